@@ -1,0 +1,75 @@
+"""Rates in bit/s/Hz, their gradient and the distance from stationarity, on numbers.
+
+Each function takes one (K, K) matrix or a batch (N, K, K). Per-user arguments broadcast against
+(N, K), and one matrix may be paired with many rows of powers.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from powerproof.numerics import formulas
+from powerproof.numerics.instances import Floats, Instances, instances, per_user
+
+NATS_PER_BIT = math.log(2)
+
+
+def link_rates(gains: ArrayLike, powers: ArrayLike, noise: ArrayLike = 1) -> Any:
+    """The rate of each link."""
+    batch, p = _with_powers(gains, powers, noise)
+    nats = formulas.link_rates(batch.gains, p, batch.noise, log1p=np.log1p)
+    return batch.as_given(nats / NATS_PER_BIT)
+
+
+def sum_rate(
+    gains: ArrayLike, powers: ArrayLike, noise: ArrayLike = 1, weights: ArrayLike = 1
+) -> Any:
+    """The weighted sum rate."""
+    batch, p = _with_powers(gains, powers, noise, weights=weights)
+    nats = formulas.sum_rate(batch.gains, p, batch.noise, batch.weights, log1p=np.log1p)
+    return batch.as_given(nats / NATS_PER_BIT)
+
+
+def rate_gradient(
+    gains: ArrayLike, powers: ArrayLike, noise: ArrayLike = 1, weights: ArrayLike = 1
+) -> Any:
+    """The derivative of the weighted sum rate in each power."""
+    batch, p = _with_powers(gains, powers, noise, weights=weights)
+    return batch.as_given(_gradient(batch, p))
+
+
+def kkt_residual(
+    gains: ArrayLike,
+    powers: ArrayLike,
+    noise: ArrayLike = 1,
+    p_max: ArrayLike = 1,
+    weights: ArrayLike = 1,
+) -> Any:
+    """How far one projected gradient step moves the user that it moves most.
+
+    With x = p / p_max this is max_k |x_k - clip(x_k + dR/dx_k, 0, 1)|. It is zero exactly at the
+    KKT points, at most 1 for feasible powers, and independent of the units of power.
+    """
+    batch, p = _with_powers(gains, powers, noise, p_max, weights)
+    fraction = np.divide(p, batch.p_max, out=np.zeros(p.shape), where=batch.p_max > 0)
+    stepped = np.clip(fraction + batch.p_max * _gradient(batch, p), 0, 1)
+    return batch.as_given(np.abs(fraction - stepped).max(-1))
+
+
+def _gradient(batch: Instances, powers: Floats) -> Any:
+    return formulas.rate_gradient(batch.gains, powers, batch.noise, batch.weights) / NATS_PER_BIT
+
+
+def _with_powers(
+    gains: ArrayLike,
+    powers: ArrayLike,
+    noise: ArrayLike,
+    p_max: ArrayLike = 1,
+    weights: ArrayLike = 1,
+) -> tuple[Instances, Floats]:
+    if np.ndim(gains) == 2 and np.ndim(powers) == 2:
+        gains = np.broadcast_to(gains, (np.shape(powers)[0], *np.shape(gains)))
+    batch = instances(gains, noise, p_max, weights)
+    return batch, per_user("powers", powers, batch.noise.shape)

@@ -1,0 +1,1 @@
+"""Machine-checked theory of learned wireless power control."""
