@@ -1,0 +1,114 @@
+"""Reading channels into our convention: power gains, receiver first."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from powerproof.errors import InputError
+from powerproof.numerics.files import native
+from powerproof.numerics.files.axes import read_matrices
+from powerproof.numerics.files.containers import opened
+from powerproof.numerics.files.conventions import Layout, Quantity, SampleAxis, require_choice
+from powerproof.numerics.files.levels import Level, from_decibels, read_level
+from powerproof.numerics.files.stored import choose
+from powerproof.numerics.instances import Floats, Instances, instances, require_valid
+
+HOW_TO_DECLARE = {
+    "quantity": "--as gain|amplitude|db|loss-db (what the numbers are)",
+    "layout": "--layout rx-tx|tx-rx (whether the first index is the receiver or the transmitter)",
+    "noise": "--noise (the noise power, such as 1 or -44dBm)",
+}
+
+
+@dataclass(frozen=True)
+class ChannelFile(Instances):
+    """Instances that remember where they came from."""
+
+    path: Path
+    stored_shape: tuple[int, ...]
+
+
+def read_channels(
+    path: Path | str,
+    *,
+    quantity: Quantity | None = None,
+    layout: Layout | None = None,
+    noise: Level | None = None,
+    p_max: Level | None = None,
+    weights: Level | None = None,
+    key: str | None = None,
+    sample_axis: SampleAxis | None = None,
+) -> ChannelFile:
+    """Read any supported file. The keywords are the command line's options; `quantity` is --as.
+
+    Our own files need none, and `noise`, `p_max` and `weights` replace the values that they hold.
+    """
+    require_choice("quantity", quantity, Quantity)
+    require_choice("layout", layout, Layout)
+    require_choice("sample_axis", sample_axis, SampleAxis)
+    path = Path(path)
+    with opened(path) as contents:
+        if native.is_native(contents, "channels"):
+            _refuse_contradictions(quantity, layout, sample_axis, key)
+            names = ("gains", "noise", "p_max", "weights")
+            held = instances(*(native.field(contents, name) for name in names))
+            stored_shape = held.gains.shape
+        else:
+            stored = choose(contents, key, "--key")
+            values = read_matrices(stored, sample_axis)
+            if quantity is None and np.iscomplexobj(values):
+                quantity = "amplitude"
+            _require_declared(quantity=quantity, layout=layout, noise=noise)
+            matrices = values.swapaxes(1, 2) if layout == "tx-rx" else values
+            held = instances(np.ascontiguousarray(_power_gains(matrices, quantity)))
+            stored_shape = stored.shape
+        if not held.samples:
+            raise InputError("it holds no samples")
+
+    def level(option: str, given: Level | None, otherwise: Floats) -> Floats:
+        return otherwise if given is None else read_level(option, given, (held.samples, held.users))
+
+    return ChannelFile(
+        gains=held.gains,
+        noise=level("--noise", noise, held.noise),
+        p_max=level("--p-max", p_max, held.p_max),
+        weights=level("--weights", weights, held.weights),
+        single=False,
+        path=path,
+        stored_shape=stored_shape,
+    )
+
+
+def _refuse_contradictions(*declared: str | None) -> None:
+    for given, known in zip(declared, ("gain", "rx-tx", "first", "gains"), strict=True):
+        if given not in (None, known):
+            raise InputError(
+                "it was written by powerproof and holds power gains, rx-tx, samples first; "
+                f"leave out the option that says {given!r}"
+            )
+
+
+def _require_declared(**declared: object) -> None:
+    missing = [HOW_TO_DECLARE[name] for name, value in declared.items() if value is None]
+    if missing:
+        raise InputError(f"the file cannot tell us how to read it; declare {', '.join(missing)}")
+
+
+def _power_gains(values: NDArray[Any], quantity: Quantity | None) -> Floats:
+    if np.iscomplexobj(values):
+        if quantity != "amplitude":
+            raise InputError(f"the values are complex, so they cannot be --as {quantity}")
+        values = np.hypot(values.real, values.imag, dtype=np.float64)
+    real = np.asarray(values, dtype=np.float64)
+    if quantity in ("db", "loss-db"):
+        return from_decibels(real if quantity == "db" else -real)
+    try:
+        require_valid(f"{quantity}s", real)
+    except InputError as error:
+        advice = "; for decibels give --as db" if real.min() < 0 else ""
+        raise InputError(f"{error}{advice}") from None
+    with np.errstate(over="ignore"):
+        return real**2 if quantity == "amplitude" else real

@@ -1,0 +1,208 @@
+"""Listing the arrays in a file, without running any code from it.
+
+Research code often saves with no extension or a wrong one, so the first bytes name the format.
+"""
+
+import pickle
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from powerproof.errors import InputError
+from powerproof.numerics.files.stored import MAX_NUMBERS, NUMERIC_KINDS, Contents, Stored
+from powerproof.numerics.files.tables import read_table
+
+HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+MATLAB_HEADER_BYTES = 512
+OLD_TORCH_SIGNATURE = b"\x80\x02\x8a\nl\xfc\x9cF\xf9 j\xa8P\x19"
+PICKLE_ADVICE = (
+    "which can run code when read. If you trust it, load it yourself and save the plain array "
+    "with numpy.save"
+)
+
+Lister = Callable[[Path, ExitStack], Contents]
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Contents]:
+    """The arrays in a file. Whatever goes wrong in the block becomes one line naming the file."""
+    kind = "file"
+    try:
+        with ExitStack() as stack:
+            kind, lister = _identify(path)
+            yield lister(path, stack)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    # On damaged bytes these libraries raise nearly every type of exception.
+    except Exception as error:
+        detail = str(error).partition("\n")[0][:120] or type(error).__name__
+        raise InputError(f"{path}: this {kind} is truncated or damaged ({detail!r})") from error
+
+
+def _identify(path: Path) -> tuple[str, Lister]:
+    with path.open("rb") as file:
+        head = file.read(MATLAB_HEADER_BYTES + len(HDF5_SIGNATURE))
+    if not head:
+        raise InputError("the file is empty")
+    if head.startswith(b"version https://git-lfs"):
+        raise InputError("this is a Git LFS pointer, not the data; fetch it with `git lfs pull`")
+    if head.startswith(npy.MAGIC_PREFIX):
+        return ".npy file", _npy
+    if head.startswith(b"PK\x03\x04"):
+        return "zip archive (.npz or .pt)", _zip
+    if head.startswith((HDF5_SIGNATURE, b"MATLAB 7.3")) or head.endswith(HDF5_SIGNATURE):
+        return "HDF5 file", partial(_hdf5, from_matlab=head.startswith(b"MATLAB"))
+    if head.startswith(b"MATLAB ") and not head[:128].decode("latin-1").isprintable():
+        return "MAT file", _matlab
+    if head.startswith(OLD_TORCH_SIGNATURE):
+        return ".pt file", _torch
+    if head.startswith(pickle.PROTO) or path.suffix in (".pkl", ".pickle"):
+        raise InputError(f"this is a pickle, {PICKLE_ADVICE}")
+    if head.startswith(b"# Created by Octave"):
+        raise InputError("this is Octave's text format; save it with `save -v7`")
+    if b"\0" in head or path.suffix in (".npy", ".npz", ".h5", ".hdf5", ".pt", ".pth"):
+        raise InputError(
+            "its first bytes are not those of a .npy, .npz, .mat (v5 to v7.3), HDF5, .pt or "
+            "UTF-8 CSV file; if it is not damaged, save it as one of those"
+        )
+    return "text file", lambda path, _: {"": read_table(path)}
+
+
+def _npy(path: Path, _: ExitStack) -> Contents:
+    stored = _npy_member(partial(path.open, "rb"))
+    if not stored.numeric:
+        stored.read()  # says so if it is a pickle
+    return {"": stored}
+
+
+def _npy_member(open_member: Callable[[], IO[bytes]]) -> Stored:
+    with open_member() as file:
+        old = npy.read_magic(file) == (1, 0)
+        shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
+
+    def load() -> NDArray[Any]:
+        if dtype.hasobject:
+            raise InputError(f"it holds Python objects as a pickle, {PICKLE_ADVICE}")
+        with open_member() as file:
+            return npy.read_array(file, allow_pickle=False)
+
+    return Stored(shape, load, dtype.kind in NUMERIC_KINDS)
+
+
+def _zip(path: Path, stack: ExitStack) -> Contents:
+    archive = stack.enter_context(zipfile.ZipFile(path))
+    names = archive.namelist()
+    if any(name.endswith("/data.pkl") for name in names):
+        # torch reads every tensor in the file at once.
+        if sum(member.file_size for member in archive.infolist()) > 8 * MAX_NUMBERS:
+            raise InputError(f"it is past the limit of {8 * MAX_NUMBERS:,} bytes for a .pt file")
+        return _torch(path, stack)
+    if "xl/workbook.xml" in names or "content.xml" in names:
+        raise InputError("this is a spreadsheet; save the sheet as CSV")
+    contents = {
+        name.removesuffix(".npy"): _npy_member(partial(archive.open, name))
+        for name in names
+        if name.endswith(".npy")
+    }
+    if not any(stored.numeric for stored in contents.values()):
+        for stored in contents.values():
+            stored.read()  # says so if it is a pickle
+    return contents
+
+
+def _torch(path: Path, stack: ExitStack) -> Contents:
+    import torch
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            saved = torch.load(
+                stack.enter_context(path.open("rb")), map_location="cpu", weights_only=True
+            )
+    except pickle.UnpicklingError:
+        raise InputError(f"it holds more than tensors, as a pickle, {PICKLE_ADVICE}") from None
+
+    def load(tensor: torch.Tensor) -> NDArray[Any]:
+        # numpy has no bfloat16.
+        wide = tensor.to(torch.complex128 if tensor.is_complex() else torch.float64)
+        return wide.to_dense().numpy(force=True)
+
+    return {
+        name: Stored(tuple(leaf.shape), partial(load, leaf))
+        for name, leaf in _leaves(saved)
+        if isinstance(leaf, torch.Tensor)
+    }
+
+
+def _matlab(path: Path, stack: ExitStack) -> Contents:
+    from scipy.io import loadmat, whosmat
+
+    file = stack.enter_context(path.open("rb"))
+
+    def load(name: str) -> Any:
+        return loadmat(file, variable_names=[name])[name]
+
+    contents = {}
+    for name, shape, matlab_class in whosmat(file):
+        if matlab_class == "struct":
+            for field, leaf in _leaves(load(name), name):
+                if isinstance(leaf, np.ndarray):
+                    contents[field] = Stored.of(leaf)
+        elif matlab_class.startswith(("double", "single", "int", "uint", "logical")):
+            contents[name] = Stored(shape, partial(load, name))
+    return contents
+
+
+def _leaves(tree: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """What nested dictionaries, lists and MATLAB structs hold, under names like `test/H`."""
+    if isinstance(tree, np.ndarray) and tree.dtype.names and tree.size == 1:
+        tree = dict(zip(tree.dtype.names, tree.item(), strict=True))
+    if isinstance(tree, list | tuple):
+        tree = dict(enumerate(tree))
+    if isinstance(tree, Mapping):
+        for key, branch in tree.items():
+            yield from _leaves(branch, f"{name}/{key}" if name else str(key))
+    else:
+        yield name, tree
+
+
+def _hdf5(path: Path, stack: ExitStack, *, from_matlab: bool) -> Contents:
+    import h5py
+
+    contents = {}
+
+    def is_complex(dataset: Any) -> bool:
+        return dataset.dtype.names in (("real", "imag"), ("re", "im"))
+
+    def load(dataset: Any, reverse: bool) -> NDArray[Any]:
+        if dataset.external or dataset.is_virtual:
+            raise InputError("the array's values are in other files; save it as one plain array")
+        values = np.asarray(dataset[()])
+        if is_complex(dataset):
+            real, imaginary = dataset.dtype.names
+            values = values[real] + 1j * values[imaginary]
+        return values.T if reverse else values
+
+    def visit(name: str, node: Any) -> None:
+        if not isinstance(node, h5py.Dataset) or node.shape is None or name.startswith("#"):
+            return
+        # MATLAB writes its column-major arrays with the axes reversed.
+        reverse = from_matlab or "MATLAB_class" in node.attrs
+        numeric = node.dtype.kind in NUMERIC_KINDS or is_complex(node)
+        disguised = node.attrs.get("MATLAB_class") in (b"char", "char") or any(
+            mark in node.attrs for mark in ("MATLAB_empty", "MATLAB_object_decode")
+        )
+        shape = node.shape[::-1] if reverse else node.shape
+        contents[name] = Stored(shape, partial(load, node, reverse), numeric and not disguised)
+
+    stack.enter_context(h5py.File(path, "r")).visititems(visit)
+    return contents

@@ -1,0 +1,75 @@
+"""Reading the powers that go with a set of channels."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from powerproof.errors import InputError
+from powerproof.numerics.files import native
+from powerproof.numerics.files.axes import read_vectors
+from powerproof.numerics.files.channels import ChannelFile
+from powerproof.numerics.files.containers import opened
+from powerproof.numerics.files.conventions import PowerQuantity, SampleAxis, require_choice
+from powerproof.numerics.files.levels import from_decibels
+from powerproof.numerics.files.stored import choose
+from powerproof.numerics.instances import Floats, Instances
+
+
+def read_powers(
+    path: Path | str,
+    channels: Instances,
+    *,
+    quantity: PowerQuantity = "power",
+    key: str | None = None,
+    sample_axis: SampleAxis | None = None,
+) -> Floats:
+    """Finite (N, K) powers. Those outside the limits are returned as they are, for an audit.
+
+    The keywords describe other people's files. Our own describe themselves.
+    """
+    require_choice("quantity", quantity, PowerQuantity)
+    require_choice("sample_axis", sample_axis, SampleAxis)
+    with opened(Path(path)) as contents:
+        if native.is_native(contents, "powers"):
+            quantity, key, sample_axis = "power", "powers", "first"
+        stored = choose(contents, key, "--powers-key")
+        size = (channels.samples, channels.users)
+        values = read_vectors(stored, size, sample_axis, "--powers-sample-axis")
+        if values is None:
+            axis = f", samples {sample_axis}" if sample_axis else ""
+            source = (
+                f"{channels.path}, of shape {channels.stored_shape},"
+                if isinstance(channels, ChannelFile)
+                else "the channel array"
+            )
+            raise InputError(
+                f"the powers have shape {stored.shape}{axis}, but {source} holds "
+                f"{size[0]} samples of {size[1]} users"
+            )
+        if quantity == "amplitude" and np.iscomplexobj(values):
+            values = np.abs(values)
+        return finite_powers(_as_power(values, quantity, channels.p_max))
+
+
+def finite_powers(values: ArrayLike) -> Floats:
+    """Real (N, K) numbers with no NaN or infinity, whether or not they are feasible."""
+    if np.iscomplexobj(values):
+        raise InputError("powers must be real; for complex amplitudes give --powers-as amplitude")
+    powers = np.ascontiguousarray(values, dtype=np.float64)
+    broken = np.argwhere(~np.isfinite(powers))
+    if len(broken):
+        sample, user = broken[0]
+        raise InputError(f"powers must be finite, but sample {sample} has {powers[sample, user]:g}")
+    return powers
+
+
+def _as_power(values: ArrayLike, quantity: PowerQuantity, p_max: Floats) -> ArrayLike:
+    if np.iscomplexobj(values) or quantity == "power":
+        return values
+    real = np.asarray(values, dtype=np.float64)
+    if quantity == "dbm":
+        return from_decibels(real - 30)
+    with np.errstate(over="ignore", invalid="ignore"):
+        # A negative amplitude stays negative, so that it is reported and not hidden by the square.
+        return real * (p_max if quantity == "fraction" else np.abs(real))

@@ -1,0 +1,161 @@
+"""A table of numbers in a text file, as programs and spreadsheets save it."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from powerproof.errors import InputError
+from powerproof.numerics.files.stored import Stored
+
+MAX_TEXT_BYTES = 250_000_000
+LINES_EXAMINED = 100
+"""The separator, the width and the header are taken from this many lines at the top."""
+
+SEPARATORS = (";", "\t", ",", "|", " ")
+INDEX_HEADINGS = {"", "#", "id", "idx", "index", "n", "no", "row", "sample", "unnamed: 0"}
+MISSING = {"na", "n/a", "#n/a", "null", "none"}
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_table(path: Path) -> Stored:
+    if path.stat().st_size > MAX_TEXT_BYTES:
+        raise InputError(f"it is past the limit of {MAX_TEXT_BYTES:,} bytes for text; use .npy")
+    # Only titles can hold letters outside ASCII, and those are not kept.
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        top = list(islice(file, LINES_EXAMINED))
+        separator = max(SEPARATORS, key=lambda each: _share_of_numbers(_rows(top, each)))
+        header, first_line = _find_header(list(_rows(top, separator)))
+        rows = (row for row in _rows(chain(top, file), separator) if row.line >= first_line)
+        values = _parse(rows, header, decimal_commas=separator != ",")
+    return Stored.of(values, text=True, named_columns=bool(header))
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    """The lines that are neither blank nor comments, without empty cells at their ends."""
+    for number, line in enumerate(lines, start=1):
+        if line.startswith(("# ", "%")):
+            continue
+        (cells,) = csv.reader([line.strip("\n\x1a")], delimiter=separator, skipinitialspace=True)
+        cells = [cell.strip() for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield Row(number, cells)
+
+
+def _number(cell: str) -> float | complex | None:
+    text = cell.replace(",", ".").replace("−", "-")
+    try:
+        return float(text)
+    except ValueError:
+        pass
+    if text.lower() in MISSING:
+        return np.nan
+    try:
+        # MATLAB writes 1+2i. A bare i or j is a heading.
+        return complex(re.sub(r"(?<=\d)i$", "j", text)) if re.search(r"\d", text) else None
+    except ValueError:
+        return None
+
+
+def _count_numbers(cells: list[str]) -> int:
+    return sum(_number(cell) is not None for cell in cells)
+
+
+def _share_of_numbers(rows: Iterable[Row]) -> float:
+    """How well a separator splits the text: the right one leaves whole numbers in the cells."""
+    return sum(_count_numbers(cells[:20]) / len(cells[:20]) for _, cells in rows if len(cells) > 1)
+
+
+def _find_header(rows: list[Row]) -> tuple[list[str], int]:
+    """The column names, if there are any, and the line on which the numbers start."""
+    widths = Counter(len(cells) for _, cells in rows if 2 * _count_numbers(cells) > len(cells))
+    if not widths:
+        raise InputError(f"its first {LINES_EXAMINED} lines hold no row of numbers")
+    width = widths.most_common(1)[0][0]
+
+    def is_data(cells: list[str]) -> bool:
+        # A first sample with a typing error must be refused, not passed over as a title.
+        numbers = _count_numbers(cells)
+        return 2 * numbers > len(cells) or (numbers > 0 and len(cells) == width)
+
+    start = next(index for index, row in enumerate(rows) if is_data(row.cells))
+    if _is_numbered_header(rows[start], rows[start + 1 :]):
+        start += 1
+    header = rows[start - 1].cells if start else []
+    return (header if len(header) == width else []), rows[start].line
+
+
+def _is_numbered_header(first: Row, others: list[Row]) -> bool:
+    """pandas names columns 0, 1, 2, ..., and writes the values below with decimal points."""
+    has_index = first.cells[0] == ""
+    names = first.cells[has_index:]
+    if not others or len(names) < 2 or names != [str(column) for column in range(len(names))]:
+        return False
+    if has_index or not any(cell.lstrip("-").isdigit() for row in others for cell in row.cells):
+        return True
+    if len(names) > 2:
+        raise InputError(
+            f"line {first.line} counts 0, 1, 2, ... and could be column names or a sample; "
+            "remove it, or write it as 0.0, 1.0, 2.0, ..."
+        )
+    return False
+
+
+def _parse(rows: Iterator[Row], header: list[str], *, decimal_commas: bool) -> NDArray[Any]:
+    first = next(rows)
+    width = len(header or first.cells)
+    # An index column, or an empty margin.
+    skipped = int(bool(header) and header[0].lower() in INDEX_HEADINGS)
+    marks: dict[str, int] = {}
+    samples = []
+    for row in chain([first], rows):
+        if len(row.cells) != width:
+            raise InputError(
+                f"line {row.line} (sample {len(samples)}) has {len(row.cells)} values where "
+                f"{width} are expected; it starts with {row.cells[0][:30]!r}"
+            )
+        cells = row.cells[skipped:]
+        text = "".join(cells)
+        for mark in ".,":
+            if mark in text:
+                marks.setdefault(mark, row.line)
+        if "," in marks and ("." in marks or not decimal_commas):
+            _refuse_commas(marks)
+        samples.append(_values(row.line, len(samples), cells))
+    return np.array(samples)
+
+
+def _refuse_commas(marks: dict[str, int]) -> None:
+    if "." in marks:
+        raise InputError(
+            f"line {marks[',']} has a comma in a value and line {marks['.']} a point; "
+            "use one decimal mark, and no thousands separators"
+        )
+    raise InputError(
+        f"line {marks[',']} has a comma in a quoted value, which could mark decimals or thousands; "
+        "use decimal points, or semicolons between the values"
+    )
+
+
+def _values(line: int, sample: int, cells: list[str]) -> NDArray[Any]:
+    try:
+        return np.array(cells, dtype=np.float64)
+    except ValueError:
+        numbers = [_number(cell) for cell in cells]
+    if None in numbers:
+        cell = cells[numbers.index(None)]
+        found = repr(cell[:30]) if cell else "an empty cell"
+        raise InputError(f"line {line} (sample {sample}) has {found} where a number should be")
+    return np.array(numbers)

@@ -1,0 +1,72 @@
+"""The options that describe channel and power files, for every command that reads them.
+
+Each defaults to None, and goes to the keyword of `read_channels` or `read_powers` that it names.
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from powerproof.numerics.files.conventions import Layout, PowerQuantity, Quantity, SampleAxis
+
+FORMATS = ".npz, .npy, .mat, .h5, .pt or CSV"
+LEVELS = "One value, one for each user with commas between, or a file."
+
+ChannelsArgument = Annotated[
+    Path, typer.Argument(metavar="CHANNELS", help=f"The channels: {FORMATS}.")
+]
+QuantityOption = Annotated[
+    Quantity | None,
+    typer.Option(
+        "--as",
+        help="What the channel values are: |h|^2, |h|, gain in dB or loss in dB. "
+        "Complex values need none.",
+    ),
+]
+LayoutOption = Annotated[
+    Layout | None,
+    typer.Option(
+        "--layout",
+        help="The index order of a matrix, or the slow and fast index of a flat row: "
+        "rx-tx has the receiver first.",
+    ),
+]
+NoiseOption = Annotated[
+    str | None,
+    typer.Option("--noise", metavar="LEVEL", help=f"Noise power, such as 1 or -44dBm. {LEVELS}"),
+]
+PMaxOption = Annotated[
+    str | None,
+    typer.Option(
+        "--p-max", metavar="LEVEL", help=f"Power limit, such as 23dBm; 1 by default. {LEVELS}"
+    ),
+]
+WeightsOption = Annotated[
+    str | None,
+    typer.Option("--weights", metavar="W", help=f"Weights of the rates; 1 by default. {LEVELS}"),
+]
+KeyOption = Annotated[
+    str | None,
+    typer.Option("--key", metavar="NAME", help="The array of channels, if the file has several."),
+]
+SampleAxisOption = Annotated[
+    SampleAxis | None,
+    typer.Option(
+        "--sample-axis",
+        help="Where the samples are, if the shape leaves it open; none is a single matrix.",
+    ),
+]
+
+POWERS_AS_HELP = "What the powers are: p (the default), p / p_max, sqrt(p), or p in dBm."
+POWERS_KEY_HELP = "The array of powers, if the file has several."
+POWERS_AXIS_HELP = "Where the samples are in the powers, if there are as many samples as users."
+
+PowerQuantityOption = Annotated[PowerQuantity, typer.Option("--powers-as", help=POWERS_AS_HELP)]
+"""Defaults to "power"."""
+PowersKeyOption = Annotated[
+    str | None, typer.Option("--powers-key", metavar="NAME", help=POWERS_KEY_HELP)
+]
+PowersSampleAxisOption = Annotated[
+    SampleAxis | None, typer.Option("--powers-sample-axis", help=POWERS_AXIS_HELP)
+]
