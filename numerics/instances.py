@@ -39,7 +39,7 @@ class Instances:
 def instances(
     gains: ArrayLike, noise: ArrayLike = 1, p_max: ArrayLike = 1, weights: ArrayLike = 1
 ) -> Instances:
-    matrices = _real("gains", gains)
+    matrices = real_array("gains", gains)
     single = matrices.ndim == 2
     if matrices.ndim not in (2, 3) or not matrices.shape[-2] == matrices.shape[-1] > 0:
         raise InputError(f"gains must have shape (K, K) or (N, K, K), not {matrices.shape}")
@@ -59,7 +59,7 @@ def per_user(
     name: str, values: ArrayLike, shape: tuple[int, ...], *, positive: bool = False
 ) -> Floats:
     """Broadcast finite, non-negative `values` against (N, K)."""
-    array = _real(name, values)
+    array = real_array(name, values)
     try:
         broadcast = np.broadcast_to(array, shape)
     except ValueError:
@@ -87,7 +87,12 @@ def require_valid(name: str, batch: Floats, *, positive: bool = False) -> None:
     )
 
 
-def _real(name: str, values: ArrayLike) -> Floats:
-    if np.iscomplexobj(values):
-        raise InputError(f"{name} must be real; for complex channels h, the gains are abs(h)**2")
-    return np.asarray(values, dtype=np.float64)
+def real_array(name: str, values: ArrayLike) -> Floats:
+    """`values` as float64, refusing what a cast would silently change."""
+    try:
+        array = np.asarray(values)
+        if not np.iscomplexobj(array):
+            return array.astype(np.float64, copy=False)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be a rectangular array of real numbers") from None
+    raise InputError(f"{name} must be real; for complex channels h, the gains are abs(h)**2")

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from powerproof.numerics import formulas
-from powerproof.numerics.instances import Floats, Instances, instances, per_user
+from powerproof.numerics.instances import Floats, Instances, instances, per_user, real_array
 
 NATS_PER_BIT = math.log(2)
 
@@ -53,7 +53,7 @@ def kkt_residual(
     KKT points, at most 1 for feasible powers, and independent of the units of power.
     """
     batch, p = _with_powers(gains, powers, noise, p_max, weights)
-    fraction = np.divide(p, batch.p_max, out=np.zeros(p.shape), where=batch.p_max > 0)
+    fraction = np.divide(p, batch.p_max, out=np.where(p > 0, np.inf, 0), where=batch.p_max > 0)
     stepped = np.clip(fraction + batch.p_max * _gradient(batch, p), 0, 1)
     return batch.as_given(np.abs(fraction - stepped).max(-1))
 
@@ -69,7 +69,8 @@ def _with_powers(
     p_max: ArrayLike = 1,
     weights: ArrayLike = 1,
 ) -> tuple[Instances, Floats]:
-    if np.ndim(gains) == 2 and np.ndim(powers) == 2:
-        gains = np.broadcast_to(gains, (np.shape(powers)[0], *np.shape(gains)))
+    gains, powers = real_array("gains", gains), real_array("powers", powers)
+    if gains.ndim == 2 and powers.ndim == 2:
+        gains = np.broadcast_to(gains, (len(powers), *gains.shape))
     batch = instances(gains, noise, p_max, weights)
     return batch, per_user("powers", powers, batch.noise.shape)
