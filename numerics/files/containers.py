@@ -195,8 +195,9 @@ def _hdf5(path: Path, stack: ExitStack, *, from_matlab: bool) -> Contents:
     def visit(name: str, node: Any) -> None:
         if not isinstance(node, h5py.Dataset) or node.shape is None or name.startswith("#"):
             return
-        # MATLAB writes its column-major arrays with the axes reversed.
-        reverse = from_matlab or "MATLAB_class" in node.attrs
+        # MATLAB and Octave write their column-major arrays with the axes reversed.
+        from_octave = "OCTAVE_NEW_FORMAT" in node.parent.attrs
+        reverse = from_matlab or from_octave or "MATLAB_class" in node.attrs
         numeric = node.dtype.kind in NUMERIC_KINDS or is_complex(node)
         disguised = node.attrs.get("MATLAB_class") in (b"char", "char") or any(
             mark in node.attrs for mark in ("MATLAB_empty", "MATLAB_object_decode")

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from powerproof.errors import InputError
 from powerproof.numerics.files.conventions import Layout, PowerQuantity, Quantity, SampleAxis
 
 FORMATS = ".npz, .npy, .mat, .h5, .pt or CSV"
@@ -70,3 +71,10 @@ PowersKeyOption = Annotated[
 PowersSampleAxisOption = Annotated[
     SampleAxis | None, typer.Option("--powers-sample-axis", help=POWERS_AXIS_HELP)
 ]
+
+
+def require_distinct(output: Path, *inputs: Path) -> None:
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(
+            f"{output} is also an input, and would be overwritten; choose another name"
+        )
