@@ -1,0 +1,1 @@
+"""What our self-contained HTML pages share: templates, a stylesheet, and inline figures."""
