@@ -29,6 +29,19 @@ class ChannelFile(Instances):
 
     path: Path
     stored_shape: tuple[int, ...]
+    reading: str
+    """The quantity and the layout."""
+
+    @property
+    def description(self) -> str:
+        def level(values: Floats) -> str:
+            low, high = values.min(), values.max()
+            return f"{low:.4g}" if low == high else f"{low:.4g} to {high:.4g}"
+
+        return (
+            f"From {self.path.name!r}, read as {self.reading}, with noise {level(self.noise)}, "
+            f"limit {level(self.p_max)} and weights {level(self.weights)}."
+        )
 
 
 def read_channels(
@@ -79,6 +92,7 @@ def read_channels(
         single=False,
         path=path,
         stored_shape=stored_shape,
+        reading=f"{quantity or 'gain'}, {layout or 'rx-tx'}",
     )
 
 

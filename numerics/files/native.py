@@ -1,5 +1,6 @@
 """Our own .npz files, which name their kind and version and need no options to be read."""
 
+import os
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -38,9 +39,16 @@ def require_writable(path: Path) -> None:
         raise InputError(f"{path}: the output is an .npz file, so its name must end in .npz")
     if path.is_dir():
         raise InputError(f"{path} is a folder")
-    nearest = next(folder for folder in path.absolute().parents if folder.exists())
+    require_folder(path.parent)
+
+
+def require_folder(folder: Path) -> None:
+    """It is a folder that we may write to, or can be made one."""
+    nearest = next(each for each in (folder, *folder.parents) if each.exists())
     if not nearest.is_dir():
-        raise InputError(f"{path} cannot be written, because {nearest} is not a folder")
+        raise InputError(f"cannot write inside {nearest}, which is not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"cannot write inside {nearest}: permission denied")
 
 
 def is_native(contents: Contents, kind: Kind) -> bool:

@@ -1,3 +1,157 @@
+"""`powerproof audit`: measure and diagnose the powers that a policy chose."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, get_args
+
 import typer
 
+from powerproof.cli import file_options as options
+from powerproof.errors import InputError
+from powerproof.numerics.audit import defaults
+from powerproof.numerics.files.conventions import PowerQuantity, SampleAxis, require_choice
+
+if TYPE_CHECKING:
+    from powerproof.numerics.files import ChannelFile
+    from powerproof.numerics.instances import Floats
+
 app = typer.Typer()
+
+
+def _per_file_option(name: str, values: Any, help_text: str) -> Any:
+    metavar = "|".join(get_args(values)) or "NAME"
+    return typer.Option(name, metavar=metavar, help=f"{help_text} Once, or once for each file.")
+
+
+@app.command()
+def audit(
+    channels_path: options.ChannelsArgument,
+    powers_paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="POWERS...", help="The powers of one or more policies."),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            "--out",
+            "-o",
+            metavar="DIR",
+            help="Write audit.html, audit.json, samples.csv, table.tex.",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    latex: Annotated[bool, typer.Option("--latex", help="Print the table as LaTeX.")] = False,
+    labels: Annotated[
+        bool, typer.Option("--labels", help="Also examine the powers as training labels.")
+    ] = False,
+    tol: Annotated[
+        float, typer.Option(metavar="T", help="Certify each optimum to this many bit/s/Hz.")
+    ] = defaults.TOL,
+    time_limit: Annotated[
+        float,
+        typer.Option(metavar="S", help="Seconds after which the optimum is given as a range."),
+    ] = defaults.TIME_LIMIT,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Seed of the random starts.")] = 0,
+    quantity: options.QuantityOption = None,
+    layout: options.LayoutOption = None,
+    noise: options.NoiseOption = None,
+    p_max: options.PMaxOption = None,
+    weights: options.WeightsOption = None,
+    key: options.KeyOption = None,
+    sample_axis: options.SampleAxisOption = None,
+    powers_as: Annotated[
+        list[str] | None, _per_file_option("--powers-as", PowerQuantity, options.POWERS_AS_HELP)
+    ] = None,
+    powers_key: Annotated[
+        list[str] | None, _per_file_option("--powers-key", str, options.POWERS_KEY_HELP)
+    ] = None,
+    powers_sample_axis: Annotated[
+        list[str] | None,
+        _per_file_option("--powers-sample-axis", SampleAxis, options.POWERS_AXIS_HELP),
+    ] = None,
+) -> None:
+    """Measure a policy's powers against the certified optimum and baselines, and diagnose them.
+
+    The exit status is 1 if any powers are infeasible.
+    """
+    from powerproof.numerics import audit as auditing
+    from powerproof.numerics.audit import exports
+    from powerproof.numerics.files import native, read_channels
+
+    if as_json and latex:
+        raise InputError("give --json or --latex, not both; --out writes both")
+    if out:
+        native.require_folder(out)
+        for name in exports.FILE_NAMES:
+            options.require_distinct(out / name, channels_path, *powers_paths)
+    channels = read_channels(
+        channels_path,
+        quantity=quantity,
+        layout=layout,
+        noise=noise,
+        p_max=p_max,
+        weights=weights,
+        key=key,
+        sample_axis=sample_axis,
+    )
+    found = auditing.audit(
+        channels.gains,
+        _read_policies(channels, powers_paths, powers_as, powers_key, powers_sample_axis),
+        channels.noise,
+        channels.p_max,
+        channels.weights,
+        tol=tol,
+        time_limit=time_limit,
+        labels=labels,
+        seed=seed,
+    )
+    found = replace(found, source=channels.description)
+    if out:
+        found.write(out)
+    typer.echo(exports.as_json(found) if as_json else found.to_latex() if latex else str(found))
+    if out:
+        typer.echo(f"Wrote {out / 'audit.html'}, with the data beside it", err=True)
+    raise typer.Exit(0 if found.feasible else 1)
+
+
+def _read_policies(
+    channels: "ChannelFile",
+    paths: list[Path],
+    quantities: list[str] | None,
+    keys: list[str] | None,
+    axes: list[str] | None,
+) -> dict[str, "Floats"]:
+    from powerproof.numerics.files import read_powers
+
+    if len(paths) == 1 and keys:
+        paths = paths * len(keys)
+
+    def per_file(option: str, values: list[str] | None, otherwise: str | None) -> list[Any]:
+        given = values or [otherwise]
+        if len(given) not in (1, len(paths)):
+            raise InputError(
+                f"{option} is given {len(given)} times for {len(paths)} powers files; "
+                "give it once, or once for each"
+            )
+        return list(given) * (len(paths) // len(given))
+
+    uses = Counter(paths)
+    distinct_names = len({path.name for path in uses}) == len(uses)
+    policies: dict[str, Floats] = {}
+    for path, quantity, key, axis in zip(
+        paths,
+        per_file("--powers-as", quantities, "power"),
+        per_file("--powers-key", keys, None),
+        per_file("--powers-sample-axis", axes, None),
+        strict=True,
+    ):
+        require_choice("--powers-as", quantity, PowerQuantity)
+        require_choice("--powers-sample-axis", axis, SampleAxis)
+        name = path.name if distinct_names else str(path)
+        if key and (uses[path] > 1 or path == channels.path):
+            name += f":{key}"
+        while name in policies:
+            name += " again"
+        policies[name] = read_powers(path, channels, quantity=quantity, key=key, sample_axis=axis)
+    return policies

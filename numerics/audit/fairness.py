@@ -1,0 +1,57 @@
+"""How the rate is shared between users."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from powerproof.numerics.audit.phrases import bits, listed, percent
+from powerproof.numerics.audit.problems import divide
+from powerproof.numerics.instances import Floats, Instances
+from powerproof.numerics.rates import link_rates
+
+SERVED = 0.01
+"""A user is served in a sample when it has over this share of the highest rate there."""
+
+OFTEN = 0.05
+
+
+@dataclass(frozen=True)
+class Fairness:
+    user_rates: list[float]
+    """Each user's mean rate, without weights."""
+    served: list[float]
+    """The share of samples in which each user is served."""
+    jain_of_means: float
+    """Jain's index of `user_rates`: 1 for equal rates, 1/K when one user has it all."""
+    jain_per_sample: float
+    """The mean of the index within each sample."""
+
+    def sentences(self, best: "Fairness") -> list[str]:
+        lines = [
+            f"Users' mean rates run from {bits(min(self.user_rates))} to "
+            f"{bits(max(self.user_rates))}. Jain's fairness index is {self.jain_of_means:.2f} for "
+            f"those means and {self.jain_per_sample:.2f} within a sample; the best points found "
+            f"have {best.jain_of_means:.2f} and {best.jain_per_sample:.2f}."
+        ]
+        starved = np.flatnonzero((np.array(self.served) == 0) & (np.array(best.served) >= OFTEN))
+        if len(starved):
+            least = min(best.served[user] for user in starved)
+            lines.append(
+                f"Never served: user{'s' * (len(starved) > 1)} {listed(starved)}. The best points "
+                f"serve each in at least {percent(least)} of samples."
+            )
+        return lines
+
+
+def measure_fairness(batch: Instances, powers: Floats) -> Fairness:
+    rates = link_rates(batch.gains, powers, batch.noise)
+    return Fairness(
+        user_rates=rates.mean(0).tolist(),
+        served=(rates > SERVED * rates.max(-1, keepdims=True)).mean(0).tolist(),
+        jain_of_means=float(jain_index(rates.mean(0))),
+        jain_per_sample=float(jain_index(rates).mean()),
+    )
+
+
+def jain_index(rates: Floats) -> Floats:
+    return divide(rates.mean(-1) ** 2, (rates**2).mean(-1), otherwise=1.0)

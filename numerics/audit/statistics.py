@@ -1,0 +1,38 @@
+"""Intervals and tests, for channels that are independent draws."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import bdtrc, stdtrit
+
+from powerproof.numerics.instances import Floats
+
+CONFIDENCE = 0.95
+
+
+class Range(NamedTuple):
+    low: float
+    high: float
+
+
+def mean_interval(values: Floats, confidence: float = CONFIDENCE) -> Range | None:
+    """Student's two-sided interval. One sample gives none."""
+    count = len(values)
+    if count < 2:
+        return None
+    margin = stdtrit(count - 1, (1 + confidence) / 2) * values.std(ddof=1) / math.sqrt(count)
+    return Range(float(values.mean() - margin), float(values.mean() + margin))
+
+
+def mean_is_positive(values: Floats, level: float) -> bool:
+    """Student's one-sided test."""
+    interval = mean_interval(values, 1 - 2 * level)
+    return interval is not None and interval.low > 0
+
+
+def holds_more_often(one: NDArray[Any], other: NDArray[Any], level: float) -> bool:
+    """McNemar's exact one-sided test, on the samples where just one of the two holds."""
+    wins, losses = np.count_nonzero(one & ~other), np.count_nonzero(other & ~one)
+    return bool(wins > 0 and bdtrc(wins - 1, wins + losses, 0.5) < level)

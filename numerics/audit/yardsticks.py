@@ -1,0 +1,73 @@
+"""What a policy is measured against: the baselines, and both ends of the optimum."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from powerproof.numerics import solvers
+from powerproof.numerics.audit.problems import arguments
+from powerproof.numerics.instances import Floats, Instances
+from powerproof.numerics.solvers import Allocation
+from powerproof.progress import progress
+
+STARTS = 10
+STEPS_PER_START = 1000
+
+BASELINE_TITLES = {
+    "wmmse": "WMMSE",
+    "multistart_wmmse": "Multi-start WMMSE",
+    "fplinq": "FPLinQ",
+    "greedy": "Greedy on/off",
+    "strongest_link": "Strongest link alone",
+    "full_power": "Full power",
+}
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """Each sample's optimum lies between the rate of `best` and `upper`."""
+
+    best: Allocation
+    upper: Floats
+
+
+def run_baselines(batch: Instances, seed: int) -> tuple[dict[str, Allocation], int]:
+    """The baselines by name, and the number of samples on which WMMSE converged."""
+    problem = arguments(batch)
+    with progress("baselines", 4 * batch.samples) as advance:
+        wmmse = solvers.wmmse(*problem, advance=advance)
+        restarted = solvers.multistart_wmmse(
+            *problem, starts=STARTS, seed=seed, max_iter=STEPS_PER_START, advance=advance
+        )
+        baselines = {
+            "wmmse": wmmse,
+            "multistart_wmmse": best_of([wmmse, restarted]),
+            "fplinq": solvers.fplinq(*problem, advance=advance),
+            "greedy": solvers.greedy(*problem, advance=advance),
+            "strongest_link": solvers.strongest_link(*problem),
+            "full_power": solvers.full_power(*problem),
+        }
+    return baselines, int(wmmse.converged.sum())
+
+
+def enclose_optimum(
+    batch: Instances, known: Iterable[Allocation], *, tol: float, time_limit: float | None
+) -> Enclosure:
+    """Search, and let any feasible point that is already `known` raise the lower end."""
+    with progress("optimum", batch.samples) as advance:
+        found = solvers.optimum(*arguments(batch), tol=tol, time_limit=time_limit, advance=advance)
+    best = best_of([found, *known])
+    if (best.rate > found.upper * (1 + 1e-9)).any():
+        raise RuntimeError("feasible powers exceed the certified bound; please report this bug")
+    return Enclosure(best, np.maximum(found.upper, best.rate))
+
+
+def best_of(allocations: Iterable[Allocation]) -> Allocation:
+    """Sample by sample. The earlier one keeps a tie."""
+    first, *others = allocations
+    powers, rate = first.powers.copy(), first.rate.copy()
+    for other in others:
+        better = other.rate > rate
+        powers[better], rate[better] = other.powers[better], other.rate[better]
+    return Allocation(powers, rate)
