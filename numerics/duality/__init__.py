@@ -1,0 +1,8 @@
+"""Eisen et al.'s constrained problem (1): its learner, its oracles and its duality gap.
+
+Rates here are in nats. The public names are listed in `__init__.pyi` and load on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
