@@ -1,0 +1,23 @@
+"""The jobs around a trial: labelling its samples, and scoring it and the solvers on new ones."""
+
+import numpy as np
+
+from powerproof.numerics.learners.forward import predict
+from powerproof.numerics.learners.labels import wmmse_labels
+from powerproof.numerics.learners.samples import Singles
+from powerproof.numerics.learners.scenarios import Draw
+from powerproof.numerics.learners.trials import Arrays, Design, one_thread, trained_network
+from powerproof.numerics.rates import sum_rate
+
+
+def label_channels(*, draw: Draw, graph: Arrays | None) -> Arrays:
+    """WMMSE from the output of a trained equivariant network, or from full power without one."""
+    gains = draw.gains()
+    start = None if graph is None else _outputs("equivariant", graph, draw).astype(np.float64)
+    labels = wmmse_labels(gains, np.ones(gains.shape[:2]), start)
+    return {"labels": labels.astype(np.float32), "rates": sum_rate(gains, labels)}
+
+
+def _outputs(design: Design, weights: Arrays, draw: Draw) -> Singles:
+    with one_thread():
+        return predict(trained_network(design, draw.scenario.users, weights), draw.samples())
