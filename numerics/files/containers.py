@@ -22,6 +22,7 @@ from powerproof.numerics.files.tables import read_table
 
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 MATLAB_HEADER_BYTES = 512
+MAT5_VERSION_MARKS = (b"\x00\x01IM", b"\x01\x00MI")
 OLD_TORCH_SIGNATURE = b"\x80\x02\x8a\nl\xfc\x9cF\xf9 j\xa8P\x19"
 PICKLE_ADVICE = (
     "which can run code when read. If you trust it, load it yourself and save the plain array "
@@ -62,7 +63,7 @@ def _identify(path: Path) -> tuple[str, Lister]:
         return "zip archive (.npz or .pt)", _zip
     if head.startswith((HDF5_SIGNATURE, b"MATLAB 7.3")) or head.endswith(HDF5_SIGNATURE):
         return "HDF5 file", partial(_hdf5, from_matlab=head.startswith(b"MATLAB"))
-    if head.startswith(b"MATLAB ") and not head[:128].decode("latin-1").isprintable():
+    if head.startswith(b"MATLAB 5.0") or head[124:128] in MAT5_VERSION_MARKS:
         return "MAT file", _matlab
     if head.startswith(OLD_TORCH_SIGNATURE):
         return ".pt file", _torch

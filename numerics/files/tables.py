@@ -1,6 +1,7 @@
 """A table of numbers in a text file, as programs and spreadsheets save it."""
 
 import csv
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -35,9 +36,11 @@ def read_table(path: Path) -> Stored:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         top = list(islice(file, LINES_EXAMINED))
         separator = max(SEPARATORS, key=lambda each: _share_of_numbers(_rows(top, each)))
-        header, first_line = _find_header(list(_rows(top, separator)))
+        examined = list(_rows(top, separator))
+        header, first_line = _find_header(examined)
+        columns = _data_columns(header, [row for row in examined if row.line >= first_line])
         rows = (row for row in _rows(chain(top, file), separator) if row.line >= first_line)
-        values = _parse(rows, header, decimal_commas=separator != ",")
+        values = _parse(rows, columns, len(header), decimal_commas=separator != ",")
     return Stored.of(values, text=True, named_columns=bool(header))
 
 
@@ -64,7 +67,7 @@ def _number(cell: str) -> float | complex | None:
         return np.nan
     try:
         # MATLAB writes 1+2i. A bare i or j is a heading.
-        return complex(re.sub(r"(?<=\d)i$", "j", text)) if re.search(r"\d", text) else None
+        return complex(re.sub(r"(?<=\d)i$", "j", text)) if re.search(r"\d[ij]", text) else None
     except ValueError:
         return None
 
@@ -80,9 +83,11 @@ def _share_of_numbers(rows: Iterable[Row]) -> float:
 
 def _find_header(rows: list[Row]) -> tuple[list[str], int]:
     """The column names, if there are any, and the line on which the numbers start."""
-    widths = Counter(len(cells) for _, cells in rows if 2 * _count_numbers(cells) > len(cells))
+    # Each number votes for the width of its row.
+    widths = Counter(len(cells) for _, cells in rows for _ in range(_count_numbers(cells)))
     if not widths:
-        raise InputError(f"its first {LINES_EXAMINED} lines hold no row of numbers")
+        example = f"; line {rows[-1].line} starts with {rows[-1].cells[0][:30]!r}" if rows else ""
+        raise InputError(f"no row of plain numbers was found near its top{example}")
     width = widths.most_common(1)[0][0]
 
     def is_data(cells: list[str]) -> bool:
@@ -94,7 +99,7 @@ def _find_header(rows: list[Row]) -> tuple[list[str], int]:
     if _is_numbered_header(rows[start], rows[start + 1 :]):
         start += 1
     header = rows[start - 1].cells if start else []
-    return (header if len(header) == width else []), rows[start].line
+    return (header if len(header) >= width else []), rows[start].line
 
 
 def _is_numbered_header(first: Row, others: list[Row]) -> bool:
@@ -113,20 +118,54 @@ def _is_numbered_header(first: Row, others: list[Row]) -> bool:
     return False
 
 
-def _parse(rows: Iterator[Row], header: list[str], *, decimal_commas: bool) -> NDArray[Any]:
-    first = next(rows)
-    width = len(header or first.cells)
-    # An index column, or an empty margin.
-    skipped = int(bool(header) and header[0].lower() in INDEX_HEADINGS)
+def _data_columns(header: list[str], rows: list[Row]) -> list[int]:
+    """All but an index and columns of remarks, which only a header can show to be such."""
+    if not header:
+        return list(range(len(rows[0].cells)))
+
+    def holds_words(column: int) -> bool:
+        cells = [cells[column] for _, cells in rows if column < len(cells) and cells[column]]
+        return bool(cells) and all(cell[0].isalpha() and _number(cell) is None for cell in cells)
+
+    first = int(header[0].lower() in INDEX_HEADINGS)
+    columns = [column for column in range(first, len(header)) if not holds_words(column)]
+    if not columns:
+        raise InputError("it has an index column and no values")
+    _require_in_order([header[column] for column in columns])
+    return columns
+
+
+def _require_in_order(names: list[str]) -> None:
+    """Columns are read by position, so names such as p1, p10, p2 must not say otherwise."""
+    indices = [re.findall(r"[0-9]+", name) for name in names]
+    if all(len(each) == 1 and len(each[0]) == 2 for each in indices):
+        indices = [list(each[0]) for each in indices]
+    numbers = [tuple(map(int, each)) for each in indices]
+    if len({re.sub(r"[0-9]+", "#", name) for name in names}) > 1 or not numbers[0]:
+        return
+    # Names such as g110 and g21 have no one reading, and form no grid.
+    spans = [max(axis) - min(axis) + 1 for axis in zip(*numbers, strict=True)]
+    is_grid = math.prod(spans) == len(set(numbers)) == len(numbers)
+    if is_grid and numbers not in (sorted(numbers), sorted(numbers, key=lambda each: each[::-1])):
+        raise InputError(
+            f"the columns are named out of order ({', '.join(map(repr, names[:4]))}, ...), but are "
+            "read by position; put them in order, or remove the header"
+        )
+
+
+def _parse(
+    rows: Iterator[Row], columns: list[int], named: int, *, decimal_commas: bool
+) -> NDArray[Any]:
+    width = max(named, len(columns))
     marks: dict[str, int] = {}
-    samples = []
-    for row in chain([first], rows):
-        if len(row.cells) != width:
+    samples: list[NDArray[Any]] = []
+    for row in rows:
+        if not columns[-1] < len(row.cells) <= width:
             raise InputError(
                 f"line {row.line} (sample {len(samples)}) has {len(row.cells)} values where "
                 f"{width} are expected; it starts with {row.cells[0][:30]!r}"
             )
-        cells = row.cells[skipped:]
+        cells = [row.cells[column] for column in columns]
         text = "".join(cells)
         for mark in ".,":
             if mark in text:
