@@ -6,6 +6,7 @@ from .baselines import fplinq as fplinq
 from .baselines import full_power as full_power
 from .baselines import greedy as greedy
 from .baselines import strongest_link as strongest_link
+from .certified import MAX_OPTIMUM_USERS as MAX_OPTIMUM_USERS
 from .certified import optimum as optimum
 from .reference import wmmse_step as wmmse_step
 from .results import Allocation as Allocation

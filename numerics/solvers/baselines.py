@@ -1,32 +1,46 @@
 """Simple policies to compare against. Each transmitter is either silent or at its limit."""
 
+from collections.abc import Callable, Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from powerproof.errors import InputError
-from powerproof.numerics.formulas import split_gains
+from powerproof.numerics import formulas
 from powerproof.numerics.instances import Floats, Instances, instances
-from powerproof.numerics.rates import sum_rate
+from powerproof.numerics.rates import NATS_PER_BIT
+from powerproof.numerics.solvers import exhaustive
+from powerproof.numerics.solvers.lanes import WIDTH
+from powerproof.numerics.solvers.local_search import greedy_schedules
+from powerproof.numerics.solvers.normalised import normalised, require_moderate
 from powerproof.numerics.solvers.results import Allocation
+from powerproof.numerics.solvers.threads import log_when_slow, run_in_chunks
 from powerproof.numerics.solvers.weighted_mmse import wmmse
 from powerproof.progress import Advance
 
-MAX_EXHAUSTIVE_USERS = 20
+MAX_EXHAUSTIVE_USERS = 24
+SCHEDULES_PER_RUN = 2**22
 
 
 def full_power(
     gains: ArrayLike, noise: ArrayLike = 1, p_max: ArrayLike = 1, weights: ArrayLike = 1
 ) -> Allocation:
-    batch = instances(gains, noise, p_max, weights)
-    return _allocation(batch, np.array(batch.p_max))
+    """Every transmitter at its limit."""
+    return _allocate(instances(gains, noise, p_max, weights), lambda chunk: np.ones(1))
 
 
 def strongest_link(
     gains: ArrayLike, noise: ArrayLike = 1, p_max: ArrayLike = 1, weights: ArrayLike = 1
 ) -> Allocation:
-    b = instances(gains, noise, p_max, weights)
-    alone = b.weights * np.log1p(b.gains.diagonal(0, 1, 2) * b.p_max / b.noise)
-    return _allocation(b, b.p_max * (np.arange(b.users) == alone.argmax(-1)[:, None]))
+    """Only the link whose weighted rate is highest when it is alone."""
+    batch = instances(gains, noise, p_max, weights)
+
+    def schedule(chunk: slice) -> Floats:
+        snr = batch.gains[chunk].diagonal(0, 1, 2) * batch.p_max[chunk] / batch.noise[chunk]
+        strongest = (batch.weights[chunk] * np.log1p(snr)).argmax(-1)
+        return np.asarray(np.arange(batch.users) == strongest[:, None], dtype=np.float64)
+
+    return _allocate(batch, schedule)
 
 
 def greedy(
@@ -37,20 +51,16 @@ def greedy(
     *,
     advance: Advance | None = None,
 ) -> Allocation:
-    b = instances(gains, noise, p_max, weights)
-    powers, best = np.zeros(b.noise.shape), np.zeros(b.samples)
-    for _ in range(b.users):
-        base, before = powers.copy(), best.copy()
-        for user in range(b.users):
-            trial = np.where(np.arange(b.users) == user, b.p_max, base)
-            rate = sum_rate(b.gains, trial, b.noise, b.weights)
-            powers[rate > best] = trial[rate > best]
-            best = np.maximum(best, rate)
-        if (best == before).all():
-            break
-    if advance:
-        advance(b.samples)
-    return _allocation(b, powers)
+    """From silence, switch on the link that raises the rate most, until none raises it."""
+    batch = instances(gains, noise, p_max, weights)
+
+    def schedule(chunk: slice) -> Floats:
+        problem = normalised(batch, chunk)
+        on = np.zeros(problem.direct.shape)
+        greedy_schedules(problem.direct, problem.cross, problem.weights, on)
+        return on
+
+    return _allocate(batch, schedule, advance)
 
 
 def exhaustive_on_off(
@@ -61,18 +71,20 @@ def exhaustive_on_off(
     *,
     advance: Advance | None = None,
 ) -> Allocation:
-    b = instances(gains, noise, p_max, weights)
-    if b.users > MAX_EXHAUSTIVE_USERS:
-        raise InputError(f"exhaustive search takes at most {MAX_EXHAUSTIVE_USERS} users")
-    on = (np.arange(2**b.users)[:, None] >> np.arange(b.users) & 1).astype(float)
-    powers = np.empty(b.noise.shape)
-    for n in range(b.samples):
-        direct, cross = split_gains(b.gains[n] * b.p_max[n])
-        rates = np.log1p(on * direct / (b.noise[n] + on @ cross.T)) @ b.weights[n]
-        powers[n] = on[rates.argmax()] * b.p_max[n]
-        if advance:
-            advance(1)
-    return _allocation(b, powers)
+    """The best of all 2^K on/off schedules. The true optimum can be higher."""
+    batch = instances(gains, noise, p_max, weights)
+    if batch.users > MAX_EXHAUSTIVE_USERS:
+        raise InputError(
+            f"exhaustive search takes at most {MAX_EXHAUSTIVE_USERS} users, not {batch.users}"
+        )
+
+    def schedule(chunk: slice) -> Floats:
+        problem, memory = normalised(batch, chunk), exhaustive.scratch(batch.users)
+        on = np.empty(problem.direct.shape)
+        exhaustive.best_schedules(problem.direct, problem.cross, problem.weights, on, memory)
+        return on
+
+    return _allocate(batch, schedule, advance, max(WIDTH, SCHEDULES_PER_RUN >> batch.users))
 
 
 def fplinq(
@@ -84,11 +96,37 @@ def fplinq(
     steps: int = 100,
     advance: Advance | None = None,
 ) -> Allocation:
-    b = instances(gains, noise, p_max, weights)
-    relaxed = wmmse(b.gains, b.noise, b.p_max, b.weights, tol=0, max_iter=steps, advance=advance)
-    return _allocation(b, b.p_max * (relaxed.powers > b.p_max / 4))
+    """Shen and Yu's link scheduler: relax, iterate `steps` times from full power, and round.
+
+    With single antennas, its fractional-programming update is the WMMSE step. The last step picks
+    the better end of a surrogate 2 a sqrt(x) - b x for each link. That is x = 1 when 2 a > b,
+    which is when the relaxed update (a / b)^2 exceeds 1/4.
+    """
+    batch = instances(gains, noise, p_max, weights)
+    parts = batch.gains, batch.noise, batch.p_max, batch.weights
+    relaxed = wmmse(*parts, tol=0, max_iter=steps, advance=advance).powers
+    return _allocate(batch, lambda chunk: 1.0 * (relaxed[chunk] > batch.p_max[chunk] / 4))
 
 
-def _allocation(batch: Instances, powers: Floats) -> Allocation:
-    rate = sum_rate(batch.gains, powers, batch.noise, batch.weights)
+def _allocate(
+    batch: Instances,
+    schedule: Callable[[slice], Floats],
+    advance: Advance | None = None,
+    at_once: int | None = None,
+) -> Allocation:
+    """Score the fractions of `p_max` that `schedule` gives, for a few samples `at_once`."""
+    require_moderate(batch)
+    powers, rate = np.empty(batch.noise.shape), np.empty(batch.samples)
+
+    def task(chunk: slice) -> Iterator[int]:
+        size = at_once or chunk.stop - chunk.start
+        for first in range(chunk.start, chunk.stop, size):
+            at = slice(first, min(first + size, chunk.stop))
+            powers[at] = schedule(at) * batch.p_max[at]
+            parts = batch.gains[at], powers[at], batch.noise[at], batch.weights[at]
+            rate[at] = formulas.sum_rate(*parts, log1p=np.log1p) / NATS_PER_BIT
+            yield at.stop - at.start
+
+    advance = advance or log_when_slow("schedule", batch.samples, "still running")
+    run_in_chunks(task, batch.samples, batch.users, advance)
     return Allocation(batch.as_given(powers), batch.as_given(rate))

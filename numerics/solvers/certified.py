@@ -1,17 +1,21 @@
-"""The global optimum, by branch and bound."""
+"""The global optimum of the weighted sum rate, with a bound that proves it."""
 
+import math
 import time
-from typing import Any
+from functools import cache
 
-import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
+from powerproof.errors import InputError
 from powerproof.numerics.instances import instances
-from powerproof.numerics.rates import sum_rate
-from powerproof.numerics.solvers.baselines import greedy
+from powerproof.numerics.solvers.brackets import Brackets
+from powerproof.numerics.solvers.normalised import require_moderate
 from powerproof.numerics.solvers.results import Optimum
+from powerproof.numerics.solvers.threads import log_when_slow
+from powerproof.numerics.solvers.time_sharing import share_time
 from powerproof.progress import Advance
+
+MAX_OPTIMUM_USERS = 1000
 
 
 def optimum(
@@ -24,60 +28,42 @@ def optimum(
     *,
     advance: Advance | None = None,
 ) -> Optimum:
-    """Powers within `tol` bit/s/Hz of the best. `time_limit` is seconds for the whole call."""
-    b = instances(gains, noise, p_max, weights)
-    end = time.monotonic() + (np.inf if time_limit is None else time_limit)
-    x = (greedy(b.gains, b.noise, b.p_max, b.weights).powers > 0).astype(float)
-    upper, boxes = np.empty(b.samples), np.zeros(b.samples, dtype=np.int64)
-    for n in range(b.samples):
-        deadline = time.monotonic() + (end - time.monotonic()) / (b.samples - n)
-        g, w = b.gains[n] * b.p_max[n] / b.noise[n, :, None], b.weights[n] / np.log(2)
-        stack = np.zeros((64 * b.users, 2, b.users))
-        stack[0, 1], size, closed = 1, 1, 0.0
-        while True:
-            size, closed, count = _search(g, w, x[n], stack, size, closed, tol)
-            boxes[n] += count
-            if not size or time.monotonic() > deadline:
-                break
-        upper[n] = max([closed, *(_bound(g, w, low, high) for low, high in stack[:size])])
-        if advance:
-            advance(1)
-    rate = sum_rate(b.gains, x * b.p_max, b.noise, b.weights)
-    upper = np.maximum(upper, rate) * (1 + 1e-12)
-    return Optimum(*map(b.as_given, (x * b.p_max, rate, upper, upper - rate <= tol, boxes)))
+    """The best powers, by branch and bound: `rate <= true optimum <= upper`, rounding included.
+
+    The search stops when `upper - rate <= tol`, in bit/s/Hz. Its cost grows exponentially with K.
+
+    `time_limit` is in seconds, for the whole call apart from compilation. Easy samples finish, and
+    the hard ones share the rest equally. Those still get a valid interval, and `converged` is False
+    for them. Every sample gets a greedy point and a first bound, even after the limit has passed.
+    """
+    batch = instances(gains, noise, p_max, weights)
+    require_moderate(batch)
+    if batch.users > MAX_OPTIMUM_USERS:
+        raise InputError(f"optimum takes at most {MAX_OPTIMUM_USERS} users, not {batch.users}")
+    if not 0 < tol < math.inf:
+        raise InputError(f"tol must be finite and positive, not {tol}")
+    if time_limit is not None and not time_limit >= 0:
+        raise InputError(f"time_limit must be zero or more seconds, not {time_limit}")
+
+    _load_kernels()
+    deadline = time.monotonic() + (math.inf if time_limit is None else time_limit)
+    advance = advance or log_when_slow("optimum", batch.samples, "time_limit ends it sooner")
+    brackets = Brackets(batch, tol, advance)
+    brackets.start(bound_roots=deadline < math.inf)
+    if deadline < math.inf:
+        share_time(brackets, deadline)
+    else:
+        brackets.search(brackets.unfinished())
+    advance(batch.samples - brackets.reported)
+
+    rate, upper = brackets.rate, brackets.upper
+    fields = brackets.fractions * batch.p_max, rate, upper, upper - rate <= tol, brackets.boxes
+    return Optimum(*map(batch.as_given, fields))
 
 
-@njit(cache=True)
-def _bound(g: Any, w: Any, low: Any, high: Any) -> Any:
-    total = 0.0
-    for k in range(len(w)):
-        heard = 1.0
-        for j in range(len(w)):
-            heard += g[k, j] * low[j] if j != k else 0.0
-        total += w[k] * np.log1p(g[k, k] * high[k] / heard)
-    return total
-
-
-@njit(cache=True)
-def _search(g: Any, w: Any, x: Any, stack: Any, size: int, closed: float, tol: float) -> Any:
-    best, count = _bound(g, w, x, x), 0
-    while size and count < 5000:
-        count += 1
-        low, high = stack[size - 1, 0], stack[size - 1, 1]
-        bound = _bound(g, w, low, high)
-        if bound <= best + 0.999 * tol or size == len(stack):
-            closed, size = max(closed, bound), size - 1
-            continue
-        value = _bound(g, w, low, low)
-        if value > best:
-            best = value
-            for k in range(len(w)):
-                x[k] = low[k]
-        split = 0
-        for k in range(len(w)):
-            stack[size, 0, k], stack[size, 1, k] = low[k], high[k]
-            if high[k] - low[k] > high[split] - low[split]:
-                split = k
-        stack[size, 0, split] = high[split] = (low[split] + high[split]) / 2
-        size += 1
-    return size, closed, count
+@cache
+def _load_kernels() -> None:
+    """Solve a trivial instance, so that compiling does not eat the caller's time limit."""
+    brackets = Brackets(instances([[1]]), 1, lambda finished: None)
+    brackets.start(bound_roots=False)
+    brackets.search(brackets.unfinished())

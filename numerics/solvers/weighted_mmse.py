@@ -1,13 +1,24 @@
-"""WMMSE."""
+"""WMMSE, the field's usual yardstick. It finds a stationary point, which need not be the best."""
+
+import math
+from collections.abc import Iterable, Iterator
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from powerproof.numerics.instances import instances, per_user
-from powerproof.numerics.rates import kkt_residual, sum_rate
-from powerproof.numerics.solvers.reference import wmmse_step
+from powerproof.errors import InputError
+from powerproof.numerics.instances import Floats, Instances, instances, per_user
+from powerproof.numerics.solvers.normalised import require_moderate
 from powerproof.numerics.solvers.results import Stationary
+from powerproof.numerics.solvers.threads import log_when_slow, run_in_chunks
+from powerproof.numerics.solvers.wmmse_kernel import FLOOR, iterate, scratch
 from powerproof.progress import Advance
+
+STEPS_PER_RUN = 2000
+"""How long a thread stays out of reach of Ctrl-C."""
+START_SLACK = 1e-6
+"""How far above `p_max` a start may be: enough for a limit rounded to single precision."""
 
 
 def wmmse(
@@ -21,23 +32,21 @@ def wmmse(
     *,
     advance: Advance | None = None,
 ) -> Stationary:
-    """Iterate from `start` (default: full power) until the KKT residual is within `tol`."""
-    b = instances(gains, noise, p_max, weights)
-    p = np.array(b.p_max if start is None else per_user("start", start, b.noise.shape))
-    steps = np.zeros(b.samples, dtype=np.int64)
-    at = np.arange(b.samples)
-    for _ in range(max_iter):
-        if tol > 0:
-            at = at[kkt_residual(b.gains[at], p[at], b.noise[at], b.p_max[at], b.weights[at]) > tol]
-        if not len(at):
-            break
-        p[at] = wmmse_step(b.gains[at], p[at], b.noise[at], b.p_max[at], b.weights[at])
-        steps[at] += 1
-    if advance:
-        advance(b.samples)
-    converged = kkt_residual(b.gains, p, b.noise, b.p_max, b.weights) <= tol
-    rate = sum_rate(b.gains, p, b.noise, b.weights)
-    return Stationary(*map(b.as_given, (p, rate, converged, steps)))
+    """Repeat `wmmse_step` from the powers `start`, by default full power, until stationary.
+
+    With x = powers / p_max, the residual is the larger of `kkt_residual` and max_k -x_k dR/dx_k.
+    The second term catches a power that is tiny and still drowns a neighbour. The usual rule, to
+    stop when a step gains little, can quit at a few percent of the rate that WMMSE would reach.
+    `tol=0` takes exactly `max_iter` steps. A link that starts silent stays silent.
+    """
+    batch = instances(gains, noise, p_max, weights)
+    if start is None:
+        return _best_of(batch, [np.ones(batch.users)], tol, max_iter, advance)
+    powers = per_user("start", start, batch.noise.shape)
+    if (excess := powers > batch.p_max * (1 + START_SLACK)).any():
+        raise InputError(f"start must not exceed p_max, but sample {excess.any(-1).argmax()} does")
+    fractions = np.divide(powers, batch.p_max, out=np.zeros(powers.shape), where=batch.p_max > 0)
+    return _best_of(batch, [np.minimum(fractions, 1, out=fractions)], tol, max_iter, advance)
 
 
 def multistart_wmmse(
@@ -52,15 +61,59 @@ def multistart_wmmse(
     max_iter: int = 10_000,
     advance: Advance | None = None,
 ) -> Stationary:
-    """The best of `starts` runs: one from full power, the others from uniform random powers."""
-    b = instances(gains, noise, p_max, weights)
-    fractions = 1 - np.random.default_rng(seed).random((starts, b.users))
+    """The best of `starts` runs of `wmmse`: one from full power, the rest from uniform powers.
+
+    All samples use the same fractions of `p_max`, so no result depends on the rest of the batch.
+    """
+    batch = instances(gains, noise, p_max, weights)
+    _require_count("starts", starts, least=1)
+    _require_count("seed", seed, least=0)
+    fractions = 1 - np.random.default_rng(seed).random((starts, batch.users))
     fractions[0] = 1
-    runs = [
-        wmmse(b.gains, b.noise, b.p_max, b.weights, x * b.p_max, tol, max_iter) for x in fractions
-    ]
-    best = np.argmax([run.rate for run in runs], axis=0), np.arange(b.samples)
-    if advance:
-        advance(b.samples)
-    fields = ("powers", "rate", "converged", "iterations")
-    return Stationary(*(b.as_given(np.array([getattr(r, f) for r in runs])[best]) for f in fields))
+    return _best_of(batch, list(fractions), tol, max_iter, advance)
+
+
+def _best_of(
+    batch: Instances, starts: Iterable[Floats], tol: float, max_iter: int, advance: Advance | None
+) -> Stationary:
+    require_moderate(batch)
+    if not 0 <= tol < math.inf:
+        raise InputError(f"tol must be finite and not negative, not {tol}")
+    _require_count("max_iter", max_iter, least=0)
+    powers, rate = np.empty(batch.noise.shape), np.full(batch.samples, -np.inf)
+    converged, iterations = np.empty(batch.samples, bool), np.empty(batch.samples, np.int64)
+    stop_at = float(tol) if tol > 0 else -1.0
+
+    def task(chunk: slice) -> Iterator[int]:
+        parts = batch.gains, batch.noise, batch.p_max, batch.weights
+        # One memory layout means one compilation.
+        gains, noise, p_max, weights = (np.require(part[chunk], None, "CAW") for part in parts)
+        count, memory = len(gains), scratch(batch.users)
+        for start in starts:
+            fractions = np.array(np.broadcast_to(start, powers.shape)[chunk], order="C")
+            rates, residuals, steps = np.empty(count), np.empty(count), np.zeros(count, np.int64)
+            running = np.arange(count)
+            for taken in range(0, max(max_iter, 1), STEPS_PER_RUN):
+                iterate(
+                    *(gains, noise, p_max, weights, running),
+                    *(stop_at, min(int(max_iter) - taken, STEPS_PER_RUN)),
+                    *(fractions, rates, residuals, steps, *memory),
+                )
+                yield 0
+                if not len(running := running[residuals[running] > stop_at]):
+                    break
+            better = rates > rate[chunk]
+            fractions *= np.where(fractions > FLOOR, p_max, 0)
+            np.copyto(powers[chunk], fractions, where=better[:, None])
+            for best, new in (rate, rates), (converged, residuals <= tol), (iterations, steps):
+                np.copyto(best[chunk], new, where=better)
+        yield count
+
+    advance = advance or log_when_slow("wmmse", batch.samples, "a lower max_iter ends it sooner")
+    run_in_chunks(task, batch.samples, batch.users, advance)
+    return Stationary(*map(batch.as_given, (powers, rate, converged, iterations)))
+
+
+def _require_count(name: str, value: object, *, least: int) -> None:
+    if not (isinstance(value, Integral) and int(value) >= least):
+        raise InputError(f"{name} must be an integer of at least {least}, not {value!r}")

@@ -1,0 +1,84 @@
+"""Spending one time limit on a whole batch.
+
+Depth-first search bounds nothing until it ends. So the samples that do not end soon are searched
+again and again against a threshold above their best rate, which ends sooner and proves that
+threshold. Each sweep gives all of them the same number of boxes.
+"""
+
+import time
+
+import numpy as np
+
+from powerproof.numerics.solvers.brackets import Brackets
+
+FIRST_QUOTA = 2048
+QUOTA_GROWTH = 8
+PATIENCE = 0.15
+"""The share of the time left that a stage may spend without finishing samples."""
+EFFORT_GROWTH = 4
+LAST_SWEEP_SHARE = 0.8
+
+
+def share_time(brackets: Brackets, deadline: float) -> None:
+    """Narrow the brackets until `time.monotonic()` reaches `deadline`, or all are finished."""
+    started = time.monotonic()
+    quota = FIRST_QUOTA
+    while len(brackets.unfinished()) and _finish_easy_samples(brackets, quota, deadline):
+        quota *= QUOTA_GROWTH
+    if len(brackets.unfinished()) and time.monotonic() < deadline:
+        speed = _speed(int(brackets.boxes.sum()), started)
+        _improve_points(brackets, deadline)
+        _lower_thresholds(brackets, deadline, speed)
+
+
+def _finish_easy_samples(brackets: Brackets, quota: int, deadline: float) -> bool:
+    """One sweep, abandoned if it uses up time faster than it finishes samples."""
+    samples, started, before = brackets.unfinished(), time.monotonic(), brackets.reported
+
+    def on_pace() -> bool:
+        finished = (brackets.reported - before) / len(samples)
+        earned = PATIENCE + (1 - PATIENCE) * finished
+        return time.monotonic() - started < earned * (deadline - started)
+
+    brackets.search(samples, quota=quota, keep_going=on_pace)
+    return on_pace()
+
+
+def _improve_points(brackets: Brackets, deadline: float) -> None:
+    now = time.monotonic()
+    end = now + PATIENCE * (deadline - now)
+    for rank in range(-1, brackets.batch.users):
+        if time.monotonic() < end:
+            brackets.restart(brackets.unfinished(), rank, lambda: time.monotonic() < end)
+
+
+def _lower_thresholds(brackets: Brackets, deadline: float, speed: float) -> None:
+    """Aim each sweep by a law fitted to the last two: boxes grow like threshold^-exponent."""
+    users = brackets.batch.users
+    cost = np.full(brackets.batch.samples, users / 2)  # of proving the present bound, in boxes
+    exponent = np.full(brackets.batch.samples, max(5, users / 6))
+    effort = users / 2
+    while len(samples := brackets.unfinished()) and (started := time.monotonic()) < deadline:
+        affordable = LAST_SWEEP_SHARE * (deadline - started) * speed / len(samples)
+        effort *= EFFORT_GROWTH
+        if 2.5 * effort > affordable:
+            effort = max(affordable, users)
+        samples = samples[cost[samples] < effort]
+        if not len(samples):
+            return
+        upper, before = brackets.upper[samples], brackets.boxes[samples]
+        step = np.minimum(np.log(effort / cost[samples]) / exponent[samples], 0.5)
+        brackets.search(
+            samples, upper * np.exp(-step), int(2 * effort), lambda: time.monotonic() < deadline
+        )
+        spent = np.maximum(brackets.boxes[samples] - before, 1)
+        speed = _speed(int(spent.sum()), started)
+        proved = brackets.upper[samples] < upper
+        fitted = np.log(spent / cost[samples]) / step
+        # A search that was given up shows only that the exponent is larger still.
+        exponent[samples] = np.maximum(np.where(proved, 1, 1.3) * fitted, exponent[samples] / 1.5)
+        cost[samples[proved]] = spent[proved]
+
+
+def _speed(boxes: int, since: float) -> float:
+    return boxes / max(time.monotonic() - since, 1e-6)
