@@ -1,5 +1,3 @@
-# lazy_loader reads this file, and accepts only relative imports.
-# ruff: noqa: TID252
 from .channels import rayleigh as rayleigh
 from .rates import kkt_residual as kkt_residual
 from .rates import link_rates as link_rates

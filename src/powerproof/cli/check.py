@@ -1,3 +1,143 @@
+"""`check`, `list`, `show` and `replay`."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from textwrap import indent
+from typing import Annotated
+
 import typer
 
+from powerproof.errors import InputError
+
 app = typer.Typer()
+
+SECONDS_PER_CLAIM = 120
+SECONDS_PER_FULL_CLAIM = 3600
+_COLOURS = {"proved": "green", "supported": "cyan", "undecided": "yellow", "error": "magenta"}
+
+Targets = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[ID | MODULE | FILE.py]...",
+        help="Claims, sections, or your own files (FILE.py::name for one claim). Default: all.",
+        show_default=False,
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+@app.command()
+def check(
+    targets: Targets = None,
+    full: Annotated[bool, typer.Option("--full", help="Experiments at the papers' sizes.")] = False,
+    out: Annotated[Path | None, typer.Option(help="Write the report to this folder.")] = None,
+    as_json: AsJson = False,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seed for every draw.")] = 0,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Processes [default: cores, to 4].")
+    ] = None,
+    time_limit: Annotated[
+        float | None,
+        typer.Option(
+            min=1,
+            help=f"Seconds before a claim is stopped [default: {SECONDS_PER_CLAIM}, "
+            f"or {SECONDS_PER_FULL_CLAIM} with --full].",
+        ),
+    ] = None,
+    memory_limit: Annotated[
+        float, typer.Option(min=0.2, help="Gigabytes at which a claim is stopped.")
+    ] = 2.5,
+    max_steps: Annotated[
+        int | None, typer.Option(min=1, help="Another cap on the steps of each training run.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Train on this Dask cluster.")
+    ] = None,
+) -> None:
+    """Check claims, and those that they depend on."""
+    from powerproof.verify import Run, catalogue, storage, terminal
+    from powerproof.verify.runner import check_all
+    from powerproof.verify.workers import Limits
+
+    catalogue.select(targets or [])
+    if out:
+        (out / "certificates").mkdir(parents=True, exist_ok=True)
+    run = Run(seed, full, jobs or min(os.cpu_count() or 1, 4), scheduler, max_steps)
+    seconds = time_limit or (SECONDS_PER_FULL_CLAIM if full else SECONDS_PER_CLAIM)
+    report, certificates = check_all(targets or [], run, Limits(seconds, memory_limit))
+    if as_json:
+        typer.echo(storage.dumps(report))
+    else:
+        for record in report["claims"]:
+            verdict = typer.style(
+                f"{record['verdict']:<14}", _COLOURS.get(record["verdict"], "red")
+            )
+            typer.echo(verdict + indent(terminal.in_brief(record), " " * 16).lstrip())
+        typer.echo(terminal.tally(report["claims"]))
+    if out:
+        storage.save(report, certificates, out)
+        typer.echo(f"Report: {(out / 'report.html').resolve()}", err=as_json)
+    if not all(record["as_expected"] for record in report["claims"]):
+        raise typer.Exit(1)
+
+
+@app.command("list")
+def list_claims(targets: Targets = None, as_json: AsJson = False) -> None:
+    """List claims without checking them. A star marks a headline result."""
+    from powerproof.verify import catalogue, records, terminal
+
+    listed = [records.declared(claim) for claim in catalogue.select(targets or [])]
+    if as_json:
+        typer.echo(json.dumps({"claims": listed}, indent=1))
+        return
+    width = max(len(record["id"]) for record in listed)
+    for record in listed:
+        star = "*" if record["headline"] else " "
+        typer.echo(terminal.printable(f"{record['id']:<{width}} {star} {record['title']}"))
+
+
+@app.command()
+def show(
+    target: Annotated[str, typer.Argument(metavar="ID | FILE.py[::name]", show_default=False)],
+) -> None:
+    """Show what a claim says and its formal statement, without checking it."""
+    from powerproof.verify import Run, catalogue, records, terminal, wording
+    from powerproof.verify.certificates import explain
+
+    for claim in catalogue.resolve(target):
+        try:
+            parts = [{"name": n} | wording.stated(s) for n, s in claim.statements(Run()).items()]
+        except Exception as error:
+            raise InputError(f"{claim.id} cannot be stated: {explain(error)}") from None
+        faults = [{"name": name} for name in claim.faults]
+        typer.echo(terminal.in_full(records.declared(claim) | {"parts": parts, "faults": faults}))
+
+
+@app.command()
+def replay(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder from `check --out`.")],
+    claims: Annotated[
+        list[str] | None, typer.Option(metavar="FILE.py", help="Your own claims' statements.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Re-check a saved report with the kernel alone."""
+    from powerproof.verify import replay as replaying
+    from powerproof.verify.terminal import printable
+
+    outcome = replaying.replay(folder, claims or [])
+    if as_json:
+        typer.echo(json.dumps(asdict(outcome), indent=1))
+    else:
+        lines = [f"replayed      {name}" for name in outcome.replayed]
+        lines += [f"not replayed  {name}: {why}" for name, why in outcome.not_replayed.items()]
+        lines += [f"REJECTED      {name}: {why}" for name, why in outcome.rejected.items()]
+        lines.append(
+            f"{len(outcome.replayed)} replayed in full, {len(outcome.not_replayed)} consistent "
+            f"with evidence that the kernel cannot wholly re-check, {len(outcome.rejected)} rejected."
+        )
+        typer.echo(printable("\n".join(lines)))
+    if outcome.rejected:
+        raise typer.Exit(1)

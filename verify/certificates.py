@@ -1,0 +1,85 @@
+"""Running the methods on a claim and its planted faults, and recording what they find."""
+
+import json
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import powerproof
+from powerproof.verify.declaring import Claim, Run
+from powerproof.verify.kernel.verdicts import Evidence, judge
+from powerproof.verify.literals import StatementError, reading
+from powerproof.verify.statements import ForAll, Statement
+
+FORMAT = 1
+Certificate: TypeAlias = dict[str, Any]
+
+
+def certify(claim: Claim, run: Run) -> Certificate:
+    def everything() -> Evidence:
+        claim.expected(run)
+        parts = {
+            name: _examined(claim, statement, run, refute_only=False)
+            for name, statement in claim.statements(run).items()
+        }
+        faults = {name: _guarded(lambda n=name: _hunt(claim, run, n)) for name in claim.faults}  # type: ignore[misc]
+        return {"parts": parts, "faults": faults}
+
+    content = _guarded(everything)
+    if "parts" not in content:
+        return failed(claim, content)
+    certificate: Certificate = json.loads(
+        json.dumps({"format": FORMAT, "claim": claim.id} | content)
+    )
+    return certificate
+
+
+def failed(claim: Claim, evidence: Evidence) -> Certificate:
+    """For a claim that gave no statement, or whose process was lost."""
+    return {"format": FORMAT, "claim": claim.id, "failure": evidence}
+
+
+def explain(error: BaseException) -> str:
+    """One line: what went wrong, and the last place in the claim's own code."""
+    engine = str(Path(powerproof.verify.__file__).parent)
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith((engine, "<")) and "site-packages" not in frame.filename
+    ]
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    kind = "" if isinstance(error, StatementError) else f"{type(error).__name__}: "
+    return f"{kind}{' '.join(str(error).split())[:500]}{place}"
+
+
+def _guarded(step: Callable[[], Evidence]) -> Evidence:
+    try:
+        return step()
+    except MemoryError:
+        return {"undecided": "it ran out of memory"}
+    except (Exception, SystemExit) as error:
+        return {"error": explain(error)}
+
+
+def _examined(claim: Claim, statement: Statement, run: Run, *, refute_only: bool) -> Evidence:
+    from powerproof.verify.methods import gather
+
+    with reading(claim.function):
+        evidence = _guarded(lambda: gather(statement, run.seed, refute_only=refute_only))
+    return {"statement": statement.digest, "evidence": evidence}
+
+
+def _hunt(claim: Claim, run: Run, fault: str) -> Evidence:
+    """Evidence against one part of the faulty claim. Parts that the fault changes go first."""
+    sound = {name: part.digest for name, part in claim.statements(run).items()}
+    faulty = claim.statements(run, fault)
+    reason = "no counterexample was found"
+    for name in sorted(faulty, key=lambda name: faulty[name].digest == sound.get(name)):
+        if isinstance(faulty[name], ForAll) and faulty[name].digest == sound.get(name):
+            continue
+        examined = _examined(claim, faulty[name], run, refute_only=True)
+        if judge(faulty[name], examined["evidence"]).catches_fault:
+            return {"part": name, **examined}
+        reason = examined["evidence"].get("error", reason)
+    return {"undecided": reason}

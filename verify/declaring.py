@@ -1,0 +1,119 @@
+"""Declaring a claim: a function that returns a statement, and what is known about it."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from powerproof.verify.domains import Over, declare
+from powerproof.verify.exhibits import Exhibit
+from powerproof.verify.kernel.verdicts import Verdict
+from powerproof.verify.literals import StatementError, reading, refuse_rounded_literals
+from powerproof.verify.statements import Statement, parts_of, require_closed
+
+BUILT_IN = "powerproof.claims"
+HOLDING = (Verdict.PROVED, Verdict.SUPPORTED)
+
+
+@dataclass(frozen=True)
+class Run:
+    """The settings of one check. A claim receives it if it has a keyword parameter `run`."""
+
+    seed: int = 0
+    full: bool = False
+    jobs: int = 1
+    scheduler: str | None = None
+    max_steps: int | None = None
+    """The user's cap on the steps of each training run, in place of the experiment's own."""
+
+
+Expectation: TypeAlias = str | Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """docs/claims.md describes each field."""
+
+    function: Callable[..., Any]
+    _: KW_ONLY
+    over: Over = field(default_factory=dict)
+    faults: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    expect: Expectation | Callable[[Run], Expectation] = HOLDING
+    depends_on: Sequence["Claim"] = ()
+    name: str = ""
+    title: str = ""
+    source: str = ""
+    headline: bool = False
+    reading: str = ""
+    argument: str = ""
+    erratum: str = ""
+    repaired_by: "Claim | None" = None
+    exhibits: Callable[[Run], Iterable[Exhibit]] | None = None
+    prepare: Callable[[Run], object] | None = None
+
+    @property
+    def built_in(self) -> bool:
+        return self.function.__module__.startswith(f"{BUILT_IN}.")
+
+    @property
+    def section(self) -> str:
+        if self.built_in:
+            return self.function.__module__.split(".")[2]
+        return Path(inspect.unwrap(self.function).__code__.co_filename).stem
+
+    @property
+    def id(self) -> str:
+        return f"{self.section}.{self.name or self.function.__name__}"
+
+    @property
+    def says(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        return self.function(*args, **keywords)
+
+    def __repr__(self) -> str:
+        return f"<claim {self.id}>"
+
+    def with_dependencies(self) -> list["Claim"]:
+        """This claim, then everything that it rests on."""
+        found = [self]
+        for each in found:
+            found.extend(c for c in each.depends_on if isinstance(c, Claim) and c not in found)
+        return found
+
+    def expected(self, run: Run) -> list[Verdict]:
+        expect = self.expect(run) if callable(self.expect) else self.expect
+        names = [expect] if isinstance(expect, str) else list(expect)
+        if not set(names) <= set(Verdict):
+            raise StatementError(f"expect={expect!r} is not among {', '.join(Verdict)}")
+        return [Verdict(name) for name in names]
+
+    def statements(self, run: Run, fault: str | None = None) -> dict[str, Statement]:
+        """The named parts that the function states, with a planted fault's overrides if given."""
+        if not all(isinstance(other, Claim) for other in self.depends_on):
+            raise StatementError("depends_on takes the claims themselves, not their names")
+        keywords = {"run": run} if "run" in inspect.signature(self.function).parameters else {}
+        refuse_rounded_literals(self.function)
+        with reading(self.function):
+            domain, variables = declare(self.over)
+            keywords = keywords | variables
+            overrides = {} if fault is None else self.faults[fault]
+            try:
+                inspect.signature(self.function).bind(**keywords, **overrides)
+            except TypeError as mismatch:
+                raise StatementError(
+                    f"the function's parameters do not match `over` and `faults`: {mismatch}"
+                ) from None
+            parts = parts_of(self.function(**keywords, **overrides), domain)
+        for part in parts.values():
+            require_closed(part)
+        return parts
+
+
+def claim(function: Callable[..., Any] | None = None, /, **fields: Any) -> Any:
+    """Make a function a claim: `@claim(over={"x": (0, 1)})`. The keywords are Claim's fields."""
+    if function is None:
+        return lambda decorated: Claim(decorated, **fields)
+    return Claim(function, **fields)

@@ -1,0 +1,218 @@
+"""The rules of proof. A proof is a list of steps, each replacing the first open goal by its premises.
+
+A goal holds if, at each point of its box, the conclusion is true or some hypothesis is false.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+from powerproof.verify.calculus import derivative
+from powerproof.verify.encoding import Rejected, decode, decode_rational
+from powerproof.verify.kernel.algebra import vanishes
+from powerproof.verify.kernel.intervals import ABOVE, BELOW, Box, Interval
+from powerproof.verify.kernel.truth import truth_at, truth_on
+from powerproof.verify.terms import (
+    ZERO,
+    Formula,
+    Term,
+    all_of,
+    defined,
+    exact,
+    implies,
+    substitute,
+    variable,
+)
+
+Step: TypeAlias = list[Any]
+SOLVERS = frozenset({"z3", "sympy"})
+"""Steps that the kernel cannot re-check. A proof that uses one is labelled solver-trusted."""
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    box: Box
+    conclusion: Formula
+    hypotheses: tuple[Formula, ...] = ()
+
+    @property
+    def formula(self) -> Formula:
+        if not self.hypotheses:
+            return self.conclusion
+        return implies(all_of(self.hypotheses), self.conclusion)
+
+    @property
+    def gap(self) -> Term:
+        """Right minus left, for a conclusion that is a comparison."""
+        gap: Term = self.conclusion.args[1] - self.conclusion.args[0]
+        return gap
+
+    def showing(self, conclusion: Formula, *assumed: Formula) -> "Goal":
+        """Another conclusion, under further hypotheses; bounds among them shrink the box."""
+        box = dict(self.box)
+        added = [part for h in assumed for part in (h.args if h.op == "and" else [h])]
+        for hypothesis in added:
+            if hypothesis.op not in ("lt", "le"):
+                continue
+            small, large = hypothesis.args
+            if (small.op, large.op) == ("const", "var") and small.value <= box[large.value].high:
+                low, high = box[large.value]
+                box[large.value] = Interval(max(low, small.value), high)
+            if (small.op, large.op) == ("var", "const") and box[small.value].low <= large.value:
+                low, high = box[small.value]
+                box[small.value] = Interval(low, min(high, large.value))
+        return Goal(box, conclusion, (*self.hypotheses, *added))
+
+    def along(self, name: str) -> "Goal":
+        """Without the hypotheses that could change on a line in the direction of `name`."""
+        return replace(self, hypotheses=tuple(h for h in self.hypotheses if name not in h.free))
+
+    def at(self, name: str, value: Term) -> "Goal":
+        conclusion, *hypotheses = (
+            substitute(formula, {name: value}) for formula in (self.conclusion, *self.hypotheses)
+        )
+        return Goal(self.box, conclusion, tuple(hypotheses))
+
+    def on(self, name: str, low: Any, high: Any) -> "Goal":
+        return replace(self, box={**self.box, name: Interval(low, high)})
+
+
+def check_proof(goal: Goal, steps: Any) -> None:
+    if not isinstance(steps, list):
+        raise Rejected("a proof is not a list of steps")
+    open_goals = [goal]
+    for step in steps:
+        if not open_goals:
+            raise Rejected("the proof goes on after its last goal")
+        open_goals.extend(reversed(premises(open_goals.pop(), step)))
+    if open_goals:
+        raise Rejected("the proof leaves goals open")
+
+
+def premises(goal: Goal, step: Any) -> list[Goal]:
+    """Goals that together imply `goal`."""
+    op, args = goal.conclusion.op, goal.conclusion.args
+    match step:
+        case ["ball"] if truth_on(goal.formula, goal.box) is True:
+            return []
+        case ["mean value"] if truth_on(goal.formula, goal.box, mean_value=True) is True:
+            return []
+        case ["exact"] if not goal.formula.free and truth_at(goal.formula, {}) is True:
+            return []
+        case ["z3"]:
+            return []
+        case ["sympy"] if op in ("eq", "le"):
+            return [goal.showing(defined(goal.gap))]
+        case ["assume"] if op == "implies":
+            return [goal.showing(args[1], args[0])]
+        case ["each"] if op == "and":
+            return [goal.showing(arg) for arg in args]
+        case ["choose", int(index)] if op == "or" and 0 <= index < len(args):
+            return [goal.showing(args[index], *(~arg for arg in args if arg is not args[index]))]
+        case ["forget"]:
+            return [Goal(goal.box, goal.conclusion)]
+        case ["split", str(name), cut] if name in goal.box:
+            (low, high), middle = goal.box[name], decode_rational(cut)
+            if low <= middle <= high:
+                return [goal.on(name, low, middle), goal.on(name, middle, high)]
+        case ["invert", str(name)] if name in goal.box:
+            return _invert(goal, name)
+        case ["substitute", int(index)] if 0 <= index < len(goal.hypotheses):
+            return _substitute(goal, index)
+        case ["factor", scale, rest] if op in ("lt", "le", "eq"):
+            return _factor(goal, _term(goal, scale), _term(goal, rest))
+        case ["monotone", str(name), anchor, ("<" | ">" | "<>") as sides, bool(strictly)] if (
+            op in ("lt", "le") and name in goal.box
+        ):
+            return _monotone(goal, name, _term(goal, anchor), sides, strictly)
+        case ["concave", str(name)] if op in ("lt", "le") and name in goal.box:
+            return _concave(goal, name)
+    raise Rejected("a proof step does not apply to its goal")
+
+
+def _term(goal: Goal, data: Any) -> Term:
+    term = decode(data)
+    if not term.free <= goal.box.keys():
+        raise Rejected("a proof step mentions an unknown variable")
+    return term
+
+
+def within(term: Term, interval: Interval, op: str = "le") -> Formula:
+    lower = [Formula(op, exact(interval.low), term)] if interval.low is not BELOW else []
+    upper = [Formula(op, term, exact(interval.high))] if interval.high is not ABOVE else []
+    return all_of(lower + upper)
+
+
+def _invert(goal: Goal, name: str) -> list[Goal]:
+    """Change variable to 1/x, which makes a range that excludes 0 bounded."""
+    low, high = goal.box[name]
+    if not (low > 0 or high < 0):
+        raise Rejected("a range that holds 0 cannot be inverted")
+    x = variable(name)
+    ends = [ZERO.value if end in (BELOW, ABOVE) else 1 / end for end in (high, low)]
+    inverted = goal.at(name, 1 / x).on(name, *ends)
+    return [inverted.showing(inverted.conclusion, x > 0 if low > 0 else x < 0)]
+
+
+def _substitute(goal: Goal, index: int) -> list[Goal]:
+    """Use a hypothesis x == t to remove x."""
+    equation = goal.hypotheses[index]
+    for x, value in (equation.args, equation.args[::-1]) if equation.op == "eq" else ():
+        if x.op == "var" and x.value not in value.free:
+            others = replace(
+                goal, hypotheses=goal.hypotheses[:index] + goal.hypotheses[index + 1 :]
+            )
+            reduced = others.at(x.value, value)
+            return [
+                others.showing(defined(value)),
+                reduced.showing(reduced.conclusion, within(value, goal.box[x.value])),
+            ]
+    raise Rejected("the hypothesis does not give a variable's value")
+
+
+def _factor(goal: Goal, scale: Term, rest: Term) -> list[Goal]:
+    """If gap = scale * rest and scale > 0, then the gap has the sign of the rest."""
+    if not vanishes(goal.gap - scale * rest):
+        raise Rejected("a factorisation is not an identity")
+    return [
+        goal.showing(defined(goal.gap)),
+        goal.showing(scale > 0),
+        goal.showing(Formula(goal.conclusion.op, ZERO, rest)),
+    ]
+
+
+def _monotone(goal: Goal, name: str, anchor: Term, sides: str, strictly: bool) -> list[Goal]:
+    """The gap is least at x = anchor, because it rises from there towards each side given.
+
+    Terms are continuous where they are defined, so the slope is needed only strictly between the
+    anchor and the ends of the range. If it is strict, the gap may be 0 at the anchor itself.
+    """
+    if name in anchor.free:
+        raise Rejected("an anchor depends on its own variable")
+    x, line, gap = variable(name), goal.along(name), goal.gap
+    slope, interior = derivative(gap, x), within(x, goal.box[name], "lt")
+    rises = "lt" if strictly else "le"
+    at_anchor = Formula("le" if strictly else goal.conclusion.op, ZERO, gap)
+    return [
+        line.showing(defined(anchor) & within(anchor, goal.box[name])),
+        line.showing(at_anchor).at(name, anchor),
+        line.showing(Formula(rises, ZERO, slope), interior, x > anchor)
+        if ">" in sides
+        else goal.showing(x <= anchor),
+        line.showing(Formula(rises, slope, ZERO), interior, x < anchor)
+        if "<" in sides
+        else goal.showing(x >= anchor),
+        goal.showing(defined(gap)),
+        *([goal.at(name, anchor)] if strictly else []),
+    ]
+
+
+def _concave(goal: Goal, name: str) -> list[Goal]:
+    """A gap that is concave in x is least at an end of x's range."""
+    if not goal.box[name].bounded:
+        raise Rejected("concavity needs a bounded range")
+    x, line = variable(name), goal.along(name)
+    curvature = derivative(derivative(goal.gap, x), x)
+    return [
+        *(line.at(name, exact(end)) for end in goal.box[name]),
+        line.showing(curvature <= 0, within(x, goal.box[name], "lt")),
+    ]

@@ -1,0 +1,145 @@
+"""Searching for a proof: which rule of the kernel to apply to which goal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from powerproof.verify.calculus import derivative
+from powerproof.verify.encoding import Rejected, encode
+from powerproof.verify.kernel.intervals import Infinity
+from powerproof.verify.kernel.rules import Goal, Step, premises
+from powerproof.verify.methods.search import seems_false
+from powerproof.verify.methods.subdivision import cut_of, subdivide
+from powerproof.verify.terms import Term, exact, ordered, variable
+
+Proof = list[Step]
+
+LEAF_WORK = 4_000
+"""Operations for the short subdivision that is tried on every goal."""
+RLIMIT_PER_WORK = 100
+MAX_ARGUED_SIZE = 1_500
+MAX_ARGUED_VARIABLES = 8
+
+
+@dataclass
+class Prover:
+    budget: int
+    """Operations left to spend."""
+    rlimit: int = 0
+    """z3's allowance for one query. At zero, only steps that the kernel re-checks are used."""
+    leaf_work: int = LEAF_WORK
+    _direct: dict[object, Proof | None] = field(default_factory=dict)
+
+    def deepening(self, goal: Goal, depth: int) -> Proof | None:
+        """The shallowest proof, with at most `depth` analytic arguments nested."""
+        return next(filter(None, (self.prove(goal, d) for d in range(depth + 1))), None)
+
+    def prove(self, goal: Goal, depth: int, last: str = "") -> Proof | None:
+        if self.budget <= 0:
+            return None
+        if goal.conclusion.op in ("implies", "and"):
+            step = ["assume" if goal.conclusion.op == "implies" else "each"]
+            return self._by(["ball"], goal, depth) or self._by(step, goal, depth, last)
+        key = (goal.formula, *(str(goal.box[name]) for name in sorted(goal.formula.free)))
+        if key not in self._direct:
+            self._direct[key] = self._directly(goal)
+        if proof := self._direct[key]:
+            return proof
+        for step in _arguments(goal, depth, last, with_sympy=self.rlimit > 0):
+            cost = step[0] not in ("factor", "substitute")
+            if proof := self._by(step, goal, depth - cost, step[0], screen=True):
+                return proof
+        return None
+
+    def _directly(self, goal: Goal) -> Proof | None:
+        comparison = goal.conclusion.op in ("eq", "le")
+        proof = self._by(["ball"], goal, 0) or self._by(["exact"], goal, 0)
+        if not proof and comparison and not _is_zero_bound(goal):
+            proof = self._by(["factor", "1", "0"], goal, 0, "factor")
+        if not proof and goal.conclusion.op != "eq":
+            pieces = subdivide(goal, min(self.leaf_work, self.budget))
+            self.budget -= pieces.work
+            proof = pieces.proof
+        if proof or not self.rlimit or self.budget <= 0:
+            return proof
+
+        from powerproof.verify.methods import rewriting, smt
+
+        self.budget -= self.rlimit // RLIMIT_PER_WORK
+        if smt.ask(goal.formula, goal.box, self.rlimit).proved:
+            return [["z3"]]
+        if goal.conclusion.op == "eq" and rewriting.simplifies_to_zero(goal.gap, goal.box):
+            return self._by(["sympy"], goal, 0)
+        return None
+
+    def _by(
+        self, step: Step, goal: Goal, depth: int, last: str = "", *, screen: bool = False
+    ) -> Proof | None:
+        if self.budget <= 0:
+            return None
+        self.budget -= len(ordered(goal.formula)) * (3 if screen else 1) + 100 * screen
+        try:
+            subgoals = premises(goal, step)
+        except Rejected:
+            return None
+        if screen and any(seems_false(sub.formula, sub.box) for sub in subgoals):
+            return None
+        proof = [step]
+        for subgoal in subgoals:
+            if not (part := self.prove(subgoal, depth, last)):
+                return None
+            proof += part
+        return proof
+
+
+def _is_zero_bound(goal: Goal) -> bool:
+    return all(side.op == "const" for side in goal.conclusion.args)
+
+
+def _arguments(goal: Goal, depth: int, last: str, *, with_sympy: bool) -> Iterator[Step]:
+    """Steps worth trying on a goal that no method settles outright."""
+    op, names = goal.conclusion.op, sorted(goal.conclusion.free)
+    for index, hypothesis in enumerate(goal.hypotheses):
+        if hypothesis.op == "eq" and any(side.op == "var" for side in hypothesis.args):
+            yield ["substitute", index]
+            break
+    if depth == 0 or len(ordered(goal.conclusion)) > MAX_ARGUED_SIZE:
+        return
+    if op == "or":
+        yield from (["choose", index] for index in range(len(goal.conclusion.args)))
+    if op in ("lt", "le"):
+        for name in names[:MAX_ARGUED_VARIABLES]:
+            yield from _along(goal, name, with_sympy)
+        if with_sympy and last != "factor":
+            from powerproof.verify.methods.rewriting import factorisations
+
+            for scale, rest in factorisations(goal.gap, goal.box):
+                yield ["factor", encode(scale), encode(rest)]
+                yield ["factor", encode(-scale), encode(-rest)]
+    for name in names if len(names) <= 2 else ():
+        low, high = interval = goal.box[name]
+        if not interval.bounded and (low > 0 or high < 0) and last != "invert":
+            yield ["invert", name]
+        if low < high:
+            yield ["split", name, str(cut_of(interval))]
+
+
+def _along(goal: Goal, name: str, with_sympy: bool) -> Iterator[Step]:
+    low, high = goal.box[name]
+    anchors: dict[Term, list[str]] = {}
+    for end, side in ((low, ">"), (high, "<")):
+        if not isinstance(end, Infinity):
+            anchors[exact(end)] = [side]
+    inner = [exact(mark) for mark in (0, 1) if low < mark < high]
+    inner += [variable(other) for other in sorted(goal.conclusion.free - {name})[:2]]
+    if with_sympy:
+        from powerproof.verify.methods.rewriting import turning_points
+
+        inner += turning_points(derivative(goal.gap, variable(name)), name, goal.box)
+    guarded = any(name in hypothesis.free for hypothesis in goal.hypotheses)
+    for anchor in inner:
+        anchors.setdefault(anchor, ["<>", ">", "<"] if guarded else ["<>"])
+    for anchor, choices in anchors.items():
+        for sides in choices:
+            for strictly in (False, True) if goal.conclusion.op == "lt" else (False,):
+                yield ["monotone", name, encode(anchor), sides, strictly]
+    yield ["concave", name]

@@ -1,0 +1,94 @@
+"""sympy's part: it recognises identities, and suggests factors and turning points to the prover."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import sympy
+
+from powerproof.verify.kernel.intervals import Box
+from powerproof.verify.literals import StatementError
+from powerproof.verify.sympy_bridge import from_sympy, to_sympy
+from powerproof.verify.terms import Term, fold, ordered, variable
+
+MAX_TREE = 250
+MAX_DEGREE = 24
+"""sympy has no work budget, so it only sees terms this small."""
+
+T = TypeVar("T")
+
+
+def simplifies_to_zero(term: Term, box: Box) -> bool:
+    def zeros(expression: Any, back: Callable[[Any], Term]) -> Iterator[bool]:
+        yield sympy.simplify(expression) == 0
+
+    return any(_suggest(term, box, zeros))
+
+
+def factorisations(gap: Term, box: Box) -> list[tuple[Term, Term]]:
+    """Pairs (scale, rest) with gap = scale * rest, where the rest may be easier to sign."""
+
+    def pairs(expression: Any, back: Callable[[Any], Term]) -> Iterator[tuple[Term, Term]]:
+        expression = expression.replace(sympy.log, lambda inner: sympy.log(sympy.cancel(inner)))
+        factors = sympy.Mul.make_args(sympy.factor(expression))
+        hard = max(factors, key=lambda f: (f.is_Add, f.has(sympy.Function), sympy.count_ops(f)))
+        scale = sympy.Mul(*factors) / hard
+        # With a constant coefficient, a function disappears after one derivative.
+        functions = sorted(hard.atoms(sympy.log, sympy.exp, sympy.erf), key=sympy.default_sort_key)
+        for function in (f for f in functions if f.free_symbols):
+            coefficient = sympy.expand(hard, log=False, power_exp=False).coeff(function)
+            if coefficient.free_symbols and not function.has(sympy.exp):
+                remainder = sympy.cancel((hard - coefficient * function) / coefficient)
+                yield back(scale * coefficient), back(function + remainder)
+        yield back(scale), back(hard)
+
+    return _suggest(gap, box, pairs)
+
+
+def turning_points(slope: Term, name: str, box: Box) -> list[Term]:
+    """Zeros of the slope's factors that are linear in x, log x or exp x."""
+
+    def roots(expression: Any, back: Callable[[Any], Term]) -> Iterator[Term]:
+        x = next((symbol for symbol in expression.free_symbols if symbol.name == name), None)
+        if x is None:
+            return
+        for factor in sympy.Mul.make_args(sympy.factor(sympy.numer(sympy.together(expression)))):
+            base = factor.as_base_exp()[0]
+            for shape, invert in (
+                (x, sympy.Id),
+                (sympy.log(x), sympy.exp),
+                (sympy.exp(x), sympy.log),
+            ):
+                constant, varying = base.as_independent(x, as_Add=True)
+                coefficient = sympy.cancel(varying / shape)
+                if coefficient != 0 and not coefficient.has(x):
+                    yield back(invert(-constant / coefficient))
+
+    return _suggest(slope, box, roots)
+
+
+def _suggest(
+    term: Term, box: Box, ideas: Callable[[Any, Callable[[Any], Term]], Iterator[T]]
+) -> list[T]:
+    def tree(node: Term, sizes: list[int]) -> int:
+        return min(1 + sum(sizes[-1:] if node.op == "derivative" else sizes), MAX_TREE + 1)
+
+    def degree(node: Term, degrees: list[int]) -> int:
+        if node.op in ("exp", "const"):
+            # To sympy, exp(1000 x) is the 1000th power of exp(x), and exp(1000 log 2) an integer.
+            numbers = (n.value for n in ordered(node) if node.op == "exp" and n.op == "const")
+            return max((int(abs(n.p) * n.q) for n in numbers), default=0)
+        return int(max([1, *degrees]) * (node.value if node.op == "pow" else 1))
+
+    if fold(term, tree)[term] > MAX_TREE or fold(term, degree)[term] > MAX_DEGREE:
+        return []
+    symbols = {
+        name: sympy.Symbol(name, real=True, nonnegative=box[name].low >= 0 or None)
+        for name in term.free
+    }
+    values = {symbol: variable(name) for name, symbol in symbols.items()}
+    found: list[T] = []
+    try:
+        found.extend(ideas(to_sympy(term, symbols), lambda part: from_sympy(part, values)))
+    except (StatementError, ValueError, sympy.PolynomialError):
+        pass  # sympy left the real numbers, or the functions that terms have.
+    return found

@@ -1,0 +1,178 @@
+"""Terms and formulas as plain text and as LaTeX, exactly as stated: nothing is simplified."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval, enclose
+from powerproof.verify.terms import Formula, Node, Term, defined, fold, ordered, substitute
+
+_IMPLIES, _OR, _AND, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
+_INFIX = {
+    "implies": (_IMPLIES, " ⟹ ", r" \implies "),
+    "or": (_OR, " or ", r" \;\lor\; "),
+    "and": (_AND, " and ", r" \;\land\; "),
+    "lt": (_RELATION, " < ", " < "),
+    "le": (_RELATION, " ≤ ", r" \le "),
+    "eq": (_RELATION, " = ", " = "),
+    "ne": (_RELATION, " ≠ ", r" \ne "),
+    "add": (_SUM, " + ", " + "),
+    "sub": (_SUM, " - ", " - "),
+    "mul": (_PRODUCT, "·", r" \cdot "),
+    "div": (_PRODUCT, "/", ""),
+}
+_GREEK = set(
+    "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi "  # noqa: SIM905
+    "psi omega Gamma Delta Theta Lambda Sigma Phi Psi Omega".split()
+)
+_NAME = re.compile(r"([^\W\d_]+)_?([^\W_]*)(?:\[([\d,]+)\])?('*)")
+_WORTH_ELIDING = 10
+
+
+class _Shown(NamedTuple):
+    text: str
+    latex: str
+    binding: int = _ATOM
+
+    def within(self, binding: int) -> "_Shown":
+        if self.binding >= binding:
+            return self
+        return _Shown(f"({self.text})", rf"\left({self.latex}\right)")
+
+
+def text(node: Node, limit: int = 1_500) -> str:
+    """At most about `limit` characters: parts that do not fit are replaced by an ellipsis."""
+    return _show(node, limit).text
+
+
+def latex(node: Node, limit: int = 1_500) -> str:
+    return _show(node, limit).latex
+
+
+def name_latex(name: str) -> str:
+    parts = _NAME.fullmatch(name)
+    if not parts:
+        return r"\text{" + re.sub(r"[^\w .,;:'()\[\]|*+=/-]", "", name).replace("_", " ") + "}"
+
+    def word(letters: str) -> str:
+        if letters in _GREEK:
+            return f"\\{letters}"
+        return letters if len(letters) == 1 or letters.isdigit() else rf"\mathit{{{letters}}}"
+
+    below = ",".join(filter(None, [parts[2] and word(parts[2]), parts[3]]))
+    return word(parts[1]) + (f"_{{{below}}}" if below else "") + parts[4]
+
+
+def labels(root: Node) -> list[Term]:
+    """The named terms under `root`, outermost first."""
+    return [n for n in reversed(ordered(root)) if isinstance(n, Term) and n.op == "named"]
+
+
+def range_text(name: str, interval: Interval) -> tuple[str, str]:
+    """`x in [0, 1]`, as text and as LaTeX."""
+    low, high = interval
+    left = ("(-∞", r"(-\infty") if low is BELOW else tuple("[" + s for s in _number(low)[:2])
+    right = ("∞)", r"\infty)") if high is ABOVE else tuple(s + "]" for s in _number(high)[:2])
+    return f"{name} in {left[0]}, {right[0]}", rf"{name_latex(name)} \in {left[1]}, {right[1]}"
+
+
+def point_text(point: Mapping[str, Term], prefix: str = "", limit: int = 24) -> str:
+    shown = [f"{name} = {text(value, 60)}" for name, value in list(point.items())[:limit]]
+    return prefix + ", ".join(shown + ["…"] * (len(point) > limit)) if point else ""
+
+
+def decimals(terms: Sequence[Term], point: Mapping[str, Term], digits: int = 6) -> list[str]:
+    """The terms' values at the point: exact if that is short, otherwise certain digits."""
+    # One root, so that what the terms share is evaluated once.
+    root = substitute(Formula("and", *map(defined, terms)), point)
+    shown: dict[int, str] = {}
+    for bits in (128, 1024, 8192):
+        values = enclose(root, {}, bits)
+        ranges = [values[arg.args[0]] for arg in root.args]
+        for index, value in enumerate(ranges):
+            if not (value and value.bounded):
+                continue
+            if value.low == value.high and value.low.height_bits() <= 20:
+                shown[index] = str(value.low)
+            elif (value.high - value.low) * 10 ** (digits + 1) <= abs(value.low):
+                shown[index] = arb(value.low).str(digits, radius=False)
+            elif max(-value.low, value.high) * 2**500 < 1 and value.low <= 0 <= value.high:
+                shown[index] = "0 (to 150 places)"
+        if len(shown) == len(terms):
+            break
+    return [shown.get(index, "out of range") for index in range(len(terms))]
+
+
+def _number(value: fmpq) -> _Shown:
+    if value < 0:
+        positive = _number(-value)
+        return _Shown("-" + positive.text, "-" + positive.latex, _SUM)
+    if value.height_bits() > 130:
+        rounded = arb(value).str(8, radius=False)
+        return _Shown(f"≈{rounded}", rf"\text{{≈{rounded}}}", _SUM)
+    if value.q == 1:
+        return _Shown(str(value), str(value))
+    return _Shown(str(value), rf"\frac{{{value.p}}}{{{value.q}}}", _PRODUCT)
+
+
+def _show(root: Node, limit: int) -> _Shown:
+    def visit(node: Node, args: list[_Shown]) -> _Shown:
+        shown = _compose(node, args)
+        if len(shown.text) <= limit or not args:
+            return shown
+        if node.op in ("and", "or") and len(args) > 3:
+            args = [*args[:2], _Shown("…", r"\cdots"), args[-1]]
+        # Keep the top of the formula, and give up the longest operands.
+        while len((shown := _compose(node, args)).text) > limit:
+            longest = max(range(len(args)), key=lambda index: len(args[index].text))
+            if len(args[longest].text) < _WORTH_ELIDING:
+                break
+            args = [*args[:longest], _Shown("…", r"\cdots"), *args[longest + 1 :]]
+        return shown
+
+    return fold(root, visit)[root]
+
+
+def _compose(node: Node, args: list[_Shown]) -> _Shown:
+    op = node.op
+    if op == "const":
+        return _number(node.value)
+    if op in ("var", "named"):
+        return _Shown(node.value, name_latex(node.value))
+    if not args:
+        word = {"and": "true", "or": "false"}.get(op)
+        return _Shown(word, rf"\text{{{word}}}") if word else _Shown("π", r"\pi")
+    if op in _INFIX:
+        binding, plain, typeset = _INFIX[op]
+        later = binding + (op in ("sub", "div", "add"))
+        first = binding + (op == "implies")
+        parts = [arg.within(later if index else first) for index, arg in enumerate(args)]
+        if op == "add" and node.args[1].op == "add":
+            parts[1] = args[1]
+        joined = typeset.join(part.latex for part in parts)
+        if op == "div":
+            joined = rf"\frac{{{args[0].latex}}}{{{args[1].latex}}}"
+        return _Shown(plain.join(part.text for part in parts), joined, binding)
+    a, tight = args[0], args[0].within(_ATOM)
+    match op:
+        case "neg":
+            inner = a.within(_PRODUCT)
+            return _Shown("-" + inner.text, "-" + inner.latex, _SUM)
+        case "not":
+            return _Shown(f"not {tight.text}", rf"\lnot {tight.latex}", _RELATION)
+        case "pow":
+            return _Shown(
+                f"{tight.text}^{node.value}", f"{{{tight.latex}}}^{{{node.value}}}", _POWER
+            )
+        case "abs":
+            return _Shown(f"|{a.text}|", rf"\left|{a.latex}\right|")
+        case "sqrt":
+            return _Shown(f"sqrt({a.text})", rf"\sqrt{{{a.latex}}}")
+        case "derivative":
+            operator = rf"\frac{{\partial}}{{\partial {name_latex(node.value)}}}"
+            return _Shown(f"d/d{node.value}({a.text})", operator + tight.latex, _PRODUCT)
+    word = "E1" if op == "expint" else op
+    inner_text, inner_latex = ", ".join(a.text for a in args), ", ".join(a.latex for a in args)
+    return _Shown(f"{word}({inner_text})", rf"\operatorname{{{word}}}\left({inner_latex}\right)")
