@@ -1,5 +1,4 @@
 # lazy_loader reads this file, and accepts only relative imports.
-# ruff: noqa: TID251, TID252
 from .procedure import audit as audit
 from .results import Audit as Audit
 from .results import PolicyAudit as PolicyAudit

@@ -19,9 +19,11 @@ NO_RATE = 1e-3
 def collapse_warning(batch: Instances, policy: Allocation, best: Allocation) -> str | None:
     rate, best_rate = policy.rate.mean(), best.rate.mean()
     if not policy.powers.any():
-        return "Collapsed policy: every power is zero."
+        return "This is a collapsed policy: every power is zero."
     if rate < NO_RATE * best_rate and fractions(batch, policy.powers).max() < SAME_POWER:
-        return "Collapsed policy: every power is so near zero that it earns almost nothing."
+        return (
+            "This is a collapsed policy: every power is so near zero that it earns almost nothing."
+        )
     if batch.samples < 2:
         return None
 
@@ -42,7 +44,7 @@ def collapse_warning(batch: Instances, policy: Allocation, best: Allocation) -> 
     else:
         return None
     harmless = " On these channels that loses under 1%." * bool(rate >= (1 - NEAR_BEST) * best_rate)
-    return f"Collapsed policy: the powers are {extent} ({_pattern(usual)}).{harmless}"
+    return f"This is a collapsed policy: the powers are {extent} ({_pattern(usual)}).{harmless}"
 
 
 def _share_near_median(shares: Floats) -> float:

@@ -3,39 +3,25 @@
 The mean rate says little, since another reading is another problem with other rates. We look for
 a fit that chance does not give: the powers are what a known solver returns under that reading, or
 they are stationary there. The transpose alone keeps the problem's scale, so there rates count too.
+Failing those, the law of the channels themselves may show whether they are amplitudes or gains.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TypeAlias
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from powerproof.numerics import solvers
 from powerproof.numerics.audit.phrases import bits, percent
-from powerproof.numerics.audit.problems import (
-    STATIONARY,
-    arguments,
-    fractions,
-    rate_of,
-    rescaled,
-    residuals,
-    subset,
-)
+from powerproof.numerics.audit.problems import direct_snr, fractions, rate_of, subset
+from powerproof.numerics.audit.readings import Fits, Reading
 from powerproof.numerics.audit.statistics import holds_more_often, mean_is_positive
-from powerproof.numerics.audit.yardsticks import BASELINE_TITLES, best_of
 from powerproof.numerics.instances import Floats, Instances
-from powerproof.numerics.solvers import Allocation
 
 LEVEL = 1e-3
 """Of each significance test."""
 
 MOST_SAMPLES_CHECKED = 2000
 MOST_GAINS_CHECKED = 500_000
-SAME_POWER = 0.02
-"""Of the limit."""
 
 GOOD_FIT = 0.75
 """The share of samples that another reading must fit."""
@@ -43,8 +29,7 @@ GOOD_FIT = 0.75
 MISFITS_LEFT = 1 / 3
 """Another reading must also cut the samples that do not fit to this share of what they were."""
 
-STEPS = 100
-"""Of WMMSE, as most research code runs it."""
+SHIFTS = range(1, 9)
 
 MENDS = {
     "transposed": (
@@ -69,50 +54,11 @@ MENDS = {
     ),
 }
 
-Fits: TypeAlias = NDArray[np.bool_]
-
 
 @dataclass(frozen=True)
 class Suspicion:
     kind: str
     warning: str
-
-
-class Reading:
-    """Channels under one convention, and what the usual solvers make of them."""
-
-    def __init__(self, batch: Instances) -> None:
-        self.batch = batch
-
-    @cached_property
-    def solutions(self) -> dict[str, Allocation]:
-        problem = arguments(rescaled(self.batch))
-        stopped = solvers.wmmse(*problem, tol=0, max_iter=STEPS)
-        converged = solvers.wmmse(*problem, start=stopped.powers, tol=1e-4, max_iter=5 * STEPS)
-        greedy = solvers.greedy(*problem)
-        found = {
-            "WMMSE": converged,
-            f"{STEPS} steps of WMMSE": stopped,
-            BASELINE_TITLES["fplinq"]: solvers.fplinq(*problem),
-            "greedy on/off": greedy,
-            "the strongest link": solvers.strongest_link(*problem),
-        }
-        return found | {"the best baseline": best_of(found.values())}
-
-    def reproduced(self, powers: Floats) -> tuple[str, Fits]:
-        """The solver that returns these powers most often, and where it does."""
-        matches = {
-            name: (np.abs(solution.powers - powers) <= SAME_POWER * self.batch.p_max).all(-1)
-            for name, solution in self.solutions.items()
-        }
-        return max(matches.items(), key=lambda match: np.count_nonzero(match[1]))
-
-    def stationary(self, powers: Floats) -> Fits:
-        return residuals(self.batch, powers) <= STATIONARY
-
-    def regret(self, powers: Floats) -> Floats:
-        best = self.solutions["the best baseline"].powers
-        return rate_of(self.batch, best) - rate_of(self.batch, powers)
 
 
 class ConventionCheck:
@@ -122,9 +68,9 @@ class ConventionCheck:
         count = min(batch.samples, MOST_SAMPLES_CHECKED, MOST_GAINS_CHECKED // batch.users**2 + 1)
         self.samples = np.random.default_rng(seed).permutation(batch.samples)[:count]
         checked = subset(batch, self.samples)
-        self.declared = Reading(checked)
+        self.declared = Reading(checked, checked.gains)
         self.others = {
-            kind: Reading(replace(checked, gains=np.ascontiguousarray(gains)))
+            kind: Reading(checked, gains)
             for kind, gains in (
                 ("transposed", checked.gains.swapaxes(1, 2)),
                 ("squared_gains", checked.gains.clip(max=1e50) ** 2),
@@ -141,7 +87,7 @@ class ConventionCheck:
         elif reason := self._earns_more_transposed(powers):
             kind = "transposed"
         else:
-            return self._unrelated(powers)
+            return self._unrelated(powers) or self._fades_otherwise(powers)
         reading, mend = MENDS[kind]
         fit = f"better {reading}" if kind.endswith("powers") else f"{reading} better"
         return Suspicion(kind, f"The powers fit {fit} than as declared: {reason}. {mend}")
@@ -181,7 +127,7 @@ class ConventionCheck:
         # The transposed problem may simply be easier: for any powers, or for good ones.
         controls = (
             earned,
-            earned - gain(_mismatched(declared.batch, powers)),
+            earned - np.mean([gain(_mismatched(declared.batch, powers, n)) for n in SHIFTS], 0),
             declared.regret(powers) - transposed.regret(powers),
         )
         rounding = 1e-9 * rate_of(declared.batch, powers)
@@ -189,10 +135,27 @@ class ConventionCheck:
             return f"their mean rate is significantly higher there, by {bits(earned.mean())}"
         return ""
 
+    def _fades_otherwise(self, powers: Floats) -> Suspicion | None:
+        """Inexact powers cannot tell amplitudes from gains, but Rayleigh fading can."""
+        declared = self.declared
+        if max(declared.reproduced(powers)[1].mean(), declared.stationary(powers).mean()) > 0.95:
+            return None
+        for kind in ("squared_gains", "root_gains"):
+            if self.others[kind].is_rayleigh(LEVEL):
+                reading, mend = MENDS[kind]
+                text = f"The channels are Rayleigh fading only if we take {reading}. {mend}"
+                return Suspicion(kind, text)
+        return None
+
     def _unrelated(self, powers: Floats) -> Suspicion | None:
         """Decided powers that suit other samples' channels as well as their own."""
         batch = self.declared.batch
-        if batch.samples < 100 or fractions(batch, powers).std(0).max() < 0.2:
+        shares, strengths = fractions(batch, powers), np.log1p(direct_snr(batch))
+        if batch.samples < 100 or shares.std(0).max() < 0.2:
+            return None
+        # Even a poor policy tends to favour its strong links.
+        favour = ((shares - shares.mean(0)) * (strengths - strengths.mean(0))).sum(-1)
+        if mean_is_positive(favour, LEVEL):
             return None
         own = rate_of(batch, powers)
         benefit = own - rate_of(batch, _mismatched(batch, powers))
@@ -206,9 +169,9 @@ class ConventionCheck:
         )
 
 
-def _mismatched(batch: Instances, powers: Floats) -> Floats:
+def _mismatched(batch: Instances, powers: Floats, shift: int = 1) -> Floats:
     """Each sample gets another's powers: the samples are in random order."""
-    return np.roll(fractions(batch, powers), 1, axis=0) * batch.p_max
+    return np.roll(fractions(batch, powers), shift, axis=0) * batch.p_max
 
 
 def _fits_better(fits: Fits, declared: Fits) -> bool:

@@ -41,8 +41,8 @@ def as_json(audit: Audit) -> str:
 def per_sample_csv(audit: Audit) -> str:
     columns = {}
     for policy in audit.policies:
-        # The name goes last, so that a spreadsheet cannot take it for a formula.
-        suffix = f" of {policy.name}" if len(audit.policies) > 1 else ""
+        # No cell may start with the name, even where a spreadsheet splits at semicolons.
+        suffix = f" of {policy.name.replace(';', '%3B')}" if len(audit.policies) > 1 else ""
         columns |= {name + suffix: values for name, values in policy.per_sample.items()}
     columns |= audit.per_sample
     text = io.StringIO()

@@ -11,6 +11,8 @@ from powerproof.numerics.rates import kkt_residual, sum_rate
 STATIONARY = 1e-2
 """The KKT residual up to which powers count as stationary."""
 
+MOST_WEIGHT = 1e25
+
 
 def arguments(batch: Instances) -> tuple[Floats, Floats, Floats, Floats]:
     """What every solver takes first."""
@@ -41,7 +43,8 @@ def rescaled(batch: Instances) -> Instances:
     Where rates are tiny so are their gradients, and any powers at all would look stationary.
     """
     alone = (batch.weights * np.log1p(direct_snr(batch))).max(-1, keepdims=True) / np.log(2)
-    return replace(batch, weights=batch.weights / np.where(alone > 1e-200, alone.clip(max=1), 1))
+    unit = np.maximum(alone.clip(max=1), batch.weights.max(-1, keepdims=True) / MOST_WEIGHT)
+    return replace(batch, weights=divide(batch.weights, unit))
 
 
 def residuals(batch: Instances, powers: Floats) -> Floats:

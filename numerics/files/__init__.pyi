@@ -1,5 +1,4 @@
 # lazy_loader reads this file, and accepts only relative imports.
-# ruff: noqa: TID251, TID252
 from .channels import ChannelFile as ChannelFile
 from .channels import read_channels as read_channels
 from .native import write_channels as write_channels
