@@ -1,5 +1,4 @@
 # lazy_loader reads this file, and accepts only relative imports.
-# ruff: noqa: TID252
 from .builtin import capacity as capacity
 from .builtin import fairness as fairness
 from .builtin import interference as interference

@@ -67,7 +67,7 @@ def finite_differences(
     rng: np.random.Generator,
 ) -> Slopes:
     """Central differences in each action, at 2m points that stay within the power limits."""
-    probe = 1e-3 * mean + 1e-7
+    probe = 1e-3 * mean + 1e-5 * spread
     ahead, behind = np.minimum(mean + probe, 1), np.maximum(mean - probe, 0)
     points = np.concatenate([_one_each(mean, ahead), _one_each(mean, behind)])
     at_ahead, at_behind = np.split(_rewards(problem, prices, h, points), 2)

@@ -27,6 +27,7 @@ from powerproof.numerics.learners.checkpoints import (
 )
 
 PILOT_SAMPLES = 1024
+LARGEST_BATCH = 4096
 SLOWEST = 0.01
 """The steps stop decaying at this fraction of their start."""
 
@@ -59,6 +60,8 @@ class Settings:
                     f"the {name.replace('_', ' ')} must be positive and finite, "
                     f"not {getattr(self, name)}"
                 )
+        if self.batch > LARGEST_BATCH:
+            raise InputError(f"the batch may have at most {LARGEST_BATCH:,} channels")
         if self.seed < 0:
             raise InputError(f"the seed must not be negative, not {self.seed}")
         if self.hidden is not None and min(self.hidden, default=1) < 1:
@@ -98,19 +101,20 @@ class PrimalDual:
             random=settings.estimator.endswith("policy-gradient"),
             plain=settings.literal,
         )
-        self.policy.initialise(rng, pilot, _starting_level(problem, pilot))
+        self.policy.initialise(rng, pilot, _starting_level(problem, pilot[:256]))
         self.policy.to(device)
+        worth = self._start(problem.f(self.policy.act(pilot, rng), pilot))
         self.optimiser = torch.optim.Adam(
             [parameter for parameter in self.policy.parameters() if parameter.requires_grad],
             maximize=True,
             fused=True,
+            eps=1e-8 * (1 if settings.literal else worth),
         )
-        self._start(problem.f(self.policy.act(pilot, rng), pilot))
         self.recent = np.zeros(len(self.x) + 1)
         """The sum of f since the last row of the curve, then the number of batches in it."""
 
-    def _start(self, performance: Floats) -> None:
-        """Set the iterates, and step sizes that do not depend on the units of f, g0 or g."""
+    def _start(self, performance: Floats) -> float:
+        """Set the iterates, and steps that do not depend on units. Returns the size of g0."""
         low, high = self.problem.box
         self.x = performance.mean(0).clip(low, high)
         size = np.maximum(np.sqrt((performance**2).mean(0)), np.abs(self.x))
@@ -136,6 +140,7 @@ class PrimalDual:
             self.prices, self.mu = np.ones_like(self.prices), np.ones_like(self.mu)
             self.x_step = np.full_like(self.x, self.settings.learning_rate)
             self.price_step, self.mu_step = np.ones_like(self.x), np.ones_like(self.mu)
+        return float(worth)
 
     def step(self, index: int) -> float:
         problem, settings = self.problem, self.settings
@@ -215,7 +220,7 @@ def _starting_level(problem: Problem, pilot: Floats) -> float:
     A start far over a power budget drives its price so high that every output saturates at zero.
     """
     low, _ = problem.box
-    levels = 0.5 ** np.arange(2, 16)
+    levels = 0.5 ** np.arange(2, 40)
     missed = [
         np.sum(
             problem.f(np.full((len(pilot), problem.actions), level * problem.p_max), pilot).mean(0)

@@ -81,9 +81,10 @@ def sampled_optimum(
     flat, mass = gains.ravel(), count / len(gains)
 
     levels = cp.Variable(len(mass), bounds=[0, p_max])
-    spending = mass @ levels <= budget
-    rate = cp.sum(cp.log1p(cp.multiply(flat, levels[label]))) / len(gains)
-    cp.Problem(cp.Maximize(rate), [spending]).solve(solver=cp.CLARABEL)
+    spending = count @ levels <= budget * len(gains)
+    rate = cp.sum(cp.log1p(cp.multiply(flat, levels[label])))
+    # With its own rescaling, Clarabel stalls on most samples of a thousand channels.
+    cp.Problem(cp.Maximize(rate), [spending]).solve(solver=cp.CLARABEL, equilibrate_enable=False)
 
     level = np.clip(np.asarray(levels.value), 0, p_max)
     level *= budget / max(budget, mass @ level)

@@ -134,8 +134,11 @@ class Policy(torch.nn.Module):
     @classmethod
     def load(cls, path: Path | str) -> Self:
         tensors, description = load_tensors(Path(path), _KIND)
-        policy = cls(**description)
-        policy.load_state_dict(tensors)
+        try:
+            policy = cls(**description)
+            policy.load_state_dict(tensors)
+        except (TypeError, RuntimeError):
+            raise InputError(f"{path} is damaged: its weights do not fit its layers") from None
         return policy
 
     def _inputs(self, h: Floats) -> torch.Tensor:

@@ -22,7 +22,7 @@ from powerproof.numerics.learners.runs import Curve, run_learner
 FORMAT = 1
 POLICY = "policy.safetensors"
 RESULT = "result.json"
-STEPS = 8000
+STEPS = 6000
 DUAL_SAMPLES = 4000
 
 

@@ -1,7 +1,8 @@
 """The exact solution of (16) with unit weights, for exponential gains of mean 1, in Arb.
 
 At a price nu for power, a user with gain h transmits 1/nu - 1/h, cut to [0, p_max]. With E1 the
-exponential integral, and while p_max does not bind, it spends exp(-nu)/nu - E1(nu) for a rate E1(nu).
+exponential integral, and while p_max does not bind, it spends exp(-nu)/nu - E1(nu) for a rate of
+E1(nu).
 """
 
 import math

@@ -44,7 +44,7 @@ def primal_dual(
     estimator: Annotated[
         EstimatorName, typer.Option(help="How the gradient of f is found.")
     ] = EstimatorName.policy_gradient,
-    steps: Annotated[int, typer.Option(help="Steps in all, resumed ones included.")] = 8000,
+    steps: Annotated[int, typer.Option(help="Steps in all, resumed ones included.")] = 6000,
     batch: Annotated[int, typer.Option(help="Channels in each step.")] = 32,
     learning_rate: Annotated[float, typer.Option(help="Adam's first step size.")] = 0.01,
     dual_rate: Annotated[float, typer.Option(help="The multipliers' first relative step.")] = 0.02,

@@ -1,0 +1,199 @@
+"""The capacity problem (16): its exact solution, and how it stands to Assumption 4.
+
+Gains are exponential with mean 1, and rates are in nats. The users are alike, so each claim is
+about one of them.
+"""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from powerproof.claims.duality_gap import exhibits
+from powerproof.numerics.duality import waterfilling
+from powerproof.numerics.duality.formulas import capacity_performance
+from powerproof.verify import (
+    Stated,
+    Term,
+    all_of,
+    claim,
+    derivative,
+    exists,
+    exp,
+    expint,
+    for_all,
+    implies,
+    log,
+    log1p,
+    maximum,
+    named,
+)
+
+USERS, P_MAX = 20, 10
+NON_NEGATIVE = (0, None)
+
+
+def rate(p: Any, h: Term) -> Any:
+    return capacity_performance(np.array([p]), np.array([h]), log1p=log1p)[0][0]
+
+
+def spend(price: Term) -> Any:
+    """The mean power of water-filling, which is silent below h = price."""
+    return waterfilling.power_beyond(price, price, exp=exp, e1=expint)
+
+
+def rate_beyond(h: Term, price: Term) -> Any:
+    return waterfilling.rate_beyond(h, price, exp=exp, log=log, e1=expint)
+
+
+def steady_rate_beyond(h: Term, power: Term) -> Any:
+    return waterfilling.steady_rate_beyond(h, power, exp=exp, log=log, e1=expint)
+
+
+def optimum_is(budget: int, decimals: str) -> Stated:
+    """Two prices bracket the one that spends the budget, and their rates round alike."""
+    value, half_digit = Fraction(decimals), Fraction(1, 2_000_000)
+
+    def bracket() -> dict[str, Fraction]:
+        price = round(waterfilling.water_filling(USERS, budget).price.low, 10)
+        return {"cheap": price - Fraction(1, 10**10), "dear": price + Fraction(1, 10**10)}
+
+    unlimited = (Fraction(1, P_MAX), 1)
+    return exists(
+        {"cheap": unlimited, "dear": unlimited},
+        lambda cheap, dear: all_of(
+            [
+                USERS * spend(cheap) > budget,
+                USERS * spend(dear) < budget,
+                named("P* at most", USERS * rate_beyond(cheap, cheap)) < value + half_digit,
+                named("P* at least", USERS * rate_beyond(dear, dear)) > value - half_digit,
+            ]
+        ),
+        witness=bracket,
+        scope=f"m = {USERS}, budget {budget}",
+    )
+
+
+@claim(
+    title="water-filling solves (16)",
+    source="Eisen, (16)",
+    argument=(
+        "A policy that maximises the Lagrangian at every h and spends the budget is optimal, by "
+        "weak duality. The closed forms vanish as h grows, so they are the integrals from h "
+        "upwards. At a price of at least 1/10, the power limit of 10 never binds."
+    ),
+    faults={"the water level of twice the noise": {"noise": 2}},
+    exhibits=exhibits.capacity_optima,
+)
+def water_filling(*, noise: int = 1) -> Stated:
+    r"""The policy $p = \max(0, 1/\nu - 1/h)$ solves (16), where $e^{-\nu}/\nu - E_1(\nu)$ is each
+    user's share of the budget, and $P^* = m E_1(\nu)$.
+    """
+    over = {"h": NON_NEGATIVE, "price": NON_NEGATIVE}
+
+    def rises_then_falls(h: Term, price: Term, p: Term) -> Any:
+        level = maximum(0, 1 / price - noise / h)
+        return derivative(rate(p, h) - price * p, p) * (p - level) <= 0
+
+    def integrals(h: Term, price: Term) -> dict[str, Any]:
+        p, density = 1 / price - 1 / h, exp(-h)
+        power = waterfilling.power_beyond(h, price, exp=exp, e1=expint)
+        return {
+            "mean power": derivative(power, h) == -p * density,
+            "mean rate": derivative(rate_beyond(h, price), h) == -rate(p, h) * density,
+            "mean rate at a constant power": (
+                derivative(steady_rate_beyond(h, price), h) == -rate(price, h) * density
+            ),
+        }
+
+    return {
+        "the Lagrangian rises up to the water level and falls beyond it": for_all(
+            over | {"p": NON_NEGATIVE},
+            lambda h, price, p: implies((h > 0) & (price > 0), rises_then_falls(h, price, p)),
+        ),
+        "closed forms": for_all(
+            over,
+            lambda h, price: {
+                name: implies((h > 0) & (price > 0), identity)
+                for name, identity in integrals(h, price).items()
+            },
+        ),
+        "a higher price buys less": for_all(
+            {"price": NON_NEGATIVE},
+            lambda price: implies(
+                price > 0,
+                (derivative(spend(price), price) < 0) & (derivative(expint(price), price) < 0),
+            ),
+        ),
+        "P* = 14.258577 for budget 20": optimum_is(20, "14.258577"),
+        "P* = 9.553947 for budget 10": optimum_is(10, "9.553947"),
+    }
+
+
+@claim(
+    title="the sharp substitute for L epsilon on (16)",
+    source="Eisen, (16) and Assumption 4",
+    depends_on=[water_filling],
+    argument=(
+        "So the mean change in rate is at most the mean rate of the policy |p - q|, whose mean "
+        "power is at most eps. Water-filling with budget eps maximises that, and attains it "
+        "against q = 0."
+    ),
+    faults={"half the difference": {"factor": Fraction(1, 2)}},
+)
+def capacity_modulus(*, factor: Fraction = Fraction(1)) -> Stated:
+    r"""If $E|p - q| \le \epsilon$, a user's rate changes on average by at most $E_1(\nu)$, where
+    $e^{-\nu}/\nu - E_1(\nu) = \epsilon$. This tends to 0 with $\epsilon$, but not linearly.
+    """
+    return for_all(
+        {"h": NON_NEGATIVE, "q": NON_NEGATIVE, "d": NON_NEGATIVE},
+        lambda h, q, d: {
+            "more power never lowers the rate": rate(q + d, h) >= rate(q, h),
+            "and adds at most its own rate": rate(q + d, h) - rate(q, h) <= rate(factor * d, h),
+        },
+    )
+
+
+@claim(
+    title="no constant serves in Assumption 4 on (16)",
+    source="Eisen, (16) and Assumption 4",
+    argument="It holds at every h above t, and both sides vanish below, so it holds on average.",
+    faults={"a threshold that does not grow with L": {"growth": 0}},
+)
+def capacity_has_no_lipschitz_constant(*, growth: int = 2) -> Stated:
+    r"""For every $L$, let $t = 2L + 1$ and transmit $1/t$ when $h > t$. Against silence, this
+    policy gains more than $L$ times its power.
+    """
+
+    def beats(L: Term, beyond: Term) -> Any:
+        t = growth * L + 1
+        return rate(1 / t, t * beyond) > L / t
+
+    return for_all({"L": NON_NEGATIVE, "beyond": (1, None)}, beats, scope="every L")
+
+
+@claim(
+    title="(16) meets Assumption 4",
+    source="Eisen, section 4 and Assumption 4",
+    expect="refuted",
+    depends_on=[water_filling, capacity_has_no_lipschitz_constant],
+    repaired_by=capacity_modulus,
+    reading=(
+        "The paper does not say this outright, but offers (16) as support for Theorem 1. One L "
+        "must serve all pairs of policies, as (10) needs. The gains are exponential, so "
+        "unbounded: with gains cut off at H, the constant max(H, 1) serves."
+    ),
+    erratum="Bound the gains in section 4, or replace L eps in (10) by a modulus of continuity.",
+)
+def capacity_is_lipschitz(*, constant: int = 1000) -> Stated:
+    r"""Some $L$ has $E|f(p_1) - f(p_2)| \le L\, E|p_1 - p_2|$ for all policies of (16).
+
+    The witness breaks $L = 1000$. The claim that this one depends on breaks every $L$.
+    """
+
+    def threshold_policy(t: Term) -> Any:
+        # Both means are taken given h > t, where p = 1/t. Elsewhere both sides are zero.
+        gained = named("E|rate change| given h > t", exp(t) * steady_rate_beyond(t, 1 / t))
+        return gained <= constant * named("E|power change| given h > t", 1 / t)
+
+    return for_all({"t": (1, 10 * constant)}, threshold_policy, scope=f"L = {constant}")

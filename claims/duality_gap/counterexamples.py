@@ -1,0 +1,315 @@
+"""Readings of Theorem 1 that fail, on instances small enough to solve by hand.
+
+In the first three, h is uniform, the policies are all functions into [0, 1]^m, the class is the
+constants in [0, 1/2]^m, f is the sum of the actions, and there is no g. No optimum is typed in: a
+feasible point and a multiplier whose dual value it reaches certify each other by weak duality.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from powerproof.claims.duality_gap.theorem import bounds_repaired, multiplier_bound, weak_duality
+from powerproof.numerics.duality.formulas import lagrangian
+from powerproof.numerics.formulas import Array
+from powerproof.verify import (
+    Formula,
+    Stated,
+    Term,
+    all_of,
+    array,
+    claim,
+    exact,
+    exists,
+    for_all,
+    implies,
+    maximum,
+    minimum,
+    named,
+)
+
+HALF = Fraction(1, 2)
+LIPSCHITZ, EPSILON = 1, HALF
+PRICE = (0, None)
+NONE = np.array([], dtype=object)
+
+
+@dataclass(frozen=True)
+class Example:
+    m: int
+    x_max: int
+    utility: Callable[[Any], Any]
+    peaks: Callable[[Term], list[Any]]
+    """Points of X = [0, x_max], one of which maximises g0(x) - price x."""
+
+    def lagrangian(self, p: Array, x: Any, price: Term) -> Any:
+        expected, xs, prices = (np.array([term]) for term in (p.sum(), x, price))
+        return lagrangian(self.utility(x), NONE, expected, xs, prices, NONE)
+
+    def dual(self, price: Term, reach: Fraction | int) -> Term:
+        """(6), when each action can be anything up to `reach`."""
+        full = exact([reach] * self.m)
+        return maximum(self.lagrangian(full, exact(x), price) for x in self.peaks(price))
+
+    def solved(self, p: Array, x: Term, price: Term, reach: Fraction | int) -> Formula:
+        """(p, x) is feasible and reaches the dual value of `price`, so all three are optimal."""
+        return all_of([x <= p.sum(), self.dual(price, reach) <= self.utility(x)])
+
+    @property
+    def variables(self) -> dict[str, Any]:
+        """A point and multiplier of (1), then the same for (3)."""
+        x = (0, self.x_max)
+        whole = {"p": array(self.m, (0, 1)), "x": x, "price": PRICE}
+        return whole | {"theta": array(self.m, (0, HALF)), "x_phi": x, "price_phi": PRICE}
+
+
+LINEAR = Example(3, 4, lambda x: x, lambda price: [0, 4])
+QUADRATIC = Example(
+    1,
+    2,
+    lambda x: minimum(x, 2) - minimum(x, 2) ** 2 / 4,
+    lambda price: [maximum(0, 2 - 2 * price)],
+)
+SATURATING = Example(1, 2, lambda x: minimum(x, "3/4"), lambda price: [0, "3/4"])
+
+
+def meets_assumptions(example: Example, lipschitz: Fraction | int, epsilon: Fraction) -> Stated:
+    g0, policy, x_range = example.utility, array(example.m, (0, 1)), (0, example.x_max)
+    return {
+        "g0 is concave and non-decreasing": for_all(
+            {"a": (None, None), "b": (None, None)},
+            lambda a, b: implies(a <= b, (g0(a) <= g0(b)) & (g0(a) + g0(b) <= 2 * g0((a + b) / 2))),
+        ),
+        "Slater inside the class": exists(
+            {"theta": array(example.m, (0, HALF)), "x": x_range},
+            lambda theta, x: theta.sum() - x > 0,
+        ),
+        "Assumption 4": for_all(
+            {"p": policy, "q": policy},
+            lambda p, q: abs(p.sum() - q.sum()) <= lipschitz * abs(p - q).sum(),
+        ),
+        "Definition 1": for_all({"p": policy}, lambda p: maximum(abs(p - HALF)) <= epsilon),
+        "the dual function is the maximum": for_all(
+            {"p": policy, "x": x_range, "price": PRICE},
+            lambda p, x, price: all_of(
+                [
+                    *(
+                        example.lagrangian(r * p, x, price) <= example.dual(price, r)
+                        for r in (1, HALF)
+                    ),
+                    *(
+                        (exact(at) >= 0) & (exact(at) <= example.x_max)
+                        for at in example.peaks(price)
+                    ),
+                ]
+            ),
+        ),
+    }
+
+
+@claim(
+    title="the counterexamples meet the theorem's assumptions",
+    source="Eisen, Definition 1 and Assumptions 1-4",
+    argument=(
+        "h is uniform, hence non-atomic. The inequalities for Definition 1, Assumption 4 and the "
+        "dual function hold at each h, so they hold in expectation. A continuous function that is "
+        "concave at midpoints is concave."
+    ),
+    faults={"a smaller epsilon": {"epsilon": Fraction(2, 5)}, "a smaller L": {"lipschitz": HALF}},
+)
+def examples_meet_assumptions(
+    *, lipschitz: Fraction | int = LIPSCHITZ, epsilon: Fraction = EPSILON
+) -> Stated:
+    r"""The examples meet Assumptions 1-4 with $L = 1$, and Definition 1 with $\epsilon = 1/2$.
+
+    Their utilities are $x$ (with $m = 3$), $x - x^2/4$ up to 2, and $\min(x, 3/4)$.
+    """
+    examples = {"linear": LINEAR, "quadratic": QUADRATIC, "saturating": SATURATING}
+    return {name: meets_assumptions(e, lipschitz, epsilon) for name, e in examples.items()}
+
+
+def lower_bound(example: Example, loss: Callable[[Term, Term], Any]) -> Stated:
+    """P* - loss(lambda of (1), lambda of (3)) <= D*_phi."""
+
+    def body(p: Array, x: Term, price: Term, theta: Array, x_phi: Term, price_phi: Term) -> Formula:
+        return implies(
+            example.solved(p, x, price, 1) & example.solved(theta, x_phi, price_phi, HALF),
+            named("P*", example.utility(x)) - named("allowed loss", loss(price, price_phi))
+            <= named("D*_phi", example.dual(price_phi, HALF)),
+        )
+
+    stated: Stated = for_all(example.variables, body, scope=f"one instance, with m = {example.m}")
+    return stated
+
+
+@claim(
+    title="(10) with two different norms",
+    source="Eisen, Theorem 1, (4), (9) and (10)",
+    headline=True,
+    expect="refuted",
+    depends_on=[examples_meet_assumptions, weak_duality],
+    repaired_by=bounds_repaired,
+    reading=(
+        "(4) has the sup-norm and (9) has the 1-norm of the actions, as in our copy. That copy is "
+        "machine-read, and the subscript in (9) may be damaged. If the norms match, or m = 1, "
+        "this counterexample does not apply. It takes the larger of the two duals' multipliers."
+    ),
+    erratum="Use one norm on the actions in (4) and (9), or add a factor m to (10).",
+)
+def lower_bound_mixed_norms(*, factor: int = 1) -> Stated:
+    r"""$P^* - \|\lambda^*\|_1 L \epsilon \le D^*_\phi$, with the printed norms of (4) and (9)."""
+    return lower_bound(LINEAR, lambda own, phi: factor * maximum(own, phi) * LIPSCHITZ * EPSILON)
+
+
+@claim(
+    title="(10) with the multiplier of problem (1)",
+    source="Eisen, Theorem 1, (10)",
+    headline=True,
+    expect="refuted",
+    depends_on=[examples_meet_assumptions, weak_duality],
+    repaired_by=bounds_repaired,
+    reading=(
+        "The paper does not define lambda*. This reads it as the multiplier of (1), which goes "
+        "with P*. With the multiplier of the parameterised dual (7), the bound holds."
+    ),
+    erratum="Define lambda* as the minimiser of (7).",
+)
+def lower_bound_original_multiplier(*, of_the_class: bool = False) -> Stated:
+    r"""$P^* - \|\lambda^*\|_1 L \epsilon \le D^*_\phi$, with $\lambda^*$ from the dual of (1)."""
+    return lower_bound(
+        QUADRATIC, lambda own, phi: (phi if of_the_class else own) * LIPSCHITZ * EPSILON
+    )
+
+
+@claim(
+    title="(11) with a Slater point outside the class",
+    source="Eisen, Theorem 1, (8) and (11)",
+    expect="refuted",
+    depends_on=[examples_meet_assumptions, weak_duality],
+    repaired_by=multiplier_bound,
+    reading=(
+        "lambda* is the parameterised dual's, as (10) needs, and p0 in (8) is any policy. "
+        "Assumption 2 also asks for a Slater point of (3), and with that one (11) holds."
+    ),
+    erratum="Write (8) with a parameter theta0, so that the point in (11) is feasible for (3).",
+)
+def multiplier_bound_outside_class(*, reach: Fraction | int = 1) -> Stated:
+    r"""$\|\lambda_\phi\|_1 \le (P^* - g_0(x_0)) / s$ for any strictly feasible point of (1)."""
+    example, g0 = SATURATING, SATURATING.utility
+    stated: Stated = for_all(
+        example.variables | {"p0": (0, reach), "x0": (0, example.x_max), "s": (0, None)},
+        lambda p, x, price, theta, x_phi, price_phi, p0, x0, s: implies(
+            example.solved(p, x, price, 1)
+            & example.solved(theta, x_phi, price_phi, HALF)
+            & (s > 0)
+            & (p0 - x0 >= s),
+            price_phi <= (named("P*", g0(x)) - g0(x0)) / s,
+        ),
+        scope="one instance, with m = 1",
+    )
+    return stated
+
+
+# The last example: the policy set itself is the constants in [0, 1], and the class is all of it.
+# f = (p^2, -p), g0 = x[0], g = x[1] + 1/2 and X = [-2, 2]^2.
+
+SQUARE = array(2, (-2, 2))
+
+
+def performance(p: Term) -> Array:
+    return np.array([p**2, -p])
+
+
+def feasible(expected: Array, x: Array) -> Formula:
+    return all_of([x[0] <= expected[0], x[1] <= expected[1], x[1] + HALF >= 0])
+
+
+def rigid_lagrangian(p: Term, x: Array, prices: Array, mu: Array) -> Any:
+    return lagrangian(x[0], np.array([x[1] + HALF]), performance(p), x, prices, mu)
+
+
+@claim(
+    title="a convex policy set without time sharing",
+    source="Eisen, (1) and Assumptions 1-4",
+    argument="g0 and g are linear, g0 does not decrease, and h is uniform and plays no part.",
+    faults={"a smaller L": {"lipschitz": 1}},
+)
+def constant_policies_example(*, lipschitz: int = 2) -> Stated:
+    r"""Maximise $p^2$ over constants $p \le 1/2$. This meets Assumptions 1-4, a policy that spends
+    the budget is optimal, and every dual value is at least the value of any feasible mixture.
+    """
+    unit = (0, 1)
+    return {
+        "Slater": exists(
+            {"p": unit, "x": SQUARE},
+            lambda p, x: all_of([x[0] < p**2, x[1] < -p, x[1] + HALF > 0]),
+        ),
+        "Assumption 4": for_all(
+            {"p": unit, "q": unit},
+            lambda p, q: maximum(abs(performance(p) - performance(q))) <= lipschitz * abs(p - q),
+        ),
+        "spending the budget is optimal": for_all(
+            {"p": unit, "x": SQUARE, "best": unit},
+            lambda p, x, best: implies(
+                feasible(performance(p), x) & (best >= HALF), x[0] <= performance(best)[0]
+            ),
+        ),
+        "a mixture bounds the dual below": for_all(
+            {"share": unit, "x": SQUARE, "prices": array(2, PRICE), "mu": array(1, PRICE)},
+            lambda share, x, prices, mu: implies(
+                feasible(on_and_off(share), x),
+                maximum(rigid_lagrangian(exact(p), x, prices, mu) for p in (0, 1)) >= x[0],
+            ),
+        ),
+    }
+
+
+def on_and_off(share: Term) -> Array:
+    """The mean performance of p = 1 for this share of the time and p = 0 otherwise."""
+    return performance(exact(1)) * share + performance(exact(0)) * (1 - share)
+
+
+@claim(
+    title="the upper side of (10) for any convex policy set",
+    source="Eisen, (1), Theorem 1 and the null gap",
+    expect="refuted",
+    depends_on=[constant_policies_example],
+    repaired_by=bounds_repaired,
+    reading=(
+        "The policy set is any convex set of integrable functions, as section 2 allows. The "
+        "authors surely mean limits on p(h) at each h, as in all their examples."
+    ),
+    argument="The class is the whole policy set, so this refutes the null gap of (1) as well.",
+    erratum="Require the policy set to be closed under switching between policies on a set of h.",
+)
+def upper_bound_any_policy_set() -> Stated:
+    r"""$D^*_\phi \le P^*$, and (1) has no duality gap, whatever the convex policy set."""
+    stated: Stated = for_all(
+        {"best": (0, 1), "share": (0, 1), "x": SQUARE},
+        lambda best, share, x: implies(
+            (best >= HALF)
+            & feasible(performance(best), performance(best))
+            & feasible(on_and_off(share), x),
+            named("a lower bound on D*", x[0]) <= named("P*", performance(best)[0]),
+        ),
+        scope="one instance, with m = 1",
+    )
+    return stated
+
+
+@claim(
+    title="the charitable readings survive these examples",
+    source="Eisen, Theorem 1",
+    depends_on=[examples_meet_assumptions, weak_duality],
+    faults={"a factor 2 where m = 3": {"factor": 2}},
+)
+def repairs_hold_on_examples(*, factor: int = LINEAR.m) -> Stated:
+    """On the instances that refute them, the three readings hold once they are repaired."""
+    return {
+        "(10) with the factor m": lower_bound_mixed_norms(factor=factor),
+        "(10) with the multiplier of (7)": lower_bound_original_multiplier(of_the_class=True),
+        "(11) with a Slater point in the class": multiplier_bound_outside_class(reach=HALF),
+    }

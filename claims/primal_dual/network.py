@@ -1,0 +1,48 @@
+"""What the network (17) can express when it is taken as written, without biases."""
+
+from typing import Any
+
+from powerproof.verify import Stated, Term, claim, derivative, exp, for_all, maximum
+
+REAL, NON_NEGATIVE = (None, None), (0, None)
+
+
+@claim(
+    title="without biases, a user's network is one slope",
+    source="Eisen, (17) and section 4",
+    argument=(
+        "The input is h times 1. By the first two parts every sum and every ReLU after it is h "
+        "times a constant too, at any width and depth. The mean power is then 10 sigmoid(c h). "
+        "Water-filling is 0 for weak gains and rises, so this class cannot approach it."
+    ),
+    erratum="Add bias vectors to (17). The universality that the paper cites needs them.",
+    faults={"a bias": {"bias": 1}},
+)
+def bias_free_network_is_linear(*, bias: int = 0) -> Stated:
+    r"""With one input $h \ge 0$, ReLU layers and no biases, (17) computes $c h$ before its sigmoid.
+
+    So the mean of the policy is either at least half the power limit everywhere, or never rises
+    with the gain.
+    """
+
+    def power(c: Term, h: Term) -> Any:
+        return 10 / (1 + exp(-(c * h)))
+
+    return {
+        "a weighted sum": for_all(
+            {"h": NON_NEGATIVE, "a": REAL, "b": REAL, "w": REAL},
+            lambda h, a, b, w: a * h + w * (b * h) + bias == (a + w * b) * h,
+            scope="any width, by induction",
+        ),
+        "a ReLU": for_all(
+            {"h": NON_NEGATIVE, "a": REAL},
+            lambda h, a: maximum(0, a * h + bias) == maximum(0, a) * h,
+            scope="any depth, by induction",
+        ),
+        "a rising policy never goes below 5": for_all(
+            {"c": NON_NEGATIVE, "h": NON_NEGATIVE}, lambda c, h: power(c, h) >= 5
+        ),
+        "any other policy never rises": for_all(
+            {"c": (None, 0), "h": NON_NEGATIVE}, lambda c, h: derivative(power(c, h), h) <= 0
+        ),
+    }
