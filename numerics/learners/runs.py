@@ -49,10 +49,13 @@ def run_learner(
     `settings` is everything but `steps` that determines the run, as JSON values. A checkpoint made
     with other settings is refused. The curve has a row every `log_every` steps and one at the end.
     """
-    if steps < 1 or log_every < 1:
-        raise InputError("the number of steps and the logging interval must be at least 1")
-    settings = json.loads(json.dumps({**settings, "log_every": log_every}))
-    done, curve = _resume(learner, out, settings, steps)
+    done = 0
+    curve: Curve = []
+    if found := resumable(out, settings, steps=steps, log_every=log_every):
+        state, record = found
+        learner.restore(state)
+        done, curve = record["step"], record["curve"]
+    settings = {**settings, "log_every": log_every}
 
     def save(step: int) -> None:
         if out is not None:
@@ -87,14 +90,18 @@ def require_finite(loss: float, step: int) -> None:
         )
 
 
-def _resume(
-    learner: Learner, out: Path | None, settings: dict[str, Any], steps: int
-) -> tuple[int, Curve]:
+def resumable(
+    out: Path | None, settings: Mapping[str, Any], *, steps: int, log_every: int
+) -> tuple[Tensors, dict[str, Any]] | None:
+    """The checkpoint in `out`, if there is one. It is refused unless this run would continue it."""
+    if steps < 1 or log_every < 1:
+        raise InputError("the number of steps and the logging interval must be at least 1")
     if out is None or not (out / CHECKPOINT).exists():
-        return 0, []
+        return None
     state, record = load_tensors(out / CHECKPOINT, "checkpoint")
-    for name in settings | record["settings"]:
-        before, now = record["settings"].get(name), settings.get(name)
+    wanted = json.loads(json.dumps({**settings, "log_every": log_every}))
+    for name in wanted | record["settings"]:
+        before, now = record["settings"].get(name), wanted.get(name)
         if before != now:
             raise InputError(
                 f"{out} holds a run with {name} = {before}, not {now}; "
@@ -105,8 +112,7 @@ def _resume(
             f"{out} holds a run of {record['step']} steps, more than the {steps} asked for; "
             "ask for at least as many, or choose another folder"
         )
-    learner.restore(state)
-    return record["step"], record["curve"]
+    return state, record
 
 
 def _write_curve(path: Path, curve: Curve) -> None:

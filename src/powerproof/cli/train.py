@@ -1,3 +1,229 @@
+"""`powerproof train`: Song's four learners, and applying the policy that one has learned."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
 import typer
 
-app = typer.Typer()
+from powerproof.cli import file_options as options
+from powerproof.errors import InputError, did_you_mean
+from powerproof.numerics.learners.recipe import Inputs, Optimiser
+
+if TYPE_CHECKING:
+    from powerproof.numerics.instances import Instances
+
+app = typer.Typer(help="Train a policy, or apply one to channels.", no_args_is_help=True)
+
+FORMAT = 1
+METHODS = {
+    "sl": "Supervised: fit labels by least squares, Song's (3).",
+    "ul": "Unsupervised: maximise the sum rate, Song's (4).",
+    "ssl": "Semi-supervised: the sum rate, regularised by a few labels, Song's (14).",
+    "pretrained": "Fit a few labels first, then maximise the sum rate.",
+}
+RESUMING = (
+    "Writes policy.safetensors, curve.csv and a checkpoint to --out. Repeat the command to resume "
+    "a run that was stopped, or with more --steps to extend it."
+)
+
+DeviceOption = Annotated[str, typer.Option(help="cpu, cuda or cuda:N.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
+
+
+def learn(
+    context: typer.Context,
+    channels_path: options.ChannelsArgument,
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The run's folder.")],
+    network: Annotated[
+        Literal["dense", "equivariant"],
+        typer.Option(help="The paper's network, or a graph network that does far better."),
+    ] = "dense",
+    inputs: Annotated[
+        Inputs | None,
+        typer.Option(
+            help="dense: amplitudes as they are, standardised (the default), or on a standardised "
+            "log scale."
+        ),
+    ] = None,
+    labels: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SOURCE",
+            help="wmmse, graph (a graph network refined by WMMSE; the default), optimum, or a "
+            "file of powers for every channel. Not for ul.",
+        ),
+    ] = None,
+    labelled: Annotated[
+        int | None,
+        typer.Option(metavar="M", help="Labelled channels: all for sl, otherwise 400."),
+    ] = None,
+    steps: Annotated[
+        int | None,
+        typer.Option(help="Steps in all, resumed ones included: 10,000, or 1,500 if equivariant."),
+    ] = None,
+    learning_rate: Annotated[
+        float | None, typer.Option(help="0.003, or 0.005 and falling if equivariant.")
+    ] = None,
+    optimiser: Annotated[
+        Optimiser | None, typer.Option(help="rmsprop, or adam if equivariant.")
+    ] = None,
+    batch_size: Annotated[
+        int | None, typer.Option(help="200, or 64 if equivariant. ssl adds all its labels.")
+    ] = None,
+    label_weight: Annotated[
+        float | None, typer.Option(help="ssl: the lambda of (14); 1 by default.")
+    ] = None,
+    pretrain_steps: Annotated[
+        int | None, typer.Option(help="pretrained: steps on the labels; 300 by default.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Seed of every random draw.")] = 0,
+    log_every: Annotated[int, typer.Option(help="Steps between rows of curve.csv.")] = 100,
+    device: DeviceOption = "cpu",
+    quantity: options.QuantityOption = None,
+    layout: options.LayoutOption = None,
+    noise: options.NoiseOption = None,
+    p_max: options.PMaxOption = None,
+    weights: options.WeightsOption = None,
+    key: options.KeyOption = None,
+    sample_axis: options.SampleAxisOption = None,
+    powers_as: options.PowerQuantityOption = "power",
+    powers_key: options.PowersKeyOption = None,
+    powers_sample_axis: options.PowersSampleAxisOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from powerproof.numerics import learners, solvers
+    from powerproof.numerics.files import read_channels
+    from powerproof.numerics.learners.policy import POLICY
+
+    channels = read_channels(
+        channels_path,
+        quantity=quantity,
+        layout=layout,
+        noise=noise,
+        p_max=p_max,
+        weights=weights,
+        key=key,
+        sample_axis=sample_axis,
+    )
+    method: Any = context.info_name
+    problem = channels.gains, channels.noise, channels.p_max, channels.weights
+    trained = learners.train(
+        method,
+        *problem,
+        network=network,
+        inputs=inputs,
+        labels=_labels(
+            labels, channels, quantity=powers_as, key=powers_key, sample_axis=powers_sample_axis
+        ),
+        labelled=labelled,
+        steps=steps,
+        learning_rate=learning_rate,
+        optimiser=optimiser,
+        batch_size=batch_size,
+        label_weight=label_weight,
+        pretrain_steps=pretrain_steps,
+        seed=seed,
+        log_every=log_every,
+        device=device,
+        out=out,
+    )
+    held_out = [array[trained.held_out] for array in problem]
+    summary = {
+        "format": FORMAT,
+        "method": method,
+        "network": network,
+        "steps": trained.curve[-1]["step"],
+        "best_step": trained.best_step,
+        "held_out": len(trained.held_out),
+        "validation_rate": trained.validation_rate,
+        "baselines": {
+            "wmmse": float(solvers.wmmse(*held_out).rate.mean()),
+            "strongest_link": float(solvers.strongest_link(*held_out).rate.mean()),
+        },
+        "labelled": trained.labelled,
+        "label_rate": trained.label_rate,
+        "policy": str(out / POLICY),
+    }
+    print(json.dumps(summary, indent=2) if as_json else _in_words(summary))
+
+
+for name, description in METHODS.items():
+    app.command(name, help=f"{description}\n\n{RESUMING}", short_help=description)(learn)
+
+
+@app.command()
+def apply(
+    policy_path: Annotated[
+        Path, typer.Argument(metavar="POLICY", help="A run's folder, or its policy.safetensors.")
+    ],
+    channels_path: options.ChannelsArgument,
+    out: Annotated[
+        Path, typer.Option("--out", "-o", metavar="FILE.npz", help="Write `powers` and `rate`.")
+    ],
+    device: DeviceOption = "cpu",
+    quantity: options.QuantityOption = None,
+    layout: options.LayoutOption = None,
+    noise: options.NoiseOption = None,
+    p_max: options.PMaxOption = None,
+    weights: options.WeightsOption = None,
+    key: options.KeyOption = None,
+    sample_axis: options.SampleAxisOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the powers that a trained policy gives a file of channels."""
+    from powerproof.numerics import learners, sum_rate
+    from powerproof.numerics.files import native, read_channels
+
+    native.require_writable(out)
+    options.require_distinct(out, channels_path, policy_path)
+    policy = learners.load_policy(policy_path, device=device)
+    channels = read_channels(
+        channels_path,
+        quantity=quantity,
+        layout=layout,
+        noise=noise,
+        p_max=p_max,
+        weights=weights,
+        key=key,
+        sample_axis=sample_axis,
+    )
+    powers = policy.powers(channels.gains, channels.noise, channels.p_max, channels.weights)
+    rate = sum_rate(channels.gains, powers, channels.noise, channels.weights)
+    native.write_powers(out, powers, method="learned policy", rate=rate)
+    if as_json:
+        size = {"samples": channels.samples, "users": channels.users}
+        print(json.dumps({"format": FORMAT, **size, "mean_rate": float(rate.mean())}, indent=2))
+    else:
+        print(f"Mean rate {rate.mean():.6f} bit/s/Hz on {channels.samples} samples\nWrote {out}")
+
+
+def _labels(given: str | None, channels: "Instances", **description: Any) -> Any:
+    from powerproof.numerics.files import read_powers
+    from powerproof.numerics.learners.labelling import SOURCES
+
+    if given is None or given in SOURCES:
+        return given
+    if not Path(given).exists():
+        raise InputError(
+            f"--labels takes {', '.join(SOURCES)} or a file, and there is no file {given}."
+            + did_you_mean(given, SOURCES)
+        )
+    return read_powers(given, channels, **description)
+
+
+def _in_words(summary: dict[str, Any]) -> str:
+    baselines = summary["baselines"]
+    lines = [
+        f"{summary['method']}, {summary['network']} network: kept step {summary['best_step']} "
+        f"of {summary['steps']}",
+        f"Mean rate on {summary['held_out']} held-out channels, in bit/s/Hz:",
+        f"  policy          {summary['validation_rate']:.4f}",
+        f"  WMMSE           {baselines['wmmse']:.4f}",
+        f"  strongest link  {baselines['strongest_link']:.4f}",
+    ]
+    if summary["labelled"]:
+        lines.append(
+            f"The {summary['labelled']} labels have a mean rate of {summary['label_rate']:.4f}."
+        )
+    return "\n".join([*lines, f"Wrote {summary['policy']}"])

@@ -1,0 +1,85 @@
+"""Labelling a user's channels, by WMMSE, a graph network refined by WMMSE, or the optimum."""
+
+from typing import Any, get_args
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+
+from powerproof.errors import InputError
+from powerproof.numerics.instances import Floats, instances
+from powerproof.numerics.learners.devices import device_named
+from powerproof.numerics.learners.forward import predict
+from powerproof.numerics.learners.labels import Source, wmmse_labels
+from powerproof.numerics.learners.recipe import equivariant_recipe
+from powerproof.numerics.learners.runs import run_learner
+from powerproof.numerics.learners.samples import Samples
+from powerproof.numerics.learners.trainer import Trainer
+from powerproof.numerics.learners.trials import fresh_network
+from powerproof.numerics.learners.units import normalised
+from powerproof.numerics.solvers import optimum
+from powerproof.progress import progress
+
+SOURCES: tuple[Source, ...] = get_args(Source)
+GRAPH_STEPS = 600
+_SAMPLES_AT_ONCE = 1_000
+
+
+def make_labels(
+    source: Source,
+    gains: ArrayLike,
+    noise: ArrayLike = 1,
+    p_max: ArrayLike = 1,
+    weights: ArrayLike = 1,
+    *,
+    seed: int = 0,
+    device: str = "cpu",
+) -> Any:
+    """Powers for each channel. `graph` first trains an equivariant network on these channels."""
+    require_source(source)
+    channels = instances(gains, noise, p_max, weights)
+    samples = normalised(channels)
+    fractions = label_samples(source, samples, samples, seed=seed, device=device_named(device))
+    return channels.as_given(fractions * channels.p_max)
+
+
+def require_source(source: str) -> None:
+    if source not in SOURCES:
+        raise InputError(f"labels come from {', '.join(SOURCES)} or an array, not {source!r}")
+
+
+def label_samples(
+    source: str, samples: Samples, pool: Samples, *, seed: int, device: torch.device
+) -> Floats:
+    """Fractions of the power limit for `samples`. A graph network learns from `pool`."""
+    graph = _trained_graph(pool, seed, device) if source == "graph" else None
+    labels = np.empty(samples.weights.shape)
+    with progress("labelling", len(samples)) as advance:
+        for start in range(0, len(samples), _SAMPLES_AT_ONCE):
+            rows = slice(start, start + _SAMPLES_AT_ONCE)
+            piece = samples[rows]
+            gains, weights = piece.amplitudes.astype(float) ** 2, piece.weights.astype(float)
+            if source == "optimum":
+                labels[rows] = optimum(gains, weights=weights, advance=advance).powers
+            else:
+                proposal = None if graph is None else predict(graph, piece).astype(float)
+                labels[rows] = wmmse_labels(gains, weights, proposal)
+                advance(len(piece))
+    return labels
+
+
+def _trained_graph(pool: Samples, seed: int, device: torch.device) -> torch.nn.Module:
+    users = pool.weights.shape[-1]
+    if len(pool) * users < 2:
+        raise InputError("a graph network needs at least two links to learn from")
+    network = fresh_network("equivariant", users, seed).to(device)
+    trainer = Trainer(
+        network,
+        equivariant_recipe("ul", seed),
+        unlabelled=pool,
+        labelled=pool[:0],
+        labels=pool.weights[:0],
+        validation=pool[:1],
+    )
+    run_learner(trainer, steps=GRAPH_STEPS, log_every=GRAPH_STEPS, settings={}, label="graph")
+    return network
