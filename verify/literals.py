@@ -79,8 +79,8 @@ def refuse_rounded_literals(function: Callable[..., object]) -> None:
 
 def _exact_and_float(node: ast.expr, source: str) -> tuple[Fraction, float] | None:
     match node:
-        case ast.Constant(value=int(value)):
-            return Fraction(value), value
+        case ast.Constant(value=int(value)) if abs(value) < 10**100:
+            return Fraction(value), int(value)
         case ast.Constant(value=float(value)) if math.isfinite(value):
             return Fraction(ast.get_source_segment(source, node) or repr(value)), value
         case ast.UnaryOp(op=ast.USub()) if inner := _exact_and_float(node.operand, source):

@@ -7,7 +7,7 @@ one object, and every traversal is a loop, so deep and heavily shared terms cost
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, reduce
-from typing import Any, NoReturn, Self, TypeVar
+from typing import Any, ClassVar, NoReturn, Self, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -35,7 +35,7 @@ N = TypeVar("N", bound="Node")
 
 class Node:
     __slots__ = ("__weakref__", "args", "free", "op", "total", "value")
-    _shared: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
+    _shared: ClassVar[WeakValueDictionary[tuple[object, ...], Any]] = WeakValueDictionary()
 
     op: str
     args: tuple[Any, ...]
@@ -312,8 +312,7 @@ def ordered(root: Node) -> tuple[Node, ...]:
     order: dict[Node, None] = {}
     stack = [(root, iter(root.args))]
     while stack:
-        node, pending = stack[-1]
-        for arg in pending:
+        for arg in stack[-1][1]:
             if arg not in order:
                 stack.append((arg, iter(arg.args)))
                 break

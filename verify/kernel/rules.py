@@ -1,4 +1,4 @@
-"""The rules of proof. A proof is a list of steps, each replacing the first open goal by its premises.
+"""The rules of proof. Each step of a proof replaces the first open goal by its premises.
 
 A goal holds if, at each point of its box, the conclusion is true or some hypothesis is false.
 """
@@ -16,6 +16,7 @@ from powerproof.verify.terms import (
     Formula,
     Term,
     all_of,
+    any_of,
     defined,
     exact,
     implies,
@@ -108,8 +109,6 @@ def premises(goal: Goal, step: Any) -> list[Goal]:
             return [goal.showing(arg) for arg in args]
         case ["choose", int(index)] if op == "or" and 0 <= index < len(args):
             return [goal.showing(args[index], *(~arg for arg in args if arg is not args[index]))]
-        case ["forget"]:
-            return [Goal(goal.box, goal.conclusion)]
         case ["split", str(name), cut] if name in goal.box:
             (low, high), middle = goal.box[name], decode_rational(cut)
             if low <= middle <= high:
@@ -124,8 +123,8 @@ def premises(goal: Goal, step: Any) -> list[Goal]:
             op in ("lt", "le") and name in goal.box
         ):
             return _monotone(goal, name, _term(goal, anchor), sides, strictly)
-        case ["concave", str(name)] if op in ("lt", "le") and name in goal.box:
-            return _concave(goal, name)
+        case [("concave" | "ends") as rule, str(name)] if op in ("lt", "le") and name in goal.box:
+            return _least_at_an_end(goal, name, by_curvature=rule == "concave")
     raise Rejected("a proof step does not apply to its goal")
 
 
@@ -206,13 +205,15 @@ def _monotone(goal: Goal, name: str, anchor: Term, sides: str, strictly: bool) -
     ]
 
 
-def _concave(goal: Goal, name: str) -> list[Goal]:
-    """A gap that is concave in x is least at an end of x's range."""
+def _least_at_an_end(goal: Goal, name: str, *, by_curvature: bool) -> list[Goal]:
+    """The gap is least at an end of x's range: because it is concave, or as a goal of its own."""
     if not goal.box[name].bounded:
-        raise Rejected("concavity needs a bounded range")
-    x, line = variable(name), goal.along(name)
-    curvature = derivative(derivative(goal.gap, x), x)
-    return [
-        *(line.at(name, exact(end)) for end in goal.box[name]),
-        line.showing(curvature <= 0, within(x, goal.box[name], "lt")),
-    ]
+        raise Rejected("the range has no two ends")
+    x, line, gap = variable(name), goal.along(name), goal.gap
+    ends = [exact(end) for end in goal.box[name]]
+    if by_curvature:
+        curvature = derivative(derivative(gap, x), x)
+        least = line.showing(curvature <= 0, within(x, goal.box[name], "lt"))
+    else:
+        least = goal.showing(any_of(substitute(gap, {name: end}) <= gap for end in ends))
+    return [least, *(line.at(name, end) for end in ends)]

@@ -50,7 +50,7 @@ def _closed_truth(formula: Formula) -> Truth:
 
 
 def _truth(formula: Formula, box: Box, bits: int, refine: _Gap) -> Truth:
-    """`refine` may give a second enclosure of right - left, and is asked only where it is defined."""
+    """`refine` may enclose right - left better, and is asked only where both are defined."""
     values = enclose(formula, box, bits)
     truths: dict[Node, Truth] = {}
     for node in _formulas_in(formula):

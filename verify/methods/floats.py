@@ -37,7 +37,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 
 class Margins(NamedTuple):
-    """How clearly a formula holds, and how clearly it fails. Both are -inf where it is undefined."""
+    """How clearly a formula holds, and how clearly it fails; both -inf where it is undefined."""
 
     holds: Any
     fails: Any

@@ -15,7 +15,8 @@ Proof = list[Step]
 
 LEAF_WORK = 4_000
 """Operations for the short subdivision that is tried on every goal."""
-RLIMIT_PER_WORK = 100
+QUERY_WORK = 2_000
+RLIMIT_PER_WORK = 5
 MAX_ARGUED_SIZE = 1_500
 MAX_ARGUED_VARIABLES = 8
 
@@ -44,7 +45,7 @@ class Prover:
             self._direct[key] = self._directly(goal)
         if proof := self._direct[key]:
             return proof
-        for step in _arguments(goal, depth, last, with_sympy=self.rlimit > 0):
+        for step in _arguments(goal, depth, last, with_solvers=self.rlimit > 0):
             cost = step[0] not in ("factor", "substitute")
             if proof := self._by(step, goal, depth - cost, step[0], screen=True):
                 return proof
@@ -64,8 +65,9 @@ class Prover:
 
         from powerproof.verify.methods import rewriting, smt
 
-        self.budget -= self.rlimit // RLIMIT_PER_WORK
-        if smt.ask(goal.formula, goal.box, self.rlimit).proved:
+        answer = smt.ask(goal.formula, goal.box, self.rlimit)
+        self.budget -= QUERY_WORK + answer.spent // RLIMIT_PER_WORK
+        if answer.proved:
             return [["z3"]]
         if goal.conclusion.op == "eq" and rewriting.simplifies_to_zero(goal.gap, goal.box):
             return self._by(["sympy"], goal, 0)
@@ -95,7 +97,7 @@ def _is_zero_bound(goal: Goal) -> bool:
     return all(side.op == "const" for side in goal.conclusion.args)
 
 
-def _arguments(goal: Goal, depth: int, last: str, *, with_sympy: bool) -> Iterator[Step]:
+def _arguments(goal: Goal, depth: int, last: str, *, with_solvers: bool) -> Iterator[Step]:
     """Steps worth trying on a goal that no method settles outright."""
     op, names = goal.conclusion.op, sorted(goal.conclusion.free)
     for index, hypothesis in enumerate(goal.hypotheses):
@@ -108,8 +110,8 @@ def _arguments(goal: Goal, depth: int, last: str, *, with_sympy: bool) -> Iterat
         yield from (["choose", index] for index in range(len(goal.conclusion.args)))
     if op in ("lt", "le"):
         for name in names[:MAX_ARGUED_VARIABLES]:
-            yield from _along(goal, name, with_sympy)
-        if with_sympy and last != "factor":
+            yield from _along(goal, name, with_solvers)
+        if with_solvers and last != "factor":
             from powerproof.verify.methods.rewriting import factorisations
 
             for scale, rest in factorisations(goal.gap, goal.box):
@@ -123,7 +125,7 @@ def _arguments(goal: Goal, depth: int, last: str, *, with_sympy: bool) -> Iterat
             yield ["split", name, str(cut_of(interval))]
 
 
-def _along(goal: Goal, name: str, with_sympy: bool) -> Iterator[Step]:
+def _along(goal: Goal, name: str, with_solvers: bool) -> Iterator[Step]:
     low, high = goal.box[name]
     anchors: dict[Term, list[str]] = {}
     for end, side in ((low, ">"), (high, "<")):
@@ -131,7 +133,7 @@ def _along(goal: Goal, name: str, with_sympy: bool) -> Iterator[Step]:
             anchors[exact(end)] = [side]
     inner = [exact(mark) for mark in (0, 1) if low < mark < high]
     inner += [variable(other) for other in sorted(goal.conclusion.free - {name})[:2]]
-    if with_sympy:
+    if with_solvers:
         from powerproof.verify.methods.rewriting import turning_points
 
         inner += turning_points(derivative(goal.gap, variable(name)), name, goal.box)
@@ -143,3 +145,5 @@ def _along(goal: Goal, name: str, with_sympy: bool) -> Iterator[Step]:
             for strictly in (False, True) if goal.conclusion.op == "lt" else (False,):
                 yield ["monotone", name, encode(anchor), sides, strictly]
     yield ["concave", name]
+    if with_solvers and len(goal.conclusion.free) > 1:
+        yield ["ends", name]

@@ -1,6 +1,7 @@
 """sympy's part: it recognises identities, and suggests factors and turning points to the prover."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import sympy
@@ -87,8 +88,7 @@ def _suggest(
     }
     values = {symbol: variable(name) for name, symbol in symbols.items()}
     found: list[T] = []
-    try:
+    # sympy may leave the real numbers, or the functions that terms have.
+    with suppress(StatementError, ValueError, sympy.PolynomialError):
         found.extend(ideas(to_sympy(term, symbols), lambda part: from_sympy(part, values)))
-    except (StatementError, ValueError, sympy.PolynomialError):
-        pass  # sympy left the real numbers, or the functions that terms have.
     return found

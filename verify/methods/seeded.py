@@ -46,7 +46,7 @@ def explore(
     providers.CONSTANTS_CACHE.cache.clear()
     with (
         tempfile.TemporaryDirectory() as scratch,
-        mock.patch.object(providers, "_get_local_constants", lambda: no_constants),
+        mock.patch.object(providers, "_get_local_constants", return_value=no_constants),
         suppress(Found, hypothesis.errors.Unsatisfiable),
     ):
         configuration.set_hypothesis_home_dir(scratch)

@@ -45,6 +45,8 @@ _Linear: TypeAlias = dict[tuple[Term, Term], fmpq]
 class Answer:
     proved: bool = False
     model: Point | None = None
+    spent: int = 0
+    """In z3's units of work."""
 
 
 class _Fraction(NamedTuple):
@@ -70,28 +72,28 @@ def _ask(formula: Formula, ranges: tuple[tuple[str, Interval], ...], rlimit: int
         solver.set(rlimit=rlimit, timeout=RUNAWAY_MILLISECONDS)
         solver.add(failure, *translation.facts)
         outcome = solver.check()
+        spent = int(solver.statistics().get_key_value("rlimit count"))
         if outcome == z3.unsat:
-            return Answer(proved=True)
+            return Answer(proved=True, spent=spent)
         if outcome == z3.sat:
             model = solver.model()
             values = {n: model.eval(x, True) for n, x in translation.variables.items()}
-            return Answer(model={name: _term_of(value) for name, value in values.items()})
-    return Answer()
+            return Answer(model={n: _term_of(value) for n, value in values.items()}, spent=spent)
+    return Answer(spent=spent)
 
 
 def _term_of(value: Any) -> Term:
     """A model's number: exact if rational or quadratic, otherwise rounded."""
     if z3.is_rational_value(value):
-        term: Term = exact(fmpq(value.as_string()))
-        return term
+        return Term("const", value=fmpq(value.as_string()))
     near = _term_of(value.approx(20))
     if len(value.poly()) != 3:
         return near
-    c, b, a = map(_term_of, value.poly())
+    c, b, a = (_term_of(coefficient).value for coefficient in value.poly())
     centre = -b / (2 * a)
     reach = sqrt(centre**2 - c / a)
-    term = centre + reach if near.value > centre.value else centre - reach
-    return term
+    root: Term = exact(centre) + (reach if near.value > centre else -reach)
+    return root
 
 
 class _Translation:

@@ -27,7 +27,7 @@ KERNEL_ONLY_WORK = 40_000
 ARGUMENT_WORK = 500_000
 SUBDIVISION_WORK = 500_000
 """Budgets for each clause, in operations evaluated; a statement's `effort` multiplies them."""
-RLIMIT = 1_500_000
+RLIMIT = 300_000
 
 
 class _Refuted(Exception):
