@@ -1,10 +1,13 @@
 """Terms and formulas as plain text and as LaTeX, exactly as stated: nothing is simplified."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from flint import arb, fmpq
+from numpy.typing import NDArray
 
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval, enclose
 from powerproof.verify.terms import Formula, Node, Term, defined, fold, ordered, substitute
@@ -28,6 +31,7 @@ _GREEK = set(
     "psi omega Gamma Delta Theta Lambda Sigma Phi Psi Omega".split()
 )
 _NAME = re.compile(r"([^\W\d_]+)_?([^\W_]*)(?:\[([\d,]+)\])?('*)")
+_ENTRY = re.compile(r"(.+)\[([0-9]+(?:,[0-9]+)*)\]")
 _WORTH_ELIDING = 10
 
 
@@ -76,6 +80,25 @@ def range_text(name: str, interval: Interval) -> tuple[str, str]:
     left = ("(-∞", r"(-\infty") if low is BELOW else tuple("[" + s for s in _number(low)[:2])
     right = ("∞)", r"\infty)") if high is ABOVE else tuple(s + "]" for s in _number(high)[:2])
     return f"{name} in {left[0]}, {right[0]}", rf"{name_latex(name)} \in {left[1]}, {right[1]}"
+
+
+def arrays(point: Mapping[str, str]) -> dict[str, NDArray[np.object_]]:
+    """Entries such as `g[0,1]` put together again. A scalar is an array with no axes."""
+    members: dict[str, dict[tuple[int, ...], str]] = {}
+    for name, value in point.items():
+        entry = _ENTRY.fullmatch(name)
+        stem, index = (entry[1], entry[2].split(",")) if entry else (name, [])
+        members.setdefault(stem, {})[tuple(map(int, index))] = value
+    grouped = {}
+    for stem, entries in members.items():
+        shape = [last + 1 for last in max(entries)]
+        if math.prod(shape) == len(entries) and sorted(entries) == list(np.ndindex(*shape)):
+            grouped[stem] = np.array([entries[i] for i in sorted(entries)], object).reshape(shape)
+        else:
+            for position, value in entries.items():
+                suffix = f"[{','.join(map(str, position))}]" if position else ""
+                grouped[stem + suffix] = np.array(value, object)
+    return grouped
 
 
 def point_text(point: Mapping[str, Term], prefix: str = "", limit: int = 24) -> str:

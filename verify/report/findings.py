@@ -1,0 +1,167 @@
+"""The report's summaries. They are derived from the records, so none can outlive a verdict."""
+
+from dataclasses import dataclass
+
+from powerproof.verify.declaring import HOLDING
+from powerproof.verify.kernel.verdicts import Trust, Verdict
+from powerproof.verify.records import Record
+from powerproof.verify.report.outline import FAILING, Chapter, Outline
+
+HOLDS, NEEDS_REPAIR, FAILS, OPEN = "holds", "needs repair", "does not hold", "not settled"
+
+SIGNS = {
+    Verdict.PROVED: "✓",
+    Verdict.SUPPORTED: "≈",
+    Verdict.REFUTED: "✗",
+    Verdict.CONTRADICTED: "≠",
+    Verdict.UNDECIDED: "?",
+    Verdict.ERROR: "!",
+}
+MEANINGS = {
+    Verdict.PROVED: "It holds on the whole stated scope, and some point meets the hypotheses.",
+    Verdict.SUPPORTED: "No proof, but samples, a statistical test or proved special cases agree.",
+    Verdict.REFUTED: "A rigorously checked witness meets the hypotheses and breaks the conclusion.",
+    Verdict.CONTRADICTED: "Statistical or floating-point evidence is against it.",
+    Verdict.UNDECIDED: "The evidence settles it neither way.",
+    Verdict.ERROR: "The check itself failed, which says nothing of the statement.",
+}
+TRUST = {
+    Trust.KERNEL: "the kernel re-checked every step in exact or ball arithmetic",
+    Trust.SOLVER: "some steps rest on the word of z3 or sympy",
+    Trust.SAMPLED: "it rests on samples, which prove nothing",
+    Trust.NONE: "there is no evidence",
+}
+CAUTION = (
+    "A verdict is about the formal statement, on its stated scope. Whether that statement is "
+    "faithful to the words above it is for the reader to judge. A planted fault is a deliberately "
+    "false variant of a claim: catching it shows that the check can fail."
+)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Claims of one standing whose evidence is equally strong."""
+
+    claims: list[Record]
+    strength: str
+
+
+@dataclass(frozen=True)
+class Clause:
+    standing: str
+    groups: list[Group]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One sentence: the headline claims by standing, then what fails among the others."""
+
+    clauses: list[Clause]
+    others: str
+
+
+def summary(chapter: Chapter, outline: Outline) -> Summary:
+    headlines = [record for record in chapter.claims if record["headline"]]
+    clauses = []
+    for wanted in (HOLDS, NEEDS_REPAIR, FAILS, OPEN):
+        groups: dict[str, list[Record]] = {}
+        for record in headlines:
+            if standing(record, outline) == wanted:
+                groups.setdefault(strength(record, outline), []).append(record)
+        if groups:
+            clauses.append(Clause(wanted, [Group(found, how) for how, found in groups.items()]))
+    others = [standing(record, outline) for record in chapter.claims if not record["headline"]]
+    return Summary(clauses, _others(others, "related statement" if headlines else "statement"))
+
+
+def standing(record: Record, outline: Outline) -> str:
+    if record["verdict"] in FAILING:
+        repair = outline.repair(record)
+        return NEEDS_REPAIR if repair and standing(repair, outline) == HOLDS else FAILS
+    return HOLDS if record["verdict"] in HOLDING and not _uncaught(record) else OPEN
+
+
+def strength(record: Record, outline: Outline) -> str:
+    """The verdict, with whatever a fair reader must know beside it."""
+    verdict = record["verdict"]
+    if verdict in FAILING:
+        how = "refuted" if verdict == Verdict.REFUTED else "contradicted by samples"
+        return how + " on a stated reading" * bool(record["reading"])
+    if verdict not in HOLDING:
+        return "undecided" if verdict == Verdict.UNDECIDED else "the check failed"
+    beneath = [outline.by_id[name]["verdict"] for name in record["conditional_on"]]
+    caveats = {
+        "with a step in prose": record["argument"],
+        "resting on a step that fails": any(step in FAILING for step in beneath),
+        "resting on an unproved step": beneath and not any(step in FAILING for step in beneath),
+        "but a planted fault was not caught": _uncaught(record),
+    }
+    return ", ".join([_evidence(record), *(words for words, true in caveats.items() if true)])
+
+
+def surprise(record: Record) -> str:
+    """Why a claim is not as expected."""
+    reasons = [f"the planted fault “{name}” was not caught" for name in _uncaught(record)]
+    if record["verdict"] not in record["expected"]:
+        reasons.insert(0, f"{record['verdict']}, but expected {' or '.join(record['expected'])}")
+    return "; ".join(reasons)
+
+
+def run(outline: Outline) -> str:
+    report = outline.report
+    if report["full"]:
+        size = "Full run"
+    elif report["sections"]:
+        size = "Small run: experiments are scaled down"
+    else:
+        size = "Small run (without --full)"
+    notes = [size, f"Seed {report['seed']}"]
+    if report["max_steps"] is not None:
+        notes.append(f"Training was capped at {report['max_steps']:,} steps")
+    if outline.selection:
+        notes.append("Only selected claims were checked")
+    return ". ".join(notes) + "."
+
+
+def folded(record: Record) -> str:
+    """What a claim's folded half holds."""
+    parts, faults = len(record["parts"]), len(record["faults"])
+    caught = f"; {faults - len(_uncaught(record))} of {counted(faults, 'planted fault')} caught"
+    return "Formal statement" + f" in {parts} parts" * (parts > 1) + caught * bool(faults)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _uncaught(record: Record) -> list[str]:
+    return [fault["name"] for fault in record["faults"] if not fault["caught"]]
+
+
+def _evidence(record: Record) -> str:
+    if record["verdict"] == Verdict.PROVED:
+        return "proved, trusting a solver" if record["trust"] == Trust.SOLVER else "proved"
+    proofs = [part for part in record["parts"] if part["trust"] != Trust.SAMPLED]
+    if not proofs:
+        return "supported by samples"
+    if len(proofs) < len(record["parts"]):
+        return "part proved, part sampled"
+    return "proved in special cases"
+
+
+def _others(standings: list[str], noun: str) -> str:
+    verbs = {
+        HOLDS: ("holds", "hold"),
+        NEEDS_REPAIR: ("needs repair", "need repair"),
+        FAILS: ("does not hold", "do not hold"),
+        OPEN: ("is not settled", "are not settled"),
+    }
+    counts = [
+        f"{count} {verb[count > 1]}"
+        for kind, verb in verbs.items()
+        if (count := standings.count(kind))
+    ]
+    if not counts:
+        return ""
+    listed = " and ".join(filter(None, [", ".join(counts[:-1]), counts[-1]]))
+    return f"of {counted(len(standings), noun)}, {listed}"

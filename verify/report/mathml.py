@@ -1,0 +1,81 @@
+"""LaTeX as MathML that is safe to embed and can break across lines.
+
+latex2mathml's own output is neither: it passes markup in \\text, \\href and \\style through. So we
+take its tree, and write out only the elements and attributes that set mathematics.
+"""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from html import escape, unescape
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+
+MAX_LENGTH = 20_000
+
+_TOKENS = {"mi", "mn", "mo", "mtext"}
+_ELEMENTS = _TOKENS | {
+    *("mrow", "mfrac", "msqrt", "mroot", "mspace", "mstyle", "mphantom", "mtable", "mtr", "mtd"),
+    *("msub", "msup", "msubsup", "munder", "mover", "munderover"),
+}
+_ATTRIBUTES = {
+    *("accent", "displaystyle", "fence", "form", "largeop", "linethickness", "lspace", "rspace"),
+    *("mathvariant", "movablelimits", "stretchy", "width"),
+}
+_BREAK_AFTER = set("=<>≤≥≠+−∧∨⟹⇒,:")
+_UNBROKEN = 32
+"""Characters in the longest bracket that is kept on one line."""
+
+
+def typeset(latex: str) -> Markup:
+    """LaTeX that cannot be typeset is shown as it was written."""
+    return Markup(convert(latex)) or Markup("<code>{}</code>").format(latex)
+
+
+@lru_cache(maxsize=4096)
+def convert(latex: str) -> str:
+    """Empty if the LaTeX is malformed. Browsers do not wrap a <math>, so there may be several."""
+    # A macro can expand without end.
+    if len(latex) > MAX_LENGTH or any(word in latex for word in (r"\def", "newcommand", "newenv")):
+        return ""
+    try:
+        lines: list[list[Element]] = [[]]
+        for element in _flattened(convert_to_element(latex)[0]):
+            lines[-1].append(element)
+            if element.tag == "mo" and _text(element) in _BREAK_AFTER and len(lines[-1]) > 1:
+                element.set("form", "infix")
+                lines.append([])
+        return "<wbr>".join(f"<math>{''.join(map(_markup, run))}</math>" for run in lines if run)
+    except Exception:  # latex2mathml's errors share no base class, and include IndexError
+        return ""
+
+
+def _flattened(row: Element) -> Iterator[Element]:
+    for element in row:
+        if element.tag == "mrow" and len(unescape("".join(element.itertext()))) > _UNBROKEN:
+            for inner in _flattened(element):
+                if inner.get("fence"):
+                    inner.set("stretchy", "false")
+                yield inner
+        else:
+            yield element
+
+
+def _text(element: Element) -> str:
+    # The converter leaves character references in its text.
+    return unescape(element.text or "")
+
+
+def _markup(element: Element) -> str:
+    tag = element.tag if element.tag in _ELEMENTS else "mrow"
+    text = _text(element) if tag in _TOKENS else ""
+    if tag == "mi" and text.startswith("\\") and len(text) > 1:
+        raise ValueError(f"unknown command {text}")
+    if any(unicodedata.category(character) == "Cc" for character in text):
+        raise ValueError("a control character")
+    attributes = "".join(
+        f' {name}="{escape(value)}"' for name, value in element.items() if name in _ATTRIBUTES
+    )
+    return f"<{tag}{attributes}>{escape(text)}{''.join(map(_markup, element))}</{tag}>"

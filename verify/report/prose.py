@@ -1,0 +1,37 @@
+"""The only markup in a claim's text: paragraphs, `code` and $LaTeX$."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+# Pandoc's rule, under which "costs $5 or $6" is text.
+_MARKUP = re.compile(
+    r"(?P<dollar>\\\$)"
+    r"|`(?P<code>[^`]+)`"
+    r"|\$\$(?P<display>[^$]+)\$\$"
+    r"|\$(?P<math>(?!\s)(?:\\.|[^$\\])+)(?<!\s)\$(?!\d)"
+)
+
+
+class Span(NamedTuple):
+    kind: Literal["text", "code", "math"]
+    content: str
+
+
+def paragraphs(text: str) -> list[str]:
+    """A blank line or a list item starts a new one."""
+    return [block for block in re.split(r"\n\s*\n|\n(?=\s*[-*•] [^\W\d])", text) if block.strip()]
+
+
+def spans(text: object) -> Iterator[Span]:
+    line, start = " ".join(str(text).split()), 0
+    for found in _MARKUP.finditer(line):
+        yield Span("text", line[start : found.start()])
+        if found["dollar"]:
+            yield Span("text", "$")
+        elif found["code"]:
+            yield Span("code", found["code"])
+        else:
+            yield Span("math", found["math"] or found["display"])
+        start = found.end()
+    yield Span("text", line[start:])
