@@ -1,0 +1,1 @@
+"""What the claims about Song's paper share."""

@@ -1,0 +1,66 @@
+"""The numerics on the engine's terms."""
+
+from collections.abc import Callable
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from powerproof.numerics import formulas
+from powerproof.numerics.formulas import Array
+from powerproof.numerics.networks import Functions, Network
+from powerproof.verify import Formula, Term, all_of, erf, exact, exp, from_sympy, log1p, pi, sqrt
+
+TERMS = Functions.from_scalars(exp=exp, erf=erf, log1p=log1p, root_pi=sqrt(pi))
+LINEAR = Network(functions=TERMS)
+"""Identity activations: Claim 1's network, or a deep linear one."""
+
+REAL, NON_NEGATIVE, UNIT = (None, None), (0, None), (0, 1)
+
+
+def rate(gains: Array, powers: Any, noise: Any = 1, weights: Any = 1) -> Any:
+    """Song's (1), in nats."""
+    return formulas.sum_rate(gains, exact(powers), noise, weights, log1p=log1p)
+
+
+def each(relation: Callable[[Term, Term], Formula], left: Any, right: Any) -> Formula:
+    """The relation holds entry by entry."""
+    pairs = np.broadcast(np.asarray(exact(left)), np.asarray(exact(right)))
+    return all_of(relation(*pair) for pair in pairs)
+
+
+def equal(left: Any, right: Any) -> Formula:
+    return each(lambda a, b: a == b, left, right)
+
+
+def positive(*arrays: Any) -> Formula:
+    return all_of(each(lambda a, b: a > b, array, 0) for array in arrays)
+
+
+def feasible(powers: Array) -> Formula:
+    return each(lambda p, limit: (p >= 0) & (p <= limit), powers, 1)
+
+
+def is_kkt(gains: Array, powers: Array) -> Formula:
+    """Song's (34) without multipliers: no user can raise the rate by a feasible move."""
+    slopes = formulas.rate_gradient(gains, powers)
+    return each(lambda p, s: ((p >= 1) | (s <= 0)) & ((p <= 0) | (s >= 0)), powers, slopes)
+
+
+def pivots(matrix: Array) -> list[Term]:
+    """Gaussian elimination's pivots. A symmetric matrix is positive definite if all are > 0."""
+    if len(matrix) == 1:
+        return [matrix[0, 0]]
+    rest = matrix[1:, 1:] - np.outer(matrix[1:, 0], matrix[0, 1:]) / matrix[0, 0]
+    return [matrix[0, 0], *pivots(rest)]
+
+
+def determinant(matrix: Array) -> Any:
+    """Of a 2 by 2 matrix."""
+    return matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0]
+
+
+def as_terms(expressions: Any, *bindings: tuple[Array, Array]) -> Any:
+    """Expressions of `numerics.symbolic` as terms. Each binding pairs symbols with their terms."""
+    pairs = (zip(symbols.flat, terms.flat, strict=True) for symbols, terms in bindings)
+    return from_sympy(expressions, dict(chain.from_iterable(pairs)))

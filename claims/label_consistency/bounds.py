@@ -1,0 +1,225 @@
+"""The proof of Claim 4: two upper bounds on the loss after one step, and their order."""
+
+from typing import Any
+
+import numpy as np
+
+from powerproof.claims._song.exact import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.samples import NETWORKS, Sample
+from powerproof.claims.label_consistency.datasets import (
+    CONSISTENT,
+    a_matrix,
+    datasets,
+    floor,
+    random_networks,
+)
+from powerproof.claims.label_consistency.lemma import SMALL, generic_rank, lemma_4
+from powerproof.claims.pyramidal_convergence.smoothness import lemma_3_along_segment
+from powerproof.numerics.formulas import Array
+from powerproof.numerics.networks import squared_norm, train
+from powerproof.numerics.networks.kronecker import vec
+from powerproof.numerics.networks.smoothness import Bounds
+from powerproof.verify import (
+    Formula,
+    Stated,
+    Term,
+    array,
+    at_most,
+    claim,
+    for_all,
+    holds_on,
+    implies,
+    maximum,
+    named,
+    special_case,
+)
+
+FACTORS = {"eta": UNIT, "least": UNIT, "eps": NON_NEGATIVE, "eps2": NON_NEGATIVE}
+"""The step, the least non-zero eigenvalue, and the clashing loss's null part and total."""
+
+
+def proper(eta: Term, least: Term, eps: Term, eps2: Term) -> Formula:
+    return (eta > 0) & (least > 0) & (eps > 0) & (eps <= eps2)
+
+
+@claim(
+    title="the one-step bound is better for consistent labels",
+    source="Song, Claim 4, (59)-(66)",
+    headline=True,
+    depends_on=[lemma_4, generic_rank, lemma_3_along_segment],
+    faults={"clash counted in favour": {"clash": -1}, "decrease 100 times larger": {"boost": 100}},
+    reading=r"We take the proof's own $\beta$ and $\beta'$, since that some such pair exists says "
+    "nothing (`some_factors_exist`). These are upper bounds: their order does not order the losses "
+    "(`decreases_faster`).",
+)
+def bound_ordering(*, clash: int = 1, boost: int = 1) -> Stated:
+    r"""Let $\lambda$ be the least non-zero eigenvalue of $A_0^T A_0$. One small step multiplies the
+    loss by at most $\beta = 1 - \eta \lambda/2$ for consistent labels, and by at most
+    $\beta' = \beta + (1 - \beta) \epsilon/\epsilon_2$ for clashing ones, and $\beta < \beta'$. Here
+    $\epsilon$ is half the squared distance between the clashing labels, and $\epsilon_2$ their loss.
+    """
+
+    def factors(eta: Any, least: Any, eps: Any, eps2: Any) -> tuple[Any, Any]:
+        beta = 1 - boost * eta * least / 2
+        return beta, beta + clash * (1 - beta) * eps / eps2
+
+    def ordered(eta: Term, least: Term, eps: Term, eps2: Term) -> Formula:
+        beta, beta_prime = factors(eta, least, eps, eps2)
+        as_in_66 = beta * (1 - eps / eps2 + eps / (eps2 * beta))
+        return implies(
+            proper(eta, least, eps, eps2),
+            (beta > 0)
+            & (beta < beta_prime)
+            & (beta_prime <= 1)
+            & (beta_prime == as_in_66)
+            & (beta_prime * eps2 == eps + beta * (eps2 - eps)),
+        )
+
+    def one_more(bound: Term, mass: Term, c: Term, value: Term, least: Term, eta: Term) -> Formula:
+        beta = factors(eta, least, 0, 1)[0]
+        so_far = (bound <= beta * mass) & (value >= least)
+        return implies(so_far, bound + c**2 * (1 - eta * value / 2) <= beta * (mass + c**2))
+
+    def null_part(output: Term, y1: Term, y2: Term) -> Formula:
+        along = (output - y1) - (output - y2)
+        return along**2 / 2 == (y1 - y2) ** 2 / 2
+
+    def on_networks(x: Sample) -> Any:
+        data, radius = datasets(x), 0.1
+        problems = data.consistent, data.clashing
+        bounds = Bounds.around(data.clashing.amplitudes, data.start, radius, x.activation.beta)
+        eta = 1 / max(bounds.supervised_lipschitz(problem.labels) for problem in problems)
+        paths = [train(problem, data.start, eta, 1) for problem in problems]
+        least = data.eigenvalues[x.widths[-1]]
+        if eta * least < 1e-12 or any(eta**2 * p.squared_gradients[0] > radius**2 for p in paths):
+            return None
+        betas = factors(eta, least, floor(data.clashing), paths[1].losses[0])
+        ratios = [path.losses[1] / path.losses[0] for path in paths]
+        return [at_most(ratios, betas, tolerance=1e-14), bool(betas[0] < betas[1])]
+
+    spectral = {"bound": NON_NEGATIVE, "mass": NON_NEGATIVE, "c": REAL}
+    return {
+        "both bounds, with the proof's step": holds_on(
+            random_networks(), on_networks, examples=60, scope=NETWORKS
+        ),
+        "the order of the two factors": for_all(FACTORS, ordered, scope="any K and N"),
+        "induction step: one more eigenvector in (65) and (66)": for_all(
+            spectral | dict.fromkeys(("value", "least", "eta"), UNIT), one_more, scope="any K and N"
+        ),
+        "the null part (63) and (64), for each user": for_all(
+            {"output": REAL, "y1": UNIT, "y2": UNIT}, null_part, scope="any K and N"
+        ),
+    }
+
+
+@claim(
+    over={"before": array(2, NON_NEGATIVE), "after": array(2, NON_NEGATIVE)},
+    title="some pair of factors in that order always exists",
+    source="Song, Claim 4",
+    faults={"equal factors": {"gap": 0}},
+    reading="Read literally, Claim 4 is true of any two training runs, in either order, so it says "
+    "nothing about labels.",
+)
+def some_factors_exist(before: Array, after: Array, *, gap: int = 1) -> Stated:
+    r"""For any two positive losses, and any losses after one step, there are $0 < \beta < \beta'$
+    that bound the two ratios.
+    """
+    beta = maximum(after / before) + 1
+    return implies(
+        (before[0] > 0) & (before[1] > 0),
+        (beta > 0)
+        & (beta < beta + gap)
+        & (after[0] <= beta * before[0])
+        & (after[1] <= (beta + gap) * before[1]),
+    )
+
+
+def both_sides_of_59(w1: Array, w2: Array, w3: Array) -> tuple[Term, Term]:
+    weights = [w1, w2, w3]
+    error = vec(CONSISTENT.powers(weights) - CONSISTENT.labels)
+    return (
+        named("squared gradient in W_2", squared_norm([CONSISTENT.gradient(weights)[1]])),
+        named("quadratic form", squared_norm([a_matrix(CONSISTENT, weights) @ error])),
+    )
+
+
+@claim(
+    title="steps (59)(iv) and (62), with their factors mended",
+    source="Song, (59) and (62)",
+    depends_on=[lemma_4],
+    faults={"factor 2 for 4": {"factor": 2}},
+)
+def quadratic_form(*, factor: int = 4) -> Stated:
+    r"""With $r = f_L^0 - y$, the squared gradient in $W_2$ is $4 r^T A_0^T A_0 r$, so (59) holds as
+    an inequality. In the eigenvectors of $A_0^T A_0$, its last line is the sum in (62) without 1/2.
+    """
+
+    def gradient(w1: Array, w2: Array, w3: Array) -> Formula:
+        squared, form = both_sides_of_59(w1, w2, w3)
+        return squared == factor * form
+
+    def spectral(r: Array, values: Array, turn: Term, eta: Term) -> Formula:
+        form, by_eigenvector = both_sides_of_62(r, values, turn, eta)
+        return form == by_eigenvector
+
+    return {
+        "(59)(iv)": special_case(for_all(SMALL, gradient), "widths 4-2-2-2, identity activation"),
+        "(62)": special_case(for_all(SPECTRUM, spectral), "two outputs"),
+    }
+
+
+@claim(
+    over=SMALL,
+    title="step (iv) of (59) is an equality",
+    source="Song, (59)",
+    expect="refuted",
+    repaired_by=quadratic_form,
+    reading="The loss is (3), without a factor 1/2. The bound survives, as the true side is larger.",
+    erratum="The gradient of (3) in the outputs is 2 (f - y), so (iv) needs a factor 4 or a ≤.",
+)
+def missing_factor_4(w1: Array, w2: Array, w3: Array) -> Stated:
+    r"""The squared gradient in $W_2$ equals $(f_L^0 - y)^T A_0^T A_0 (f_L^0 - y)$."""
+    squared, form = both_sides_of_59(w1, w2, w3)
+    return squared == form
+
+
+SPECTRUM = {"r": array(2, REAL), "values": array(2, UNIT), "turn": (-1, 1), "eta": UNIT}
+
+
+def both_sides_of_62(r: Array, values: Array, turn: Term, eta: Term) -> tuple[Term, Term]:
+    """For any orthonormal eigenvectors in the plane, given by the tangent of half their angle."""
+    vectors = np.array([[1 - turn**2, -2 * turn], [2 * turn, 1 - turn**2]]) / (1 + turn**2)
+    form = r @ r - eta / 2 * (r @ (vectors * values) @ vectors.T @ r)
+    return form, (r @ vectors) ** 2 @ (1 - eta / 2 * values)
+
+
+@claim(
+    over=SPECTRUM,
+    title="the spectral sum (62), with its factor 1/2",
+    source="Song, (62)",
+    expect="refuted",
+    repaired_by=quadratic_form,
+    reading="(65) and (66) use (62) without the 1/2, so nothing later depends on it.",
+    erratum="Remove the factor 1/2 from each line of (62) after the first.",
+)
+def spurious_half(r: Array, values: Array, turn: Term, eta: Term) -> Stated:
+    r"""$r^T (I - \eta A_0^T A_0/2) r = \frac{1}{2} \sum_i (v_i^T r)^2 (1 - \eta \lambda_i/2)$."""
+    form, by_eigenvector = both_sides_of_62(r, values, turn, eta)
+    return form == by_eigenvector / 2
+
+
+@claim(
+    over=FACTORS,
+    title="the factors are in order, with β′ as defined after (66)",
+    source="Song, after (66)",
+    expect="refuted",
+    repaired_by=bound_ordering,
+    reading=r"That definition starts with $1 - \lambda$ where (66) has $1 - \eta \lambda/2$. It is "
+    "a slip of the pen, or damage in our copy of the text.",
+    erratum=r"In the definition of $\beta'$, write $1 - \eta \lambda/2$ for $1 - \lambda$.",
+)
+def beta_prime_as_printed(eta: Term, least: Term, eps: Term, eps2: Term) -> Stated:
+    r"""$\beta < (1 - \lambda)(1 - \epsilon/\epsilon_2 + \epsilon/(\epsilon_2 \beta))$."""
+    beta = 1 - eta * least / 2
+    printed = (1 - least) * (1 - eps / eps2 + eps / (eps2 * beta))
+    return implies(proper(eta, least, eps, eps2), beta < printed)

@@ -1,0 +1,216 @@
+"""What clashing labels do to the loss itself."""
+
+from typing import Any
+
+import numpy as np
+
+from powerproof.claims._song.exact import LINEAR, NON_NEGATIVE, REAL, UNIT, equal, rate
+from powerproof.claims._song.faults import QuarticLoss
+from powerproof.claims._song.samples import NETWORKS, Sample
+from powerproof.claims.label_consistency.datasets import (
+    CLASHING,
+    CONSISTENT,
+    TWINS,
+    a_matrix,
+    datasets,
+    floor,
+    random_networks,
+    with_mean_label,
+)
+from powerproof.claims.label_consistency.exhibits import floor_in_training
+from powerproof.claims.label_consistency.lemma import SMALL, small_eigenvalues
+from powerproof.numerics import rayleigh
+from powerproof.numerics.formulas import Array
+from powerproof.numerics.networks import (
+    SmoothLeakyRelu,
+    Supervised,
+    Weights,
+    descend,
+    squared_norm,
+    train,
+)
+from powerproof.numerics.networks.fitting import gauss_newton
+from powerproof.verify import (
+    Formula,
+    Run,
+    Stated,
+    Term,
+    array,
+    claim,
+    close,
+    exists,
+    experiment,
+    for_all,
+    holds_on,
+    implies,
+    named,
+)
+
+
+def initial_rate(objective: Supervised, weights: Weights) -> Any:
+    """How fast the one-step loss ratio falls from 1, as the step grows from 0."""
+    return squared_norm(objective.gradient(weights)) / objective.loss(weights)
+
+
+def one_step_ratio(objective: Supervised, weights: Weights, eta: Any) -> Any:
+    before, after = descend(objective, weights, eta, 1)
+    return objective.loss(after) / objective.loss(before)
+
+
+@claim(
+    title="clashing labels put a floor under the loss",
+    source="The true form of Song, Claim 4",
+    headline=True,
+    faults={"floor twice as high": {"divisor": 1}, "fourth powers": {"objective": QuarticLoss}},
+    argument="Any network gives equal samples equal outputs. The loss is a sum over users and "
+    "samples, and the other samples' terms are the same on both sides, so the identity for one "
+    "user gives it for any K and N.",
+    exhibits=floor_in_training,
+)
+def loss_floor(*, divisor: int = 2, objective: type[Supervised] = Supervised) -> Stated:
+    r"""If two equal samples have labels $y_1$ and $y_2$, the loss is $\|y_1 - y_2\|^2/2$ plus the
+    loss with both labels replaced by their mean. So training follows the same path as for the mean
+    label, and the loss never falls below that floor, which is 0 only for consistent labels.
+    """
+
+    def each_user(output: Term, y: Array) -> Formula:
+        clashing, outputs = objective(LINEAR, None, y), np.array([[output], [output]])
+        rest = with_mean_label(clashing).of_powers(outputs)
+        return (clashing.of_powers(outputs) == floor(clashing, divisor) + rest) & (rest >= 0)
+
+    def whole_network(h: Array, y: Array, w1: Array, w2: Array) -> Formula:
+        clashing, weights = objective(LINEAR, h[[0, 0, 1]], y), [w1, w2]
+        mean = with_mean_label(clashing)
+        same_gradient = [*map(equal, clashing.gradient(weights), mean.gradient(weights))]
+        splits: Formula = clashing.loss(weights) == floor(clashing, divisor) + mean.loss(weights)
+        return splits & same_gradient[0] & same_gradient[1]
+
+    network = {"h": array((2, 2, 2), NON_NEGATIVE), "y": array((3, 2), UNIT)}
+    network |= {"w1": array((4, 2), REAL), "w2": array((2, 2), REAL)}
+    return {
+        "each user": for_all(
+            {"output": REAL, "y": array((2, 1), UNIT)}, each_user, scope="any network, K and N"
+        ),
+        "written out for K = 2, N = 3": for_all(
+            network, whole_network, scope="any network, K and N"
+        ),
+    }
+
+
+@claim(
+    title="training ends at the floor",
+    source="The true form of Song, Claim 4",
+    depends_on=[loss_floor],
+    faults={"floor twice as high": {"divisor": 1}},
+)
+def floor_on_networks(*, divisor: int = 2) -> Stated:
+    """On random networks, gradient descent with clashing labels runs exactly the floor above that
+    for their mean, and a full fit ends at the floor.
+    """
+
+    def holds(x: Sample) -> Any:
+        data = datasets(x)
+        mean, height = with_mean_label(data.clashing), floor(data.clashing, divisor)
+        eta = 1e-2 / (1 + squared_norm([x.amplitudes]))
+        above, below = (train(o, data.start, eta, 5) for o in (data.clashing, mean))
+        *_, fitted = below.weights, *gauss_newton(mean, below.weights, 30)
+        if mean.loss(fitted) > 1e-12:
+            return None
+        return [
+            close(above.losses - below.losses, height, tolerance=1e-9 * above.losses.max()),
+            close(data.clashing.loss(fitted), height, tolerance=1e-9),
+        ]
+
+    return holds_on(random_networks(), holds, examples=30, scope=NETWORKS)
+
+
+@claim(
+    title="clashing labels can lower the loss faster, for every small step",
+    source="A counterexample to Song, Claim 4",
+    faults={"the users' scales swapped": {"last_layer": ("1/2", 1)}},
+)
+def clash_can_be_faster(*, last_layer: Any = (1, "1/2")) -> Stated:
+    r"""On two copies of the channel (1, 10, 10, 2), some network meets all the hypotheses of
+    Claim 4, and yet for each $\eta \in (0, 1/10]$ the clashing labels give the smaller one-step
+    loss ratio.
+    """
+
+    def conditions(w1: Array, w2: Array, w3: Array) -> Stated:
+        weights, gains = [w1, w2, w3], TWINS[0] ** 2
+        columns = a_matrix(CONSISTENT, weights)[:, 0::2]
+        (first, mixed), (_, second) = columns.T @ columns
+
+        def faster(eta: Term) -> Formula:
+            ratios = [one_step_ratio(o, weights, eta) for o in (CLASHING, CONSISTENT)]
+            return implies(eta > 0, ratios[0] < ratios[1])
+
+        def unique(p: Array) -> Formula:
+            label = CONSISTENT.labels[0]
+            return equal(p, label) | (rate(gains, p) < rate(gains, label))
+
+        return {
+            "the clash is faster": for_all({"eta": (0, "1/10")}, faster),
+            "the eigenvalues are in [0, 1]": small_eigenvalues(weights),
+            "A_0 has the rank that the proof assumes": first * second > mixed**2,
+            "the consistent label is the unique optimum": for_all({"p": array(2, UNIT)}, unique),
+        }
+
+    one_weight = [["1/2", 0], [0, 0], [0, 0], [0, 0]]
+    diagonal = [[last_layer[0], 0], [0, last_layer[1]]]
+    return exists(SMALL, conditions, witness={"w1": one_weight, "w2": [[0, 0]] * 2, "w3": diagonal})
+
+
+@claim(
+    over={"w": (0, "1/2"), "scales": array(2, ("1/4", 1))},
+    title="consistent labels lower the loss faster",
+    source="Song, Claim 4",
+    headline=True,
+    expect="refuted",
+    repaired_by=loss_floor,
+    reading='We take "decreases faster" to compare the losses themselves, each relative to its '
+    "start. The proof orders two upper bounds, and that much holds: see `bound_ordering`.",
+    erratum="Say that the upper bound is better for consistent labels, or that clashing labels "
+    "leave a floor under the loss. The first step can be faster with either.",
+    argument=r"The one-step ratio is $1 - \eta \|\nabla f\|^2/f + O(\eta^2)$. If that coefficient "
+    "is strictly larger for the clashing labels, they win for all small steps; "
+    r"`clash_can_be_faster` certifies this for each $\eta \le 1/10$. The data are two copies of "
+    "(1, 10, 10, 2), labelled (0, 1) twice or (0, 1) and (1, 0). The network has widths 4-2-2-2 and "
+    "identity activations; W_1 has one non-zero entry w, W_2 is 0 and W_3 is diagonal.",
+)
+def decreases_faster(w: Term, scales: Array) -> Stated:
+    r"""For a small enough step, and eigenvalues of $A_0^T A_0$ in [0, 1], the ratio
+    $f_{sup}(\Theta^1)/f_{sup}(\Theta^0)$ is smaller with consistent labels than with clashing ones.
+    """
+    weights = [np.outer([1, 0, 0, 0], [1, 0]) * w, np.zeros((2, 2), int), np.diag(scales)]
+    consistent = named("rate with consistent labels", initial_rate(CONSISTENT, weights))
+    clashing = named("rate with clashing labels", initial_rate(CLASHING, weights))
+    return implies(small_eigenvalues(weights) & (w > 0), consistent >= clashing)
+
+
+@claim(
+    title="clashing labels are faster on many random networks",
+    source="Against Song, Claim 4",
+    reading="This asks whether the counterexample is a freak. We test for at least 5% of draws.",
+)
+def clash_is_often_faster(*, run: Run) -> Stated:
+    """On random networks and Rayleigh channels that meet Claim 4's hypotheses, the clashing labels
+    often give the smaller loss ratio for all small steps.
+    """
+    draws = 2000 if run.full else 300
+
+    def faster() -> Any:
+        rng = np.random.default_rng(run.seed)
+        for gains in rayleigh(2, 3 * draws, seed=rng).reshape(draws, 3, 2, 2):
+            seed = int(rng.integers(2**32))
+            data = datasets(Sample(gains, (4, 8, 4, 2), SmoothLeakyRelu(), 1, seed))
+            rates = [initial_rate(o, data.start) for o in (data.clashing, data.consistent)]
+            yield float(rates[0] > rates[1])
+
+    return experiment(
+        faster,
+        samples=draws,
+        mean_in=(0.05, None),
+        test="proportion",
+        quantity="share of draws in which the clash is faster",
+        scope="K = 2, N = 4, widths 4-8-4-2, LeCun weights",
+    )

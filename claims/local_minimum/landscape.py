@@ -1,0 +1,61 @@
+"""Figure 2 redrawn, with the basins of projected gradient descent."""
+
+import numpy as np
+
+from powerproof.claims.local_minimum.instance import AMPLITUDES, TRAPPED, TRUE_LABELS, fitting
+from powerproof.numerics.instances import Floats
+from powerproof.numerics.networks import Network, Unsupervised
+from powerproof.numerics.networks.projected import projected_descent
+from powerproof.verify import Exhibit, Field, Plot, Run, Series
+
+OBJECTIVE = Unsupervised(Network(), AMPLITUDES)
+ENDS = {
+    "global optimum (5)": TRUE_LABELS,
+    "user 1 always (6)": TRAPPED,
+    "user 2 always": 1 - TRAPPED,
+    "weaker user always": 1 - TRUE_LABELS,
+}
+AXES = "x: user 1's power on sample 1", "y: user 1's power on sample 2"
+_STEPS = 300
+
+
+def descent_ends(outputs: Floats) -> Floats:
+    """Where descent in the weights leads, from the shortest weights with each (2, 2) output."""
+    weights = projected_descent(OBJECTIVE, fitting(AMPLITUDES, outputs), _STEPS)
+    return np.asarray(OBJECTIVE.powers([weights]))
+
+
+def reached(ends: Floats, target: Floats) -> Floats:
+    return np.asarray(np.abs(ends - target).max((-2, -1)) < 1e-6)
+
+
+def landscape(run: Run) -> list[Exhibit]:
+    size = 80 if run.full else 36
+    axis = (np.arange(size) + 0.5) / size
+    first_user = np.stack(np.meshgrid(axis, axis), axis=-1)
+    outputs = np.stack([first_user, 1 - first_user], axis=-1)
+    ends = descent_ends(outputs.reshape(-1, 2, 2)).reshape(outputs.shape)
+    basins = np.select([reached(ends, end) for end in ENDS.values()], range(len(ENDS)), len(ENDS))
+    corners = [Series(name, end[:1, 0], end[1:, 0], style="points") for name, end in ENDS.items()]
+    return [
+        Plot(
+            "The two-user landscape",
+            *AXES,
+            corners,
+            field=Field(
+                "sum rate over both samples (nats)", axis, axis, -OBJECTIVE.of_powers(outputs)
+            ),
+            caption="The channels are (1, 10, 10, 2) and (2, 10, 10, 1). User 2 takes the rest of "
+            "the power, as in Song's Figure 2. Each corner is a local maximum of the rate.",
+        ),
+        Plot(
+            "Where projected gradient descent ends",
+            *AXES,
+            field=Field(
+                "end point", axis, axis, basins, categories=[*ENDS, "elsewhere, or still moving"]
+            ),
+            caption=f"Each cell is a start for {_STEPS} backtracking steps on the eight weights, "
+            f"and {np.mean(basins == 0):.0%} of them reach the optimum. The two samples are nearly "
+            "parallel, so a step that moves one output moves the other with it.",
+        ),
+    ]

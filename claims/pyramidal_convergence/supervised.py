@@ -1,0 +1,113 @@
+"""Claim 3(a): the supervised loss falls at a geometric rate."""
+
+import math
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from powerproof.claims._song.exact import NON_NEGATIVE
+from powerproof.claims._song.samples import NETWORKS, Sample, networks
+from powerproof.claims.pyramidal_convergence import instance
+from powerproof.claims.pyramidal_convergence.assumptions import assumptions_satisfiable
+from powerproof.claims.pyramidal_convergence.exhibits import loss_against_bound
+from powerproof.numerics import strategies
+from powerproof.numerics.networks import Supervised, descend, squared_norm, train
+from powerproof.numerics.networks.initialisation import initial_conditions, meeting_assumption_3
+from powerproof.verify import (
+    Formula,
+    Run,
+    Stated,
+    Term,
+    all_of,
+    at_most,
+    claim,
+    exact,
+    for_all,
+    holds_on,
+    implies,
+    named,
+    special_case,
+)
+
+VISIBLE = 1e-9
+"""The least eta alpha_0 at which a float64 run says anything about the bound."""
+
+
+@claim(
+    title="the supervised loss falls at a geometric rate",
+    source="Song, Claim 3(a), (11) and (44)",
+    headline=True,
+    depends_on=[assumptions_satisfiable],
+    faults={"alpha_0 300 times too large": {"boost": 300}, "step 3 times too long": {"stretch": 3}},
+    reading="The paper says that some step works, and takes its size from [18]. We choose steps, "
+    "and check at each iterate the two inequalities from which (44) follows by induction.",
+    exhibits=loss_against_bound,
+)
+def geometric_rate(*, boost: int = 1, stretch: int = 1, run: Run) -> Stated:
+    r"""Under Assumptions 1-3, for some constant step $\eta$, gradient descent has
+    $f_{sup}(\Theta^m) \le (1 - \eta \alpha_0)^m f_{sup}(\Theta^0)$, where
+    $\alpha_0 = 4 \gamma^{-4} (\gamma^2/4)^L \lambda_F^2 \lambda_{3 \to L}^2$.
+    """
+    steps = 40 if run.full else 15
+
+    def induction(
+        bound: Term, now: Term, after: Term, slope: Term, eta: Term, alpha: Term
+    ) -> Formula:
+        descends, steep = after <= now - eta / 2 * slope, slope >= 2 * alpha * now
+        so_far = (now <= bound) & (eta * alpha <= 1)
+        return implies(descends & steep & so_far, after <= (1 - eta * alpha) * bound)
+
+    def enclosed(step: str) -> Any:
+        objective = Supervised(instance.NETWORK, exact(instance.AMPLITUDES), instance.LABELS)
+        scales, floats = list(exact(instance.SCALES)), instance.measured()
+        start, eta = instance.start(scales), stretch * exact(step)
+        # A larger alpha_0 makes the claim harder, so lambda_F is bounded from above here.
+        lambda_f, data_norm = (
+            exact(instance.bracket(x)[1]) for x in (floats.lambda_f, floats.data_norm)
+        )
+        first_layer = objective.network.outputs(start, objective.amplitudes)[1]
+        alpha = named(
+            "alpha_0", boost * instance.conditions(objective, scales, lambda_f, data_norm).alpha0
+        )
+        path = list(descend(objective, start, eta, steps))
+        f = [named(f"f_{m}", objective.loss(w)) for m, w in enumerate(path)]
+        slope = [
+            named(f"squared gradient {m}", squared_norm(objective.gradient(w)))
+            for m, w in enumerate(path[:-1])
+        ]
+        return special_case(
+            ~instance.all_above(first_layer, lambda_f)
+            & all_of(f[m] <= (1 - eta * alpha) ** m * f[0] for m in range(1, steps + 1))
+            & all_of(
+                (after <= now - eta / 2 * slope[m]) & (slope[m] >= 2 * alpha * now)
+                for m, (now, after) in enumerate(pairwise(f))
+            ),
+            f"the network of assumptions_satisfiable, {steps} steps",
+        )
+
+    def trained(x: Sample) -> Any:
+        objective, gamma = x.supervised(), x.activation.gamma
+        start = meeting_assumption_3(objective, x.widths, gamma, np.random.default_rng(x.seed))
+        # The loss curves most in W_2, by at most 2 reach^2 while the other layers stay put.
+        first_layer = objective.network.outputs(start, x.amplitudes)[1]
+        reach = math.prod(np.linalg.norm(matrix, 2) for matrix in (first_layer, *start[2:]))
+        eta = stretch / (2 * reach**2)
+        promised = boost * eta * initial_conditions(objective, start, gamma).alpha0
+        if promised < VISIBLE:
+            return None
+        losses = train(objective, start, eta, 25).losses
+        bound = (1 - promised) ** np.arange(len(losses))
+        return at_most(losses[1:] / losses[0], bound[1:], tolerance=0)
+
+    numbers = dict.fromkeys(("bound", "now", "after", "slope", "eta", "alpha"), NON_NEGATIVE)
+    return {
+        **{f"enclosed run with step {step}": enclosed(step) for step in reversed(instance.STEPS)},
+        "induction step": for_all(numbers, induction),
+        "torch runs on Rayleigh channels": holds_on(
+            networks(strategies.rayleigh_channels),
+            trained,
+            examples=30,
+            scope=f"{NETWORKS}, 25 steps",
+        ),
+    }

@@ -1,0 +1,96 @@
+"""When is it enough to switch users on and off?"""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from powerproof.claims._song.exact import NON_NEGATIVE, UNIT, positive, rate
+from powerproof.numerics import strategies, sum_rate
+from powerproof.numerics.formulas import Array
+from powerproof.numerics.strategies import Problem
+from powerproof.verify import (
+    Formula,
+    Stated,
+    Term,
+    any_of,
+    array,
+    at_most,
+    claim,
+    for_all,
+    holds_on,
+    implies,
+)
+
+
+@claim(
+    over={"g": array((2, 2), NON_NEGATIVE)},
+    title="two users: some optimum is on/off",
+    source="Song, section III, citing [13] and [14]",
+    faults={"unequal weights": {"weights": (1, 3)}, "never both on": {"other_user": (0,)}},
+    argument="Each feasible p is t (1, q) or t (q, 1), where t is its larger entry, so the parts "
+    "chain together.",
+)
+def two_users_on_off(
+    g: Array, *, weights: Sequence[int] = (1, 1), other_user: Sequence[int] = (0, 1)
+) -> Stated:
+    """For two users of equal weight, on any channel, (1, 0), (0, 1) or (1, 1) solves (1)."""
+
+    def r(*powers: Any) -> Any:
+        return rate(g, powers, weights=np.array(weights))
+
+    def units(share: Array, limit: Array, noise: Array) -> Formula:
+        rescaled = g * limit / noise[:, None]
+        return implies(positive(noise), rate(g, share * limit, noise) == rate(rescaled, share))
+
+    def scaling(t: Term, p: Array) -> Formula:
+        return r(*(t * p)) <= r(*p)
+
+    def edges(q: Term) -> dict[str, Formula]:
+        return {
+            "user 1": any_of(r(1, q) <= r(1, end) for end in other_user),
+            "user 2": any_of(r(q, 1) <= r(end, 1) for end in other_user),
+        }
+
+    per_user = array(2, NON_NEGATIVE)
+    scope = "K = 2, all gains, noises and power limits"
+    return {
+        "an edge is best at an end": for_all({"q": UNIT}, edges, scope=scope),
+        "scaling down never helps": for_all({"t": UNIT, "p": array(2, UNIT)}, scaling, scope=scope),
+        "noise and limits of 1 lose nothing": for_all(
+            {"share": array(2, UNIT), "limit": per_user, "noise": per_user}, units, scope=scope
+        ),
+    }
+
+
+@claim(
+    title="two users: on/off beats a grid of powers",
+    source="Song, section III",
+    depends_on=[two_users_on_off],
+    faults={"never both on": {"corners": ((1, 0), (0, 1))}},
+)
+def two_users_on_numbers(*, corners: Sequence[Sequence[int]] = ((1, 0), (0, 1), (1, 1))) -> Stated:
+    """On random two-user channels, no point of a 21 by 21 grid beats the best on/off powers."""
+    grid = np.array(list(product(np.linspace(0, 1, 21), repeat=2)))
+
+    def holds(x: Problem) -> Any:
+        best = sum_rate(x.gains, np.array(corners) * x.p_max, x.noise).max()
+        return at_most(sum_rate(x.gains, grid * x.p_max, x.noise), best, tolerance=1e-12 * best)
+
+    return holds_on(strategies.problems(strategies.channels(2)), holds, scope="K = 2")
+
+
+@claim(
+    over={"direct": (0, 100), "cross": (0, 10), "q": UNIT},
+    title="three users: some optimum is on/off",
+    source="The natural extension of Song, section III",
+    expect="refuted",
+    repaired_by=two_users_on_off,
+    reading="The paper claims this for two users only. We search the channels on which user 3 "
+    "disturbs two users who are otherwise alone, at the powers (1, 1, q).",
+)
+def three_users_on_off(direct: Term, cross: Term, q: Term) -> Stated:
+    """For three users of equal weight, no powers beat all eight on/off choices."""
+    g = np.array([[direct, 0, cross], [0, direct, cross], [0, 0, direct]])
+    return any_of(rate(g, (1, 1, q)) <= rate(g, corner) for corner in product((0, 1), repeat=3))

@@ -1,0 +1,168 @@
+"""Is the right side of (7) larger than the left, and is the left ever empty?"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from powerproof.claims._song.exact import (
+    LINEAR,
+    NON_NEGATIVE,
+    REAL,
+    TERMS,
+    UNIT,
+    determinant,
+    equal,
+    feasible,
+    is_kkt,
+    positive,
+)
+from powerproof.claims.local_minimum.family import AMPLITUDES as FAMILY
+from powerproof.claims.local_minimum.family import constructed, matrix
+from powerproof.claims.local_minimum.instance import AMPLITUDES, TRAPPED, TRUE_LABELS, fitting
+from powerproof.claims.local_minimum.unsupervised import bad_local_minimum
+from powerproof.claims.rates.derivatives import scaling_up_helps
+from powerproof.claims.stationary_inclusion.theorem import inclusion
+from powerproof.numerics.formulas import Array
+from powerproof.numerics.networks import (
+    Activation,
+    Identity,
+    Sigmoid,
+    Supervised,
+    Unsupervised,
+    squared_norm,
+)
+from powerproof.verify import (
+    Formula,
+    Stated,
+    Term,
+    array,
+    claim,
+    derivative,
+    exact,
+    exists,
+    for_all,
+    implies,
+    special_case,
+)
+
+
+@claim(
+    title="the inclusion can be strict",
+    source="Song, end of the proof of Claim 2",
+    depends_on=[inclusion],
+    faults={"one layer is not zero": {"first_layer": 1}},
+)
+def strict_inclusion(*, first_layer: int = 0) -> Stated:
+    """Some KKT point of the UL problem fits no stationary labels. In a two-layer linear network,
+    zero weights are one: the gradient vanishes there, yet silence is not stationary for (1).
+    """
+
+    def conditions(h: Array, w1: Array, w2: Array) -> Stated:
+        objective = Unsupervised(LINEAR, h)
+        powers = objective.powers([w1, w2])
+        slopes = [derivative(objective.of_powers(powers), w) for w in (*w1.flat, *w2.flat)]
+        return {
+            "KKT for (4), with zero multipliers": feasible(powers) & equal(slopes, 0),
+            "its output is not KKT for (1)": ~is_kkt(objective.gains[0], powers[0]),
+        }
+
+    return exists(
+        {"h": array((2, 2, 2), NON_NEGATIVE), "w1": array((4, 2), REAL), "w2": array((2, 2), REAL)},
+        conditions,
+        witness={"h": AMPLITUDES, "w1": np.full((4, 2), first_layer), "w2": np.zeros((2, 2), int)},
+    )
+
+
+@claim(
+    title="Claim 1's bad minimum does not fit the optimal labels",
+    source="Song, end of the proof of Claim 2",
+    depends_on=[bad_local_minimum],
+    faults={"labels that it does fit": {"labels": TRAPPED}},
+)
+def example_misses_optimal_labels(*, labels: Array = TRUE_LABELS) -> Stated:
+    """For the true labels (5), the local minimum (6) has a positive SL loss, and that loss is not
+    stationary there: it falls on the feasible line towards the global minimum.
+    """
+    h = exact(AMPLITUDES)
+    objective, trapped = Supervised(LINEAR, h, labels), fitting(h, TRAPPED)
+    downhill = (objective.gradient([trapped])[0] * (fitting(h, TRUE_LABELS) - trapped)).sum()
+    return (objective.loss([trapped]) > 0) & (downhill < 0)
+
+
+@claim(
+    over=FAMILY,
+    title="Claim 1's example shows that the inclusion is strict",
+    source="Song, end of the proof of Claim 2",
+    expect="refuted",
+    repaired_by=strict_inclusion,
+    reading="The left side of (7) ranges over all stationary labels, as printed. If only optimal "
+    "labels are meant, the example works: see `example_misses_optimal_labels`.",
+    erratum="The powers (1, 0) are a stationary label for both samples, so the local minimum lies "
+    "on the left side of (7) too. Use another example, or speak of optimal labels.",
+)
+def example_shows_strictness(h11: Term, h22: Term, h12: Term) -> Stated:
+    """The local minimum (6) lies outside the left side of (7): on one of the two samples of
+    Claim 1, its output (1, 0) is not a stationary point of (1).
+    """
+    pair = constructed(h11, h22, h12) & constructed(h22, h11, h12) & (h22 > h11)
+    h = np.array([matrix(h11, h22, h12), matrix(h22, h11, h12)])
+    return implies(pair, ~is_kkt(Unsupervised(LINEAR, h).gains, exact(TRAPPED)))
+
+
+@claim(
+    title="with a Jacobian of full row rank, (7) is an equality",
+    source="A converse of Song, Claim 2",
+    depends_on=[inclusion],
+    faults={"rank not required": {"full_rank": lambda size: size >= 0}},
+    argument="The first line of (32) is $J^T r = 0$, where r stacks the left sides of (34). If "
+    "r = 0, the outputs are KKT labels, which the network fits with zero loss.",
+)
+def full_rank_equality(*, full_rank: Callable[[Term], Formula] = lambda size: size != 0) -> Stated:
+    """Where the outputs' Jacobian has full row rank, every KKT point of the UL problem is a
+    zero-loss fit to KKT labels.
+    """
+
+    def two_outputs(j: Array, r: Array) -> Formula:
+        return implies(full_rank(determinant(j @ j.T)) & equal(j.T @ r, 0), equal(r, 0))
+
+    def claim_1(r: Array) -> Formula:
+        outputs = LINEAR.outputs([exact(np.zeros((4, 2), int))], exact(AMPLITUDES))
+        gradient: Any = LINEAR.backpropagate([np.zeros((4, 2), int)], outputs, r)
+        return squared_norm(gradient) >= squared_norm([r])
+
+    return {
+        "any Jacobian": special_case(
+            for_all({"j": array((2, 3), REAL), "r": array(2, REAL)}, two_outputs),
+            "2 outputs, 3 weights",
+        ),
+        "the Jacobian of Claim 1": special_case(
+            for_all({"r": array((2, 2), REAL)}, claim_1), "4 outputs, 8 weights"
+        ),
+    }
+
+
+@claim(
+    title="a sigmoid output never fits a KKT label",
+    source="Song, Claim 2 (ii) with (10)",
+    depends_on=[scaling_up_helps],
+    faults={"linear output": {"output": Identity()}},
+    argument="By `scaling_up_helps`, for any K each KKT label has a user at full power. So with a "
+    "sigmoid output, as in the paper's experiments, hypothesis (ii) of Claim 2 is never met.",
+)
+def sigmoid_never_fits(*, output: Activation = Sigmoid()) -> Stated:  # noqa: B008
+    """A sigmoid stays below full power, so its squared error on a KKT label is positive."""
+
+    def misses(z: Term, others: Term) -> Formula:
+        power = output.value(z, TERMS)
+        return positive(1 - power, others + (power - 1) ** 2)
+
+    def interior(g: Array, p: Array) -> Formula:
+        return implies(positive(g.diagonal(), 1 - p), ~is_kkt(g, p))
+
+    return {
+        "it misses full power": for_all({"z": REAL, "others": NON_NEGATIVE}, misses, scope="any K"),
+        "no such powers are KKT, for two users": for_all(
+            {"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}, interior, scope="any K"
+        ),
+    }
