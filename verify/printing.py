@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb, fmpq
@@ -33,6 +33,7 @@ _GREEK = set(
 _NAME = re.compile(r"([^\W\d_]+)_?([^\W_]*)(?:\[([\d,]+)\])?('*)")
 _ENTRY = re.compile(r"(.+)\[([0-9]+(?:,[0-9]+)*)\]")
 _WORTH_ELIDING = 10
+_MOST_ZEROS = 20
 
 
 class _Shown(NamedTuple):
@@ -74,12 +75,31 @@ def labels(root: Node) -> list[Term]:
     return [n for n in reversed(ordered(root)) if isinstance(n, Term) and n.op == "named"]
 
 
-def range_text(name: str, interval: Interval) -> tuple[str, str]:
-    """`x in [0, 1]`, as text and as LaTeX."""
+def range_text(name: str, interval: Interval, shape: Sequence[int] = ()) -> tuple[str, str]:
+    """`x in [0, 1]` or `g in [0, 1]^(2×2)`, as text and as LaTeX."""
     low, high = interval
     left = ("(-∞", r"(-\infty") if low is BELOW else tuple("[" + s for s in _number(low)[:2])
     right = ("∞)", r"\infty)") if high is ABOVE else tuple(s + "]" for s in _number(high)[:2])
-    return f"{name} in {left[0]}, {right[0]}", rf"{name_latex(name)} \in {left[1]}, {right[1]}"
+    plain, typeset = f"{left[0]}, {right[0]}", f"{{{left[1]}, {right[1]}}}"
+    if low is BELOW and high is ABOVE:
+        typeset = r"\mathbb{R}"
+    if shape:
+        sizes = "×".join(map(str, shape))
+        plain += f"^({sizes})" if len(shape) > 1 else f"^{sizes}"
+        typeset += "^{" + sizes.replace("×", r" \times ") + "}"
+    return f"{name} in {plain}", rf"{name_latex(name)} \in {typeset}"
+
+
+def exactly(term: Term) -> str:
+    """A rational as `Fraction` reads it, however long: "3/7", or "3e-40" for a round one."""
+    if term.op != "const":
+        return text(term)
+    parts = [str(term.value.p), str(term.value.q)]
+    top, bottom = (part.rstrip("0") for part in parts)
+    exponent = len(parts[0]) - len(top) - len(parts[1]) + len(bottom)
+    if bottom == "1" and abs(exponent) > _MOST_ZEROS:
+        return f"{top}e{exponent}"
+    return str(term.value)
 
 
 def arrays(point: Mapping[str, str]) -> dict[str, NDArray[np.object_]]:
@@ -102,8 +122,20 @@ def arrays(point: Mapping[str, str]) -> dict[str, NDArray[np.object_]]:
 
 
 def point_text(point: Mapping[str, Term], prefix: str = "", limit: int = 24) -> str:
-    shown = [f"{name} = {text(value, 60)}" for name, value in list(point.items())[:limit]]
-    return prefix + ", ".join(shown + ["…"] * (len(point) > limit)) if point else ""
+    """About `limit` numbers at most, with arrays as nested lists."""
+
+    def nested(entries: str | list[Any]) -> str:
+        return entries if isinstance(entries, str) else f"[{', '.join(map(nested, entries))}]"
+
+    shown = []
+    for name, entries in arrays({name: text(value, 60) for name, value in point.items()}).items():
+        if limit <= 0:
+            shown.append("…")
+            break
+        fits = entries.size <= limit
+        shown.append(f"{name} = {nested(entries.tolist()) if fits else '[…]'}")
+        limit -= entries.size if fits else 1
+    return prefix + ", ".join(shown) if point else ""
 
 
 def decimals(terms: Sequence[Term], point: Mapping[str, Term], digits: int = 6) -> list[str]:

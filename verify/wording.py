@@ -7,7 +7,7 @@ from collections import Counter
 from typing import Any
 
 from powerproof.verify import printing
-from powerproof.verify.kernel.intervals import Box, Interval
+from powerproof.verify.kernel.intervals import Box
 from powerproof.verify.kernel.truth import Point, truth_at
 from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict, given_witness, negation
 from powerproof.verify.statements import Exists, Experiment, ForAll, Property, Statement
@@ -21,6 +21,7 @@ _METHODS = {
     "factor": "exact algebra",
     "monotone": "monotonicity",
     "concave": "concavity",
+    "ends": "least at an end of a range",
     "invert": "change of variable",
     "z3": "z3",
     "sympy": "sympy",
@@ -45,7 +46,7 @@ def describe(statement: Statement, evidence: Any, finding: Finding) -> dict[str,
         "trust": str(finding.trust),
         "method": ", ".join(dict.fromkeys(_methods(statement, evidence, finding))) or "none",
         "summary": outcome(statement, evidence, finding),
-        "witness": {name: printing.text(v) for name, v in finding.witness.items()} or None,
+        "witness": {name: printing.exactly(v) for name, v in finding.witness.items()} or None,
         "values": _values(statement, finding),
         "rejected": finding.certificate_rejected or any(c["rejected"] for c in conditions),
         "conditions": conditions,
@@ -133,13 +134,12 @@ def sentence(reason: str) -> str:
 
 def _quantifier(word: str, symbol: str, box: Box) -> tuple[str, str]:
     """The entries of an array share one mention."""
-    groups: dict[tuple[str, str], list[tuple[str, Interval]]] = {}
-    for name, interval in box.items():
-        groups.setdefault((name.partition("[")[0], str(interval)), []).append((name, interval))
-    ranges = [
-        printing.range_text(stem if len(members) > 1 else members[0][0], members[0][1])
-        for (stem, _), members in groups.items()
-    ]
+    ranges = []
+    for name, entries in printing.arrays({name: name for name in box}).items():
+        if len({str(box[entry]) for entry in entries.flat}) == 1:
+            ranges.append(printing.range_text(name, box[entries.flat[0]], entries.shape))
+        else:
+            ranges += [printing.range_text(entry, box[entry]) for entry in entries.flat]
     if not ranges:
         return "", ""
     plain, typeset = zip(*ranges, strict=True)
@@ -192,7 +192,8 @@ def _universal(statement: ForAll, evidence: Any, finding: Finding) -> str:
         where = printing.point_text(finding.witness, " at ")
         return f"Fails{where}{_broken(statement.formula, finding.witness)}."
     if finding.trust is Trust.SAMPLED:
-        return f"Holds at {len(evidence['points'])} sampled points. {evidence.get('tried', '')}".strip()
+        tried = evidence.get("tried", "")
+        return f"Holds at {len(evidence['points'])} sampled points. {tried}".strip()
     steps = len(evidence["proof"])
     checked = (
         "partly on a solver's word" if finding.trust is Trust.SOLVER else "checked by the kernel"
@@ -253,8 +254,8 @@ def _experiment(statement: Experiment, evidence: Any, finding: Finding) -> str:
         return sentence(finding.reason)
     low, high = finding.interval
     return (
-        f"Mean {statistics.fmean(evidence['values']):.4g}, {100 * statement.confidence:g}% interval "
-        f"[{low:.4g}, {high:.4g}]; claimed {_claimed_range(statement)}."
+        f"Mean {statistics.fmean(evidence['values']):.4g}, {100 * statement.confidence:g}% "
+        f"interval [{low:.4g}, {high:.4g}]; claimed {_claimed_range(statement)}."
         + (f" {sentence(finding.reason)}" if finding.reason else "")
     )
 

@@ -26,10 +26,10 @@ MEANINGS = {
     Verdict.ERROR: "The check itself failed, which says nothing of the statement.",
 }
 TRUST = {
-    Trust.KERNEL: "the kernel re-checked every step in exact or ball arithmetic",
-    Trust.SOLVER: "some steps rest on the word of z3 or sympy",
-    Trust.SAMPLED: "it rests on samples, which prove nothing",
-    Trust.NONE: "there is no evidence",
+    Trust.KERNEL: "re-checked by the kernel, in exact or ball arithmetic",
+    Trust.SOLVER: "solver-trusted: some steps rest on the word of z3 or sympy",
+    Trust.SAMPLED: "sampled: at least in part it rests on samples, which are no proof",
+    Trust.NONE: "none",
 }
 CAUTION = (
     "A verdict is about the formal statement, on its stated scope. Whether that statement is "

@@ -9,7 +9,7 @@ import numpy as np
 from powerproof.verify import printing
 
 _LONGEST_EXACT = 15
-_RATIONAL = re.compile(r"(-?\d+)(?:/(\d+))?")
+_RATIONAL = re.compile(r"(-?\d+(?:e-?\d+)?)(?:/(\d+))?")
 
 
 @dataclass(frozen=True)
