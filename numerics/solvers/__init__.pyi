@@ -1,5 +1,4 @@
 # lazy_loader reads this file, and accepts only relative imports.
-# ruff: noqa: TID251, TID252
 from .baselines import MAX_EXHAUSTIVE_USERS as MAX_EXHAUSTIVE_USERS
 from .baselines import exhaustive_on_off as exhaustive_on_off
 from .baselines import fplinq as fplinq

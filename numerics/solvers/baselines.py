@@ -105,7 +105,7 @@ def fplinq(
     batch = instances(gains, noise, p_max, weights)
     parts = batch.gains, batch.noise, batch.p_max, batch.weights
     relaxed = wmmse(*parts, tol=0, max_iter=steps, advance=advance).powers
-    return _allocate(batch, lambda chunk: 1.0 * (relaxed[chunk] > batch.p_max[chunk] / 4))
+    return _allocate(batch, lambda at: np.where(relaxed[at] > batch.p_max[at] / 4, 1.0, 0.0))
 
 
 def _allocate(

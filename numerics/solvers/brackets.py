@@ -1,6 +1,7 @@
 """The interval around each sample's optimum, and the sweeps over a batch that narrow it."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from powerproof.numerics.rates import NATS_PER_BIT
 from powerproof.numerics.solvers.local_search import climb_all, greedy_schedules
 from powerproof.numerics.solvers.normalised import Normalised, normalised
 from powerproof.numerics.solvers.pruning import ALLOWANCE_IN_MARGINS, margin
-from powerproof.numerics.solvers.search import SAMPLE, SPENT, scratch, search
+from powerproof.numerics.solvers.search import SAMPLE, SPENT, State, scratch, search
 from powerproof.numerics.solvers.threads import run_in_chunks
 from powerproof.progress import Advance
 
@@ -57,10 +58,11 @@ class Brackets:
 
         run_in_chunks(task, self.batch.samples, self.batch.users, self.advance)
 
-    def restart(self, samples: Samples, rank: int, keep_going: Callable[[], bool]) -> None:
-        """Look for better points from the link with this `rank` alone, or at -1 from all links."""
+    def improve_points(self, keep_going: Callable[[], bool] = lambda: True) -> None:
+        """Start the unfinished samples again: from full power, then from each link, best first."""
+        samples = self.unfinished()
 
-        def task(chunk: slice) -> Iterator[int]:
+        def task(chunk: slice, rank: int) -> Iterator[int]:
             if keep_going():
                 problem = normalised(self.batch, samples[chunk])
                 on = problem.weights > 0
@@ -70,7 +72,10 @@ class Brackets:
                 self._climb(samples[chunk], problem, on.astype(float))
             yield 0
 
-        run_in_chunks(task, len(samples), self.batch.users, self.advance)
+        for rank in range(-1, self.batch.users):
+            if len(samples) and keep_going():
+                sweep = partial(task, rank=rank)
+                run_in_chunks(sweep, len(samples), self.batch.users, self.advance)
 
     def search(
         self,
@@ -93,13 +98,9 @@ class Brackets:
             targets = np.zeros(len(at)) if floors is None else floors[chunk] / problem.unit
             fractions, rates = self.fractions[at], self.rate[at] / problem.unit
             thresholds, boxes = targets.copy(), np.zeros(len(at), dtype=np.int64)
-            passed = 0
+            state, passed = State(gaps, fractions, rates, thresholds, boxes), 0
             while passed < len(at) and keep_going():
-                search(
-                    *(problem.direct, problem.cross, problem.weights, self.margin),
-                    *(gaps, quota, run_length, fractions, rates, thresholds, boxes),
-                    *memory,
-                )
+                search(problem, state, self.margin, quota, run_length, memory)
                 new = slice(passed, passed := int(memory.cursor[SAMPLE]))
                 complete = np.isfinite(thresholds[new]) & (targets[new] <= rates[new] + gaps[new])
                 self.searched[at[new]] = complete

@@ -16,6 +16,8 @@ from powerproof.numerics.solvers.time_sharing import share_time
 from powerproof.progress import Advance
 
 MAX_OPTIMUM_USERS = 1000
+RESTARTS_PAY_FROM = 20
+"""With this many users, a better first point saves more search than it costs."""
 
 
 def optimum(
@@ -53,6 +55,8 @@ def optimum(
     if deadline < math.inf:
         share_time(brackets, deadline)
     else:
+        if batch.users >= RESTARTS_PAY_FROM:
+            brackets.improve_points()
         brackets.search(brackets.unfinished())
     advance(batch.samples - brackets.reported)
 

@@ -1,20 +1,26 @@
 """How every kernel is compiled: without the GIL, and never with fast-math."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+
 
 def kernel(function: Function) -> Function:
     """An entry point, whose machine code is kept on disk between runs."""
-    options = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    return cast(Function, options(function))
+    # numba notices edits only to a kernel's own file, and would run stale subroutines.
+    function.__qualname__ += f"_{_SOURCES:08x}"
+    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
 def subroutine(function: Function) -> Function:
     """A function that only kernels call."""
-    options = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-    return cast(Function, options(function))
+    options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, njit(**options)(function))

@@ -3,9 +3,6 @@
 Kernels written with it read as scalar code and work on WIDTH problems at once, with no reliance
 on the auto-vectoriser. LLVM maps the vectors to whatever the processor has. Arithmetic is IEEE
 double precision in the order written, except that a product and a sum may fuse into one rounding.
-
-numba notices an edit only to the file of a cached kernel: after editing what kernels call, delete
-`__pycache__`.
 """
 
 import math
@@ -70,7 +67,8 @@ def _define(function: Any, signatures: list[Any], emit: Callable[..., Any]) -> N
         plain = tuple(map(types.unliteral, given))
         return next((each for each in signatures if each.args == plain), None)
 
-    typer = {
+    # numba reads the typer's parameters, so each number of arguments needs its own.
+    typer: Any = {
         1: lambda a: match(a),
         2: lambda a, b: match(a, b),
         3: lambda a, b, c: match(a, b, c),

@@ -1,6 +1,6 @@
 """Instances in the units that the kernels use: noise 1, power limit 1, largest weight 1, nats."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,7 @@ NEGLIGIBLE = 1e-30
 """A link whose signal-to-noise ratio or relative weight is below this stays silent."""
 
 
-@dataclass(frozen=True)
-class Normalised:
+class Normalised(NamedTuple):
     direct: Floats
     """(N, K) signal-to-noise ratios at full power."""
     cross: Floats

@@ -3,7 +3,7 @@
 A box holds low <= x <= high. Receiver k hears the signal S = direct_k x_k and the interference and
 noise I = 1 + sum_j cross_kj x_j, and T = S + I. A point is discarded only if its rate is at most
 the threshold (up to the rounding allowance), or if it is no local maximum. docs/solvers.md derives
-each rule and the allowance, and tests/numerics/solvers/replay.py repeats them in ball arithmetic.
+each rule and the allowance, and test_replay.py checks each step of small trees rigorously.
 """
 
 from typing import NamedTuple

@@ -10,6 +10,7 @@ from powerproof.numerics.solvers import pruning
 from powerproof.numerics.solvers.compiled import kernel, subroutine
 from powerproof.numerics.solvers.lanes import WIDTH, any_lane, column_views, minimum, workspace
 from powerproof.numerics.solvers.local_search import climb
+from powerproof.numerics.solvers.normalised import Normalised
 from powerproof.numerics.solvers.pruning import BOX_COLUMNS, Boxes, Problem
 
 LOW, HIGH, BLEND = range(3)
@@ -19,6 +20,17 @@ BELOW_ONE = 1 - 2.0**-53
 STACK_BYTES = 2**26
 NOISE_LIMITED = 3.0
 """Below this mean interference-to-noise ratio, one root box is faster than one per user."""
+
+
+class State(NamedTuple):
+    """One entry per sample, in normalised units."""
+
+    gaps: Floats
+    """By how much a box must promise to beat the best rate to stay open."""
+    powers: Floats
+    rates: Floats
+    thresholds: Floats
+    boxes: NDArray[np.int64]
 
 
 class Scratch(NamedTuple):
@@ -40,27 +52,17 @@ def scratch(users: int) -> Scratch:
 
 @kernel
 def search(
-    direct: Floats,
-    cross: Floats,
-    weights: Floats,
-    margin: float,
-    gaps: Floats,
-    quota: int,
-    run_length: int,
-    powers: Floats,
-    rates: Floats,
-    thresholds: Floats,
-    boxes: NDArray[np.int64],
-    stack: Floats,
-    columns: Floats,
-    cursor: NDArray[np.int64],
+    batch: Normalised, state: State, margin: float, quota: int, run_length: int, memory: Scratch
 ) -> None:
-    """Go on from `cursor` for about `run_length` boxes, improving `powers` and `rates`.
+    """Go on from the cursor for about `run_length` boxes, updating `state` in place.
 
     Each sample's threshold is raised as needed, to its rate plus its gap at least. Once the cursor
     has passed a sample, no powers beat its threshold by more than the rounding allowance. A sample
     that needs more than `quota` boxes is given up, with an infinite threshold.
     """
+    direct, cross, weights, _ = batch
+    gaps, powers, rates, thresholds, boxes = state
+    stack, columns, cursor = memory
     users = direct.shape[1]
     box = Boxes(*column_views(columns, BOX_COLUMNS))
     live, trial, heard = np.empty(users, dtype=np.uintp), np.empty(users), np.empty(users)

@@ -21,14 +21,15 @@ LAST_SWEEP_SHARE = 0.8
 
 def share_time(brackets: Brackets, deadline: float) -> None:
     """Narrow the brackets until `time.monotonic()` reaches `deadline`, or all are finished."""
-    started = time.monotonic()
-    quota = FIRST_QUOTA
-    while len(brackets.unfinished()) and _finish_easy_samples(brackets, quota, deadline):
+    started, quota = time.monotonic(), FIRST_QUOTA
+    on_pace = _finish_easy_samples(brackets, quota, deadline)
+    speed = _speed(int(brackets.boxes.sum()), started)
+    now = time.monotonic()
+    brackets.improve_points(lambda: time.monotonic() - now < PATIENCE * (deadline - now))
+    while on_pace and len(brackets.unfinished()):
         quota *= QUOTA_GROWTH
-    if len(brackets.unfinished()) and time.monotonic() < deadline:
-        speed = _speed(int(brackets.boxes.sum()), started)
-        _improve_points(brackets, deadline)
-        _lower_thresholds(brackets, deadline, speed)
+        on_pace = _finish_easy_samples(brackets, quota, deadline)
+    _lower_thresholds(brackets, deadline, speed)
 
 
 def _finish_easy_samples(brackets: Brackets, quota: int, deadline: float) -> bool:
@@ -36,7 +37,7 @@ def _finish_easy_samples(brackets: Brackets, quota: int, deadline: float) -> boo
     samples, started, before = brackets.unfinished(), time.monotonic(), brackets.reported
 
     def on_pace() -> bool:
-        finished = (brackets.reported - before) / len(samples)
+        finished = (brackets.reported - before) / max(len(samples), 1)
         earned = PATIENCE + (1 - PATIENCE) * finished
         return time.monotonic() - started < earned * (deadline - started)
 
@@ -44,19 +45,11 @@ def _finish_easy_samples(brackets: Brackets, quota: int, deadline: float) -> boo
     return on_pace()
 
 
-def _improve_points(brackets: Brackets, deadline: float) -> None:
-    now = time.monotonic()
-    end = now + PATIENCE * (deadline - now)
-    for rank in range(-1, brackets.batch.users):
-        if time.monotonic() < end:
-            brackets.restart(brackets.unfinished(), rank, lambda: time.monotonic() < end)
-
-
 def _lower_thresholds(brackets: Brackets, deadline: float, speed: float) -> None:
     """Aim each sweep by a law fitted to the last two: boxes grow like threshold^-exponent."""
     users = brackets.batch.users
     cost = np.full(brackets.batch.samples, users / 2)  # of proving the present bound, in boxes
-    exponent = np.full(brackets.batch.samples, max(5, users / 6))
+    exponent = np.full(brackets.batch.samples, max(5, users / 5))
     effort = users / 2
     while len(samples := brackets.unfinished()) and (started := time.monotonic()) < deadline:
         affordable = LAST_SWEEP_SHARE * (deadline - started) * speed / len(samples)
@@ -76,7 +69,8 @@ def _lower_thresholds(brackets: Brackets, deadline: float, speed: float) -> None
         proved = brackets.upper[samples] < upper
         fitted = np.log(spent / cost[samples]) / step
         # A search that was given up shows only that the exponent is larger still.
-        exponent[samples] = np.maximum(np.where(proved, 1, 1.3) * fitted, exponent[samples] / 1.5)
+        fitted[~proved] *= 1.6
+        exponent[samples] = np.clip(fitted, np.maximum(exponent[samples] / 1.5, 1), 1e4)
         cost[samples[proved]] = spent[proved]
 
 

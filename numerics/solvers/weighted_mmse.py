@@ -12,7 +12,7 @@ from powerproof.numerics.instances import Floats, Instances, instances, per_user
 from powerproof.numerics.solvers.normalised import require_moderate
 from powerproof.numerics.solvers.results import Stationary
 from powerproof.numerics.solvers.threads import log_when_slow, run_in_chunks
-from powerproof.numerics.solvers.wmmse_kernel import FLOOR, iterate, scratch
+from powerproof.numerics.solvers.wmmse_kernel import FLOOR, Problem, State, iterate, scratch
 from powerproof.progress import Advance
 
 STEPS_PER_RUN = 2000
@@ -87,23 +87,20 @@ def _best_of(
     def task(chunk: slice) -> Iterator[int]:
         parts = batch.gains, batch.noise, batch.p_max, batch.weights
         # One memory layout means one compilation.
-        gains, noise, p_max, weights = (np.require(part[chunk], None, "CAW") for part in parts)
-        count, memory = len(gains), scratch(batch.users)
+        problem = Problem(*(np.require(part[chunk], None, ["C", "A", "W"]) for part in parts))
+        count, memory = chunk.stop - chunk.start, scratch(batch.users)
         for start in starts:
             fractions = np.array(np.broadcast_to(start, powers.shape)[chunk], order="C")
             rates, residuals, steps = np.empty(count), np.empty(count), np.zeros(count, np.int64)
-            running = np.arange(count)
+            running, state = np.arange(count), State(fractions, rates, residuals, steps)
             for taken in range(0, max(max_iter, 1), STEPS_PER_RUN):
-                iterate(
-                    *(gains, noise, p_max, weights, running),
-                    *(stop_at, min(int(max_iter) - taken, STEPS_PER_RUN)),
-                    *(fractions, rates, residuals, steps, *memory),
-                )
+                run_length = min(int(max_iter) - taken, STEPS_PER_RUN)
+                iterate(problem, state, running, stop_at, run_length, *memory)
                 yield 0
                 if not len(running := running[residuals[running] > stop_at]):
                     break
             better = rates > rate[chunk]
-            fractions *= np.where(fractions > FLOOR, p_max, 0)
+            fractions *= np.where(fractions > FLOOR, problem.p_max, 0)
             np.copyto(powers[chunk], fractions, where=better[:, None])
             for best, new in (rate, rates), (converged, residuals <= tol), (iterations, steps):
                 np.copyto(best[chunk], new, where=better)

@@ -24,22 +24,39 @@ from powerproof.numerics.solvers.lanes import (
 
 FLOOR = 1e-150
 """A fading power rests here, from where it can return, and short of the slow subnormal numbers."""
-BLOCK = 2
-"""Rows that share each load in the two matrix products. K is padded to a multiple of it."""
+BLOCK = 5
+"""Rows of a matrix product that share each load. Storage is padded to a multiple of it."""
+
+
+class Problem(NamedTuple):
+    gains: Floats
+    noise: Floats
+    p_max: Floats
+    weights: Floats
+
+
+class State(NamedTuple):
+    fractions: Floats
+    """Powers over their limits."""
+    rates: Floats
+    residuals: Floats
+    steps: NDArray[np.int64]
 
 
 class Links(NamedTuple):
-    """One row per user, with noise 1, power limit 1 and weights in bit/s/Hz per nat."""
+    """One row per user, with noise 1, power limit 1 and rates in bit/s/Hz."""
 
     direct: Column
-    weights: Column
+    worth: Column
+    """The weight times `direct`."""
     power: Column
-    next_power: Column
+    previous: Column
     heard: Column
     price: Column
     """What a unit of interference at this receiver costs."""
     gain: Column
-    """The derivative of this link's own rate in its power."""
+    harm: Column
+    """What a unit of this link's power adds to its own rate, and takes from the others'."""
 
 
 LINK_COLUMNS = len(Links._fields)
@@ -52,25 +69,21 @@ def scratch(users: int) -> tuple[Floats, Floats]:
 
 @kernel
 def iterate(
-    gains: Floats,
-    noise: Floats,
-    p_max: Floats,
-    weights: Floats,
+    problem: Problem,
+    state: State,
     samples: NDArray[np.intp],
     tol: float,
     max_steps: int,
-    fractions: Floats,
-    rates: Floats,
-    residuals: Floats,
-    steps: NDArray[np.int64],
     link_memory: Floats,
     cross_memory: Floats,
 ) -> None:
     """Step each of `samples` until its residual is within `tol`, at most `max_steps` times.
 
-    `fractions` of the power limit and `steps` are advanced in place. A lane whose sample is done
-    takes the next one, so a slow sample holds up no other.
+    `state` is advanced in place. A lane whose sample is done takes the next one, so a slow sample
+    holds up no other. A negative `tol` is never met.
     """
+    gains, noise, p_max, weights = problem
+    fractions, rates, residuals, steps = state
     users, padded = gains.shape[1], link_memory.shape[1]
     links = Links(*column_views(link_memory, LINK_COLUMNS))
     (cross,) = column_views(cross_memory, 1)
@@ -90,65 +103,74 @@ def iterate(
                         cross[k * padded + j, lane] = gains[n, k, j] * p_max[n, j] * scale
                     links.direct[k, lane] = cross[k * padded + k, lane]
                     cross[k * padded + k, lane] = 0.0
-                    links.weights[k, lane] = weights[n, k] / NATS_PER_BIT
+                    links.worth[k, lane] = links.direct[k, lane] * weights[n, k] / NATS_PER_BIT
                     links.power[k, lane] = fractions[n, k]
             if holds[lane] >= 0:
                 due = min(due, began[lane] + max_steps)
 
-        residual = _step(links, cross, padded)
-        while clock < due and not any_lane(residual <= tol):
-            _accept(links, padded)
-            residual = _step(links, cross, padded)
+        residual = lanes(math.inf)
+        while True:
+            _step(links, cross, users, padded)
+            if tol >= 0 or clock == due:
+                residual = _residual(links, users)
+                if clock == due or any_lane(residual <= tol):
+                    break
             clock += 1
 
         for lane in range(WIDTH):
             n = holds[lane]
             if n >= 0 and (residual[lane] <= tol or clock - began[lane] == max_steps):
-                rates[n] = 0.0
+                nats = 0.0
                 for k in range(users):
-                    fractions[n, k] = links.power[k, lane]
+                    fractions[n, k] = links.previous[k, lane]
                     sinr = links.direct[k, lane] * fractions[n, k] / links.heard[k, lane]
-                    rates[n] += links.weights[k, lane] * math.log1p(sinr)
-                residuals[n] = residual[lane]
+                    nats += weights[n, k] * math.log1p(sinr)
+                rates[n], residuals[n] = nats / NATS_PER_BIT, residual[lane]
                 steps[n] += clock - began[lane]
                 holds[lane], finished = -1, finished + 1
-        _accept(links, padded)
         clock += 1
 
 
 @subroutine
-def _accept(links: Links, users: int) -> None:
+def _step(links: Links, cross: Column, users: int, padded: int) -> None:
+    """Step `power`. The other columns are left describing what is now `previous`."""
+    _multiply(cross, padded, 1, links.power, users, 1.0, links.heard)
     for k in range(users):
-        links.power[k] = links.next_power[k]
-
-
-@subroutine
-def _step(links: Links, cross: Column, users: int) -> Lanes:
-    """Compute `next_power`, and return the stationarity residual of `power`."""
-    for k in range(0, users, BLOCK):
-        first = second = lanes(1.0)
-        for j in range(users):
-            first += cross[k * users + j] * links.power[j]
-            second += cross[(k + 1) * users + j] * links.power[j]
-        links.heard[k], links.heard[k + 1] = first, second
-    for k in range(users):
-        heard = links.heard[k]
-        signal = links.direct[k] * links.power[k]
-        common = links.weights[k] * links.direct[k] / (heard * (heard + signal))
-        links.price[k], links.gain[k] = common * links.power[k], common * heard
-    for j in range(0, users, BLOCK):
-        first = second = lanes(0.0)
-        for k in range(users):
-            first += cross[k * users + j] * links.price[k]
-            second += cross[k * users + j + 1] * links.price[k]
-        links.next_power[j], links.next_power[j + 1] = first, second
-    residual = lanes(0.0)
+        heard, power = links.heard[k], links.power[k]
+        common = links.worth[k] / (heard * (heard + links.direct[k] * power))
+        links.price[k], links.gain[k] = common * power, common * heard
+    _multiply(cross, 1, padded, links.price, users, 0.0, links.harm)
     for j in range(users):
-        power, harm, gain = links.power[j], links.next_power[j], links.gain[j]
+        power, harm, gain = links.power[j], links.harm[j], links.gain[j]
         own = links.price[j] * links.direct[j]
         growth = (gain + own) / (harm + own)
         moved = power * growth  # NaN for a link that costs nothing, which stays or falls silent
-        links.next_power[j] = where(moved > 0.0, minimum(maximum(moved * growth, FLOOR), 1.0), 0.0)
+        links.power[j] = where(moved > 0.0, minimum(maximum(moved * growth, FLOOR), 1.0), 0.0)
+        links.previous[j] = power
+
+
+@subroutine
+def _residual(links: Links, users: int) -> Lanes:
+    residual = lanes(0.0)
+    for j in range(users):
+        power, harm, gain = links.previous[j], links.harm[j], links.gain[j]
         up, down = minimum(gain - harm, 1.0 - power), harm - gain
         residual = maximum(maximum(up, maximum(minimum(down, power), down * power)), residual)
     return residual
+
+
+@subroutine
+def _multiply(
+    matrix: Column, down: int, across: int, vector: Column, users: int, base: float, out: Column
+) -> None:
+    """out = base + matrix @ vector, for a matrix with the strides `down` and `across`."""
+    for row in range(0, users, BLOCK):
+        a = b = c = d = e = lanes(base)
+        for column in range(users):
+            at, factor = row * down + column * across, vector[column]
+            a += matrix[at] * factor
+            b += matrix[at + down] * factor
+            c += matrix[at + 2 * down] * factor
+            d += matrix[at + 3 * down] * factor
+            e += matrix[at + 4 * down] * factor
+        out[row], out[row + 1], out[row + 2], out[row + 3], out[row + 4] = a, b, c, d, e

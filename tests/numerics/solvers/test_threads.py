@@ -1,0 +1,65 @@
+import signal
+import threading
+from dataclasses import astuple
+from functools import partial
+
+import numpy as np
+import pytest
+
+from powerproof.numerics import optimum, rayleigh, wmmse
+from powerproof.numerics.solvers import exhaustive_on_off, fplinq, greedy, multistart_wmmse, threads
+
+
+@pytest.mark.parametrize(
+    "solver", [optimum, wmmse, multistart_wmmse, greedy, exhaustive_on_off, fplinq]
+)
+def test_threads_change_no_result_and_report_each_sample_once(solver, use_threads):
+    gains = 10 * rayleigh(6, 203, seed=0)
+    use_threads(1)
+    alone = solver(gains)
+    use_threads(3)
+    reports = []
+    together = solver(gains, advance=lambda n: reports.append((n, threading.get_ident())))
+    assert all(map(np.array_equal, astuple(alone), astuple(together)))
+    assert sum(n for n, _ in reports) == 203
+    assert {thread for _, thread in reports} == {threading.get_ident()}
+
+
+@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize("endless", [optimum, partial(wmmse, tol=0, max_iter=10**15)])
+def test_ctrl_c_stops_an_endless_call_and_its_threads(endless, count, use_threads):
+    use_threads(count)
+    before, heartbeats = threading.active_count(), iter(range(20, -1000, -1))
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def press_later(finished):
+        if next(heartbeats) == 0:
+            signal.raise_signal(signal.SIGINT)
+
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            endless(rayleigh(50, 2, seed=0), advance=press_later)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert threading.active_count() == before
+
+
+def test_an_error_on_a_thread_reaches_the_caller_and_stops_the_others(use_threads):
+    def task(chunk):
+        while chunk.start == 0:
+            yield 0
+        raise MemoryError
+
+    use_threads(2)
+    with pytest.raises(MemoryError):
+        threads.run_in_chunks(task, 2, 1, lambda finished: None)
+
+
+def test_a_slow_call_without_a_progress_bar_is_not_silent(monkeypatch, caplog):
+    gains = rayleigh(5, 3, seed=0)
+    optimum(gains)
+    assert not caplog.messages
+    monkeypatch.setattr(threads, "SECONDS_OF_SILENCE", 0)
+    optimum(gains)
+    assert "0 of 3 samples" in caplog.messages[0]
+    assert "time_limit" in caplog.messages[0]
