@@ -1,6 +1,5 @@
 """Terms and formulas as plain text and as LaTeX, exactly as stated: nothing is simplified."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -31,9 +30,11 @@ _GREEK = set(
     "psi omega Gamma Delta Theta Lambda Sigma Phi Psi Omega".split()
 )
 _NAME = re.compile(r"([^\W\d_]+)_?([^\W_]*)(?:\[([\d,]+)\])?('*)")
-_ENTRY = re.compile(r"(.+)\[([0-9]+(?:,[0-9]+)*)\]")
 _WORTH_ELIDING = 10
 _MOST_ZEROS = 20
+
+UNUSED = "·"
+"""An entry of an array that the statement does not mention."""
 
 
 class _Shown(NamedTuple):
@@ -103,21 +104,19 @@ def exactly(term: Term) -> str:
 
 
 def arrays(point: Mapping[str, str]) -> dict[str, NDArray[np.object_]]:
-    """Entries such as `g[0,1]` put together again. A scalar is an array with no axes."""
+    """Entries such as `g[0,1]` put together again. A scalar or a lone entry has no axes."""
     members: dict[str, dict[tuple[int, ...], str]] = {}
-    for name, value in point.items():
-        entry = _ENTRY.fullmatch(name)
-        stem, index = (entry[1], entry[2].split(",")) if entry else (name, [])
-        members.setdefault(stem, {})[tuple(map(int, index))] = value
+    for name in point:
+        stem, _, index = name.removesuffix("]").partition("[")
+        members.setdefault(stem, {})[tuple(map(int, index.split(","))) if index else ()] = name
     grouped = {}
-    for stem, entries in members.items():
-        shape = [last + 1 for last in max(entries)]
-        if math.prod(shape) == len(entries) and sorted(entries) == list(np.ndindex(*shape)):
-            grouped[stem] = np.array([entries[i] for i in sorted(entries)], object).reshape(shape)
-        else:
-            for position, value in entries.items():
-                suffix = f"[{','.join(map(str, position))}]" if position else ""
-                grouped[stem + suffix] = np.array(value, object)
+    for stem, names in members.items():
+        if len(names) == 1:
+            grouped |= {name: np.array(point[name], object) for name in names.values()}
+            continue
+        grouped[stem] = np.full(np.max(list(names), axis=0) + 1, UNUSED, object)
+        for position, name in names.items():
+            grouped[stem][position] = point[name]
     return grouped
 
 

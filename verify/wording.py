@@ -134,12 +134,10 @@ def sentence(reason: str) -> str:
 
 def _quantifier(word: str, symbol: str, box: Box) -> tuple[str, str]:
     """The entries of an array share one mention."""
-    ranges = []
-    for name, entries in printing.arrays({name: name for name in box}).items():
-        if len({str(box[entry]) for entry in entries.flat}) == 1:
-            ranges.append(printing.range_text(name, box[entries.flat[0]], entries.shape))
-        else:
-            ranges += [printing.range_text(entry, box[entry]) for entry in entries.flat]
+    ranges = [
+        printing.range_text(name, next(box[e] for e in entries.flat if e in box), entries.shape)
+        for name, entries in printing.arrays({name: name for name in box}).items()
+    ]
     if not ranges:
         return "", ""
     plain, typeset = zip(*ranges, strict=True)

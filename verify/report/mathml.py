@@ -31,7 +31,7 @@ _UNBROKEN = 32
 
 def typeset(latex: str) -> Markup:
     """LaTeX that cannot be typeset is shown as it was written."""
-    return Markup(convert(latex)) or Markup("<code>{}</code>").format(latex)
+    return Markup(convert(latex)) or Markup('<code class="latex">{}</code>').format(latex)
 
 
 @lru_cache(maxsize=4096)
