@@ -7,7 +7,7 @@ from pathlib import Path
 
 from powerproof import atomic
 from powerproof.numerics.audit import outline
-from powerproof.numerics.audit.results import Audit
+from powerproof.numerics.audit.results import Audit, Columns
 
 FILE_NAMES = ("audit.html", "audit.json", "samples.csv", "table.tex")
 
@@ -39,7 +39,7 @@ def as_json(audit: Audit) -> str:
 
 
 def per_sample_csv(audit: Audit) -> str:
-    columns = {}
+    columns: Columns = {}
     for policy in audit.policies:
         # No cell may start with the name, even where a spreadsheet splits at semicolons.
         suffix = f" of {policy.name.replace(';', '%3B')}" if len(audit.policies) > 1 else ""

@@ -122,7 +122,7 @@ def _pair_up(features: Floats, identical: Groups) -> Groups:
     projected = points @ np.linalg.qr(directions)[0]
     _, neighbours = KDTree(projected).query(projected, k=range(1, NEIGHBOURS + 2), eps=0.5)
 
-    pairs = []
+    pairs: list[tuple[float, int, int]] = []
     for candidates in neighbours.T:
         ones = np.flatnonzero((candidates < len(points)) & (candidates != np.arange(len(points))))
         others = candidates[ones]

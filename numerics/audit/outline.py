@@ -36,7 +36,7 @@ def headline(audit: Audit, policy: PolicyAudit) -> str:
     share = policy.score.gap.share_of_optimum
     reach = f"{percent_range(share)} of the optimum"
     if audit.optimum.certified_samples < audit.samples:
-        reach = f"{percent(share.high)} of the best points found, and {reach}"
+        reach = f"{percent(share.high)} of that of the best points found, and {reach}"
     return (
         f"{_subject(policy.name)} is feasible. Its mean rate is "
         f"{bits(policy.mean_rate_if_clipped)}, which is {reach}."
@@ -58,7 +58,10 @@ def overview(audit: Audit) -> Section:
             "and a bound that holds but may be loose."
         ]
     if unconverged := audit.samples - audit.wmmse_converged_samples:
-        sentences.append(f"WMMSE reached its step limit on {counted(unconverged, 'sample')}.")
+        sentences.append(
+            f"WMMSE had not converged after {audit.wmmse_step_limit:,} steps on "
+            f"{counted(unconverged, 'sample')}."
+        )
     return Section("Against the optimum and the baselines", sentences, [ranking(audit)])
 
 

@@ -49,7 +49,7 @@ def _plots(audit: Audit, policy: PolicyAudit) -> dict[str, Plot]:
         ),
         "gap": (
             partial(_draw_gaps, audit, policy),
-            "The distribution of the gap. The true curve lies in the shaded band.",
+            "The distribution of the gap. The true curve lies in the band to the right of the line.",
         ),
         "stationarity": (
             partial(_draw_residuals, audit, policy),
@@ -101,8 +101,8 @@ def _draw_residuals(audit: Audit, policy: PolicyAudit, axes: Axes) -> None:
     residual = columns["kkt_residual"].clip(min=SMALLEST_RESIDUAL)
     for state, marker, colour in zip(STATES, "osx", (2, 1, 0), strict=True):
         here = columns["state"] == state
-        style = {"color": COLOURS[colour], "markersize": 3, "alpha": 0.6}
-        axes.plot(residual[here], lost[here], marker, label=state.replace("_", " "), **style)
+        points, label = (residual[here], lost[here]), state.replace("_", " ")
+        axes.plot(*points, marker, label=label, color=COLOURS[colour], markersize=3, alpha=0.6)
     axes.axvline(STATIONARY, color="black", linewidth=0.8)
     axes.set(xscale="log", xlim=(SMALLEST_RESIDUAL / 2, 2), ylabel="Share of the best rate lost")
     axes.set_ylim(top=max(0.02, 1.05 * lost.max()), bottom=-0.03 * max(0.02, lost.max()))

@@ -54,4 +54,6 @@ def residuals(batch: Instances, powers: Floats) -> Floats:
 
 
 def divide(above: Floats, below: Floats, *, otherwise: float = 0.0) -> Floats:
-    return np.divide(above, below, out=np.full(np.shape(above), otherwise), where=below > 0)
+    quotient = np.full(np.shape(above), otherwise)
+    np.divide(above, below, out=quotient, where=below > 0)
+    return quotient

@@ -20,7 +20,12 @@ from powerproof.numerics.audit.results import Audit, MeanOptimum, PolicyAudit, S
 from powerproof.numerics.audit.scales import median_snr_db, snr_warning, suspect_ceiling
 from powerproof.numerics.audit.scores import compare, measure_gap, share_of_optimum
 from powerproof.numerics.audit.stationarity import classify, climb, diagnose
-from powerproof.numerics.audit.yardsticks import Enclosure, enclose_optimum, run_baselines
+from powerproof.numerics.audit.yardsticks import (
+    Enclosure,
+    enclose_optimum,
+    run_baselines,
+    step_limit,
+)
 from powerproof.numerics.instances import Floats, Instances, instances
 from powerproof.numerics.solvers import Allocation
 
@@ -69,7 +74,8 @@ def audit(
     batch = replace(batch, single=False)
 
     start = time.monotonic()
-    baselines, wmmse_converged = run_baselines(batch, seed)
+    steps = step_limit(batch, time_limit)
+    baselines, wmmse_converged = run_baselines(batch, steps, seed)
     conventions = ConventionCheck(batch, seed)
     candidates = [_examine(batch, name, given, conventions) for name, given in policies.items()]
     seconds = time_limit and max(
@@ -104,6 +110,7 @@ def audit(
             name: share_of_optimum(each.rate, optimum) for name, each in baselines.items()
         },
         wmmse_converged_samples=wmmse_converged,
+        wmmse_step_limit=steps,
         seed=seed,
         policies=audits,
         per_sample={"optimum_lower": optimum.best.rate, "optimum_upper": optimum.upper}

@@ -74,6 +74,7 @@ class Audit:
     baseline_shares: dict[str, Range]
     """Of the optimum."""
     wmmse_converged_samples: int
+    wmmse_step_limit: int
     seed: int
     policies: list[PolicyAudit]
     per_sample: Columns = field(repr=False)

@@ -6,13 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from powerproof.numerics import solvers
+from powerproof.numerics.audit import defaults
 from powerproof.numerics.audit.problems import arguments
 from powerproof.numerics.instances import Floats, Instances
 from powerproof.numerics.solvers import Allocation
 from powerproof.progress import progress
 
 STARTS = 10
-STEPS_PER_START = 1000
+MOST_STEPS = 10_000
+FEWEST_STEPS = 1000
+"""Of WMMSE from full power. Each of the restarts gets a tenth."""
+
+GAINS_PER_SECOND = 1e9
+"""Steps times gains that WMMSE from full power may spend for each second of the time limit.
+
+The budget counts work and not time, so that the baselines are the same on every machine.
+"""
 
 BASELINE_TITLES = {
     "wmmse": "WMMSE",
@@ -32,13 +41,21 @@ class Enclosure:
     upper: Floats
 
 
-def run_baselines(batch: Instances, seed: int) -> tuple[dict[str, Allocation], int]:
+def step_limit(batch: Instances, time_limit: float | None) -> int:
+    """At high SNR WMMSE takes every step that it is allowed, which on a large file is hours."""
+    if time_limit is None:
+        return MOST_STEPS
+    affordable = GAINS_PER_SECOND * max(time_limit, defaults.TIME_LIMIT) / batch.gains.size
+    return int(np.clip(affordable, FEWEST_STEPS, MOST_STEPS))
+
+
+def run_baselines(batch: Instances, steps: int, seed: int) -> tuple[dict[str, Allocation], int]:
     """The baselines by name, and the number of samples on which WMMSE converged."""
     problem = arguments(batch)
     with progress("baselines", 4 * batch.samples) as advance:
-        wmmse = solvers.wmmse(*problem, advance=advance)
+        wmmse = solvers.wmmse(*problem, max_iter=steps, advance=advance)
         restarted = solvers.multistart_wmmse(
-            *problem, starts=STARTS, seed=seed, max_iter=STEPS_PER_START, advance=advance
+            *problem, starts=STARTS, seed=seed, max_iter=steps // STARTS, advance=advance
         )
         baselines = {
             "wmmse": wmmse,

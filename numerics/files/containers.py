@@ -44,6 +44,10 @@ def opened(path: Path) -> Iterator[Contents]:
         raise InputError(f"{path}: {error}") from None
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"{path}: {error.strerror}") from None
+    except MemoryError:
+        raise InputError(
+            f"{path}: it does not fit in memory; use fewer samples at a time"
+        ) from None
     # On damaged bytes these libraries raise nearly every type of exception.
     except Exception as error:
         detail = str(error).partition("\n")[0][:120] or type(error).__name__
@@ -51,6 +55,8 @@ def opened(path: Path) -> Iterator[Contents]:
 
 
 def _identify(path: Path) -> tuple[str, Lister]:
+    if path.is_fifo() or path.is_char_device():
+        raise InputError("a pipe cannot be read twice; save its contents to a file")
     with path.open("rb") as file:
         head = file.read(MATLAB_HEADER_BYTES + len(HDF5_SIGNATURE))
     if not head:
@@ -80,7 +86,7 @@ def _identify(path: Path) -> tuple[str, Lister]:
 
 
 def _npy(path: Path, _: ExitStack) -> Contents:
-    stored = _npy_member(partial(path.open, "rb"))
+    stored = _npy_member(lambda: path.open("rb"))
     if not stored.numeric:
         stored.read()  # says so if it is a pickle
     return {"": stored}

@@ -23,6 +23,7 @@ NUMBER_AND_UNIT = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*
 
 def read_level(option: str, level: Level, size: tuple[int, int]) -> Floats:
     """The value of --noise, --p-max or --weights for each of (N, K) users."""
+    # Path.is_file would raise on text that is too long to be a name.
     if isinstance(level, str) and not _is_typed_out(level) and os.path.isfile(level):  # noqa: PTH113
         level = Path(level)
     if isinstance(level, Path):

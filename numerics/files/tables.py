@@ -21,6 +21,8 @@ LINES_EXAMINED = 100
 
 SEPARATORS = (";", "\t", ",", "|", " ")
 INDEX_HEADINGS = {"", "#", "id", "idx", "index", "n", "no", "row", "sample", "unnamed: 0"}
+GROUPED = re.compile(r"[-+]?\d[\d.,'\s]*")
+"""Digits with thousands separators: not read, but not a heading either."""
 MISSING = {"na", "n/a", "#n/a", "null", "none"}
 
 
@@ -58,6 +60,9 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
 
 
 def _number(cell: str) -> float | complex | None:
+    # Python would read the heading 1_2 as twelve.
+    if "_" in cell:
+        return None
     text = cell.replace(",", ".").replace("−", "-")
     try:
         return float(text)
@@ -92,7 +97,7 @@ def _find_header(rows: list[Row]) -> tuple[list[str], int]:
 
     def is_data(cells: list[str]) -> bool:
         # A first sample with a typing error must be refused, not passed over as a title.
-        numbers = _count_numbers(cells)
+        numbers = sum(bool(GROUPED.fullmatch(cell)) or _number(cell) is not None for cell in cells)
         return 2 * numbers > len(cells) or (numbers > 0 and len(cells) == width)
 
     start = next(index for index, row in enumerate(rows) if is_data(row.cells))

@@ -128,13 +128,13 @@ def _read_policies(
         paths = paths * len(keys)
 
     def per_file(option: str, values: list[str] | None, otherwise: str | None) -> list[Any]:
-        given = values or [otherwise]
+        given: list[Any] = values or [otherwise]
         if len(given) not in (1, len(paths)):
             raise InputError(
                 f"{option} is given {len(given)} times for {len(paths)} powers files; "
                 "give it once, or once for each"
             )
-        return list(given) * (len(paths) // len(given))
+        return given * (len(paths) // len(given))
 
     uses = Counter(paths)
     distinct_names = len({path.name for path in uses}) == len(uses)

@@ -9,6 +9,8 @@ from scipy import stats
 from powerproof.errors import InputError
 from powerproof.numerics import optimum, rayleigh, solvers, sum_rate, wmmse
 from powerproof.numerics.audit import audit
+from powerproof.numerics.audit.yardsticks import step_limit
+from powerproof.numerics.instances import instances
 
 WEAK = rayleigh(3, 60, seed=0)
 STRONG = rayleigh(4, 100, seed=0, cross_amplitude=10)
@@ -55,6 +57,13 @@ def test_a_search_that_runs_out_of_time_gives_a_range():
     assert found.optimum.upper > found.optimum.lower + 0.01
     assert "of the best points found" in str(found)
     assert "certified 0 of 3" in str(found)
+
+
+def test_large_files_get_fewer_steps_of_wmmse_unless_there_is_time():
+    large = instances(np.broadcast_to(1.0, (10_000, 50, 50)))
+    limits = [step_limit(large, seconds) for seconds in (0, 50, 100, 1e6, None)]
+    assert limits == [2000, 2000, 4000, 10_000, 10_000]
+    assert step_limit(instances(WEAK), 0) == 10_000
 
 
 def test_a_bound_below_a_feasible_point_is_never_reported(monkeypatch):

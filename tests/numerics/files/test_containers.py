@@ -1,3 +1,4 @@
+import os
 import pickle
 import subprocess
 import sys
@@ -170,6 +171,13 @@ def test_a_missing_file_a_folder_and_a_spreadsheet_are_named(tmp_path, plain):
     for name, cause in (("absent", "No such file"), ("", "directory"), ("h.xlsx", "as CSV")):
         with pytest.raises(InputError, match=cause):
             read_channels(tmp_path / name, **plain)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_refused(tmp_path, plain):
+    os.mkfifo(tmp_path / "h.csv")
+    with pytest.raises(InputError, match="pipe"):
+        read_channels(tmp_path / "h.csv", **plain)
 
 
 def test_sizes_past_the_limit_are_refused_before_allocating(tmp_path, plain):
