@@ -131,7 +131,7 @@ def water_filling(*, noise: int = 1) -> Stated:
 
 
 @claim(
-    title="the sharp substitute for L epsilon on (16)",
+    title="water-filling gives (16) a sharp modulus of continuity",
     source="Eisen, (16) and Assumption 4",
     depends_on=[water_filling],
     argument=(
@@ -183,7 +183,7 @@ def capacity_has_no_lipschitz_constant(*, growth: int = 2) -> Stated:
         "must serve all pairs of policies, as (10) needs. The gains are exponential, so "
         "unbounded: with gains cut off at H, the constant max(H, 1) serves."
     ),
-    erratum="Bound the gains in section 4, or replace L eps in (10) by a modulus of continuity.",
+    erratum=r"Bound the gains in (16), or replace $L \epsilon$ in (10) by a modulus of continuity.",
 )
 def capacity_is_lipschitz(*, constant: int = 1000) -> Stated:
     r"""Some $L$ has $E|f(p_1) - f(p_2)| \le L\, E|p_1 - p_2|$ for all policies of (16).

@@ -146,7 +146,7 @@ def lower_bound(example: Example, loss: Callable[[Term, Term], Any]) -> Stated:
 
 
 @claim(
-    title="(10) with two different norms",
+    title="the lower bound (10) holds with the two norms as printed",
     source="Eisen, Theorem 1, (4), (9) and (10)",
     headline=True,
     expect="refuted",
@@ -165,17 +165,17 @@ def lower_bound_mixed_norms(*, factor: int = 1) -> Stated:
 
 
 @claim(
-    title="(10) with the multiplier of problem (1)",
+    title="the lower bound (10) holds with the multiplier of problem (1)",
     source="Eisen, Theorem 1, (10)",
     headline=True,
     expect="refuted",
     depends_on=[examples_meet_assumptions, weak_duality],
     repaired_by=bounds_repaired,
     reading=(
-        "The paper does not define lambda*. This reads it as the multiplier of (1), which goes "
-        "with P*. With the multiplier of the parameterised dual (7), the bound holds."
+        r"The paper does not define $\lambda^*$. This reads it as the multiplier of (1), which "
+        "goes with $P^*$. With the multiplier of the parameterised dual (7), the bound holds."
     ),
-    erratum="Define lambda* as the minimiser of (7).",
+    erratum=r"Define $\lambda^*$ in (10) as the minimiser of the parameterised dual (7).",
 )
 def lower_bound_original_multiplier(*, of_the_class: bool = False) -> Stated:
     r"""$P^* - \|\lambda^*\|_1 L \epsilon \le D^*_\phi$, with $\lambda^*$ from the dual of (1)."""
@@ -185,16 +185,16 @@ def lower_bound_original_multiplier(*, of_the_class: bool = False) -> Stated:
 
 
 @claim(
-    title="(11) with a Slater point outside the class",
+    title="(11) holds for a Slater point outside the class",
     source="Eisen, Theorem 1, (8) and (11)",
     expect="refuted",
     depends_on=[examples_meet_assumptions, weak_duality],
     repaired_by=multiplier_bound,
     reading=(
-        "lambda* is the parameterised dual's, as (10) needs, and p0 in (8) is any policy. "
+        r"$\lambda^*$ is the parameterised dual's, as (10) needs, and $p_0$ in (8) is any policy. "
         "Assumption 2 also asks for a Slater point of (3), and with that one (11) holds."
     ),
-    erratum="Write (8) with a parameter theta0, so that the point in (11) is feasible for (3).",
+    erratum=r"Write (8) with $\phi(h, \theta_0)$ for $p_0(h)$, so that (11) applies to (3).",
 )
 def multiplier_bound_outside_class(*, reach: Fraction | int = 1) -> Stated:
     r"""$\|\lambda_\phi\|_1 \le (P^* - g_0(x_0)) / s$ for any strictly feasible point of (1)."""
@@ -232,7 +232,7 @@ def rigid_lagrangian(p: Term, x: Array, prices: Array, mu: Array) -> Any:
 
 
 @claim(
-    title="a convex policy set without time sharing",
+    title="constant policies meet the assumptions but cannot share time",
     source="Eisen, (1) and Assumptions 1-4",
     argument="g0 and g are linear, g0 does not decrease, and h is uniform and plays no part.",
     faults={"a smaller L": {"lipschitz": 1}},
@@ -273,7 +273,7 @@ def on_and_off(share: Term) -> Array:
 
 
 @claim(
-    title="the upper side of (10) for any convex policy set",
+    title="the upper bound (10) holds for any convex policy set",
     source="Eisen, (1), Theorem 1 and the null gap",
     expect="refuted",
     depends_on=[constant_policies_example],
@@ -283,7 +283,7 @@ def on_and_off(share: Term) -> Array:
         "authors surely mean limits on p(h) at each h, as in all their examples."
     ),
     argument="The class is the whole policy set, so this refutes the null gap of (1) as well.",
-    erratum="Require the policy set to be closed under switching between policies on a set of h.",
+    erratum="Require in (1) that the policy set limits $p(h)$ at each $h$ separately.",
 )
 def upper_bound_any_policy_set() -> Stated:
     r"""$D^*_\phi \le P^*$, and (1) has no duality gap, whatever the convex policy set."""

@@ -13,8 +13,8 @@ from powerproof.verify import Exhibit, Plot, Run, Series, Table
 PROBLEMS = {
     measured.CAPACITY: (
         "Problem (16) with 20 users and budget 20, in nats, on equally likely bins. It has no "
-        "finite L, so the bound uses the sharp modulus of continuity in place of L eps. The "
-        "multiplier and eps are those of one user, and the bound is 20 times that user's."
+        "finite L, so the bound uses the sharp modulus of continuity in place of Lε. The "
+        "multiplier and ε are those of one user, and the bound is 20 times that user's."
     ),
     measured.STAIRCASE: (
         "h is uniform on [0, 4], p is 0, 1, 2 or 3, the rate counts how many of 1, 3 and 7 the "
@@ -26,8 +26,8 @@ PROBLEMS = {
     ),
 }
 EPSILONS = (
-    " Definition 1's eps is the class's error at the worst policy, and more bins do not lower it. "
-    "The local eps is its error at one policy that reaches the lower end of P*. Where several "
+    " Definition 1's ε is the class's error at the worst policy, and more bins do not lower it. "
+    "The local ε is its error at one policy that reaches the lower end of P*. Where several "
     "multipliers are optimal, the enclosure holds them all."
 )
 OUTCOMES = {True: "holds", False: "fails", None: "not separated"}
@@ -40,10 +40,14 @@ def gap_against_bound(run: Run) -> Iterator[Exhibit]:
         yield Plot(
             f"The gap and its bound: {name}",
             "bins",
-            "P* - D*_phi",
+            r"$P^* - D^*_\phi$" + (" (rate steps)" if name == measured.STAIRCASE else " (nats)"),
             [
-                _series("bound, Definition 1's eps", [(g.bins, g.bound) for g in gaps], "dashed"),
-                _series("bound, local eps", [(g.bins, g.local_bound) for g in gaps], "dashed"),
+                _series(
+                    "bound, with Definition 1's ε", [(g.bins, g.bound) for g in gaps], "dashed"
+                ),
+                _series(
+                    "bound, with the local ε", [(g.bins, g.local_bound) for g in gaps], "dashed"
+                ),
                 _series("true gap", [(g.bins, g.gap) for g in gaps], "line"),
             ],
             x_log=True,
@@ -58,12 +62,19 @@ def gap_against_bound(run: Run) -> Iterator[Exhibit]:
         yield Table(
             f"Theorem 1, measured: {name}",
             [
-                *("bins", "P*_phi", "D*_phi", "1-norm of lambda", "local eps", "gap"),
+                *(
+                    "bins",
+                    r"$P^*_\phi$",
+                    r"$D^*_\phi$",
+                    r"$\|\lambda_\phi\|_1$",
+                    r"local $\epsilon$",
+                    "gap",
+                ),
                 *("bound", "local bound", "upper side", "lower side"),
             ],
             [_row(gap) for gap in gaps],
             caption=f"P* = {gaps[0].optimum}, L = {gaps[0].lipschitz or 'infinity'}, "
-            f"eps = {gaps[0].epsilon}." + EPSILONS,
+            f"ε = {gaps[0].epsilon}." + EPSILONS,
         )
 
 
@@ -74,7 +85,7 @@ def gap_against_atoms(run: Run) -> Iterator[Exhibit]:
     yield Plot(
         "The duality gap of (1) as the atoms shrink",
         "equally likely values of h",
-        "D* - P*",
+        "$D^* - P^*$ (rate steps)",
         [
             _series("3 / n", [(n, Enclosure.exactly(Fraction(3, n))) for n in counts], "dashed"),
             _series("true gap", gaps, "line"),

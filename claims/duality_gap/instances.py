@@ -37,7 +37,7 @@ def fading_instances(draw: st.DrawFn) -> Instance:
     gains = draw(rayleigh_channels(users=(1, 2), samples=(2, 4)))
     actions = _grid(gains.shape[-1], 3)
     rates, spent = interference_performance(np.array(actions, dtype=float), gains[:, None])
-    performance = tuple(
+    performance: tuple[tuple[Vector, ...], ...] = tuple(
         tuple(
             (*(Fraction(round(1000 * rate), 1000) for rate in links), int(power))
             for links, power in zip(cell, spent, strict=True)

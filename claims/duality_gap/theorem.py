@@ -51,7 +51,7 @@ STEP = {
     title="the dual bounds the parameterised problem",
     source="Eisen, (5)-(7)",
     argument=INDUCTION + " The dual function (6) is at least the Lagrangian at any point.",
-    erratum="Above (5), mu belongs to the constraint g(x) >= 0 of (3), not to g(x) <= 0.",
+    erratum=r"In the sentence above (5), write $g(x) \ge 0$, as in (3), for $g(x) \le 0$.",
     faults={"g(x) <= 0, as the text above (5) has it": {"sign": -1}},
 )
 def weak_duality(*, sign: int = 1) -> Stated:
@@ -70,7 +70,7 @@ def weak_duality(*, sign: int = 1) -> Stated:
 
 
 @claim(
-    title="the lower side of (10), step by step",
+    title="the repaired lower side of (10) follows from weak duality",
     source="Eisen, Theorem 1",
     argument=(
         "Take an optimal (p, x) of (1), and a theta within eps of p by (4). The dual value is at "
@@ -173,17 +173,13 @@ def bounds_hold(instance: Instance, allowance: Fraction = Fraction(1)) -> list[b
 
 
 @claim(
-    title="the bounds (10), repaired",
+    title="the parameterised dual is within the repaired bounds (10) of the optimum",
     source="Eisen, Theorem 1",
     headline=True,
     depends_on=[lower_bound_steps, null_gap],
     argument=(
         "Upper side: the class lies inside the policy set, so its dual function is nowhere above "
         "that of (1), whose minimum is P* by the null gap."
-    ),
-    erratum=(
-        "State (10) with the multiplier of the parameterised dual (7), with one norm on the "
-        "actions in both (4) and (9), and for policy sets that constrain p(h) at each h separately."
     ),
     faults={"a hundredth of the allowed loss": {"allowance": Fraction(1, 100)}},
     exhibits=exhibits.gap_against_bound,
@@ -226,14 +222,14 @@ def bounds_repaired(*, allowance: Fraction = Fraction(1), run: Run) -> Stated:
 
 
 @claim(
-    title="the multiplier bound (11)",
+    title="a Slater point bounds the multiplier as in (11)",
     source="Eisen, Theorem 1, (8) and (11)",
     argument=(
         "The optimal dual value is at least the Lagrangian at the Slater point, which must belong "
         "to the problem whose multiplier is bounded. It is at most P* by the hypothesis of a null "
         "gap. " + INDUCTION
     ),
-    erratum="Add g(x0) >= 0 and x0 in X to (8), and say that p0 lies in the class for (3).",
+    erratum=r"Add $g(x_0) \ge 0$ and $x_0 \in X$ to (8), since (11) uses both.",
     faults={"twice the Slater margin": {"stretch": 2}},
 )
 def multiplier_bound(*, stretch: int = 1) -> Stated:
@@ -261,7 +257,7 @@ def multiplier_bound(*, stretch: int = 1) -> Stated:
 
 
 @claim(
-    title="(11) on random instances",
+    title="(11) holds on random instances",
     source="Eisen, Theorem 1, (11)",
     depends_on=[multiplier_bound],
     faults={"twice the Slater margin": {"stretch": 2}},

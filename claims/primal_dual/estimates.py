@@ -40,7 +40,7 @@ def vectors(size: int, low: float, high: float) -> st.SearchStrategy[Floats]:
 
 
 @claim(
-    title="the score of the truncated Gaussian",
+    title="the score is the derivative of the log density",
     source="Eisen, section 4",
     faults={"the truncation ignored": {"truncated": False}},
 )
@@ -157,7 +157,7 @@ def finite_differences_match(*, transposed: bool = False, run: Run) -> Stated:
 
 
 @claim(
-    title="the learner takes these steps",
+    title="the learner follows the gradient of the Lagrangian",
     source="Eisen, (12)-(15)",
     depends_on=[gradient_steps, x_update_corrected],
     faults={"(13) as printed": {"as_printed": True}},
@@ -190,9 +190,7 @@ def learner_follows_the_lagrangian(*, as_printed: bool = False, run: Run) -> Sta
         (in_x, _, _), in_theta = gradients(x)
         learner.step(0)
         (_, in_prices, in_mu), _ = gradients(learner.x)
-        given = np.concatenate(
-            [np.ravel(np.array(p.grad.tolist())) for p in learner.policy.parameters()]
-        )
+        given = np.concatenate([np.ravel(np.asarray(p.grad)) for p in learner.policy.parameters()])
         x_rate, rate = 1 / (1 / learner.x_step + 1 / x**2), settings.dual_rate
         pairs = [
             (given, in_theta),

@@ -28,6 +28,7 @@ OPEN_CHOICES = [
         "0.0005; decay not given, halving every 10,000",
         "relative, decaying with Adam's",
     ),
+    ("Adam's memory", "not given; 0.9 and 0.999", "0.9 and 0.95"),
     ("Step in x", "not given; 0.0005", "large, which holds lambda near the weights"),
     ("Update (13)", "corrected", "corrected"),
     ("Reported objective", "not given; the rate on fresh channels", "the rate on fresh channels"),
@@ -81,8 +82,22 @@ def _curves(
     power = runs.USERS
     panels = [
         ("objective", "sum rate (nats)", "objective", 0, baseline.objective, runs.optimum(budget)),
-        ("constraint", "budget less mean power", f"f_{power}", budget, baseline.slack, 0.0),
-        ("multiplier", "price of power", f"lambda_{power}", 0, baseline.price, price),
+        (
+            "constraint",
+            "budget less mean power (over noise)",
+            f"f_{power}",
+            budget,
+            baseline.slack,
+            0.0,
+        ),
+        (
+            "multiplier",
+            "price of power (nats per unit)",
+            f"lambda_{power}",
+            0,
+            baseline.price,
+            price,
+        ),
     ]
     for title, axis, column, shift, path, exact in panels:
         seeds = shift + np.array([[row[column] for row in result.history] for result in ours])

@@ -1,5 +1,6 @@
 """Figure 1: the learned policy and the paper's baseline, against water-filling."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -105,7 +106,7 @@ def baseline_is_exact(*, run: Run) -> Stated:
             users * sampled_optimum(h, budget / users).lower / runs.optimum(budget) for h in gains
         ]
 
-    measures = {
+    measures: dict[str, Callable[[], list[float]]] = {
         "stochastic dual, rate / P*": partial(dual_method, False),
         "stochastic dual, power / budget": partial(dual_method, True),
         "cvxpy, rate / P*": convex_program,

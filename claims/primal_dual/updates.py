@@ -109,15 +109,15 @@ def x_update_corrected(*, as_printed: bool = False) -> Stated:
     expect="refuted",
     repaired_by=x_update_corrected,
     reading=(
-        "Our copy ends (13) with -x_k. The text above it asks for the gradient of (5), so this is "
-        "a misprint, and says nothing about the code that the authors ran."
+        "Our copy ends (13) with $-x_k$. The text above it asks for the gradient of (5), so this "
+        "is a misprint, and says nothing about the code that the authors ran."
     ),
-    erratum="In (13), replace the last x_k by lambda_k.",
+    erratum=r"In (13), replace the last $x_k$ by $\lambda_k$.",
 )
 def x_update_as_printed() -> Stated:
     r"""The gradient of the Lagrangian in $x$ is $\nabla g_0 + \nabla g\, \mu - x$."""
 
-    def step(x: Term, price: Term, rate: Term) -> Formula:
+    def step(x: Term, price: Term, rate: Term) -> Any:
         expected, xs, prices = (np.array([term]) for term in (rate, x, price))
         slope = derivative(formulas.lagrangian(x, NO_MU, expected, xs, prices, NO_MU), x)
         return named("the step of (13)", x_direction(1, x, price, True)) == named("dL/dx", slope)

@@ -162,7 +162,7 @@ class CellProblem:
 
 
 def distance(left: Sequence[Exact], right: Sequence[Exact], norm: Norm) -> Exact:
-    return norm(abs(a - b) for a, b in zip(left, right, strict=True))
+    return norm(max(a - b, b - a) for a, b in zip(left, right, strict=True))
 
 
 def universality(actions: Sequence[Vector], allowed: Sequence[Vector], norm: Norm) -> Fraction:

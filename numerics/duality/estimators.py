@@ -117,7 +117,7 @@ def accumulate_gradient(
     outputs = policy.forward(h)
     in_mean, in_spread = estimator(problem, prices, h, *policy.distribution(outputs), rng)
     slopes = np.stack([in_mean, WIDEST_SPREAD * in_spread], -1) / len(h)
-    outputs.backward(torch.from_numpy(slopes).to(outputs))  # type: ignore[no-untyped-call,unused-ignore]
+    outputs.backward(torch.from_numpy(slopes).to(outputs))
 
 
 def _one_each(base: Floats, changed: Floats) -> Floats:

@@ -84,8 +84,9 @@ def evaluate(problem: Problem, means: Floats, samples: int) -> Evaluation:
     x = attained(problem, mean, scale)
     floors = np.flatnonzero(np.isfinite(low))
     floor_size = np.where(low != 0, np.abs(low), scale)[floors]
-    # The size of a constraint is what it would change by if x doubled.
-    reach = np.abs(problem.slopes(x, scale)[0][1:]) @ np.abs(x)
+    # Write g(x) >= 0 as jacobian . x >= level. Its size is that of the larger side.
+    jacobian = problem.slopes(x, scale)[0][1:]
+    reach = np.maximum(np.abs(jacobian) @ np.abs(x), np.abs(jacobian @ x - problem.g(x)))
     reach = np.where(reach > 0, reach, 1.0)
 
     def summary(performance: Floats) -> Floats:

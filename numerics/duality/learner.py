@@ -108,6 +108,8 @@ class PrimalDual:
             [parameter for parameter in self.policy.parameters() if parameter.requires_grad],
             maximize=True,
             fused=True,
+            # A short memory lets a user whose sigmoid has saturated at silence come back.
+            betas=(0.9, 0.999 if settings.literal else 0.95),
             eps=1e-8 * (1 if settings.literal else worth),
         )
         self.recent = np.zeros(len(self.x) + 1)

@@ -81,7 +81,7 @@ def sampled_optimum(
     flat, mass = gains.ravel(), count / len(gains)
 
     levels = cp.Variable(len(mass), bounds=[0, p_max])
-    spending = count @ levels <= budget * len(gains)
+    spending = levels @ count <= budget * len(gains)
     rate = cp.sum(cp.log1p(cp.multiply(flat, levels[label])))
     # With its own rescaling, Clarabel stalls on most samples of a thousand channels.
     cp.Problem(cp.Maximize(rate), [spending]).solve(solver=cp.CLARABEL, equilibrate_enable=False)

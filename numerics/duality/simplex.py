@@ -18,7 +18,7 @@ class Vertex:
 
 
 def dot(left: Sequence[Exact], right: Sequence[Exact]) -> Fraction:
-    return sum((a * b for a, b in zip(left, right, strict=True) if a and b), Fraction(0))
+    return Fraction(sum(a * b for a, b in zip(left, right, strict=True) if a and b))
 
 
 def maximise(

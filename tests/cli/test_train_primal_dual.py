@@ -1,0 +1,82 @@
+import inspect
+import json
+import sys
+from dataclasses import asdict
+
+import pytest
+
+from powerproof.cli import main
+from powerproof.cli.primal_dual import primal_dual
+from powerproof.numerics.duality import Policy, Settings, train
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    def command(options):
+        arguments = ["train", "primal-dual", "--out", str(tmp_path), *options.split()]
+        monkeypatch.setattr(sys, "argv", ["powerproof", *arguments])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return command
+
+
+def test_capacity_is_trained_and_held_against_water_filling(run, tmp_path):
+    options = "--users 4 --steps 1200 --half-life 250 --dual-rate 0.04 --samples 40000"
+    status, text, _ = run(options)
+    assert status == 0
+    assert "P* (water-filling)  2.851715" in text
+    assert Policy.load(tmp_path / "policy.safetensors").actions == 4
+    assert (tmp_path / "curve.csv").read_text().startswith("step,objective,")
+
+    status, text, _ = run(f"{options} --json")
+    record = json.loads(text)
+    assert (status, record["status"], record["format"]) == (0, "feasible", 1)
+    assert record["objective"]["value"] == pytest.approx(record["optimum"], rel=0.03)
+
+
+def test_an_infeasible_problem_fails_without_a_policy(run, tmp_path):
+    status, text, _ = run("--problem fairness --users 2 --min-rate 2 --steps 5 --samples 400")
+    assert status == 1
+    assert text.startswith("infeasible")
+    assert "objective" not in text
+    assert not (tmp_path / "policy.safetensors").exists()
+
+
+def test_a_zero_budget_is_silence(run):
+    status, text, _ = run("--users 2 --budget 0 --steps 2 --samples 400 --json")
+    record = json.loads(text)
+    assert (status, record["objective"]["value"], record["optimum"]) == (0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--budget -1", "budget must be"),
+        ("--budget nan", "budget must be"),
+        ("--users 0", "1 to 200 users"),
+        ("--problem interference --users 30", "1 to 6 users"),
+        ("--min-rate 1", "only to --problem fairness"),
+        ("--device tpu", "device"),
+        ("--samples 3", "at least 400"),
+        ("--steps 0", "at least 1"),
+        ("--batch 100000000", "at most"),
+    ],
+)
+def test_bad_input_gets_one_line_and_writes_nothing(run, tmp_path, options, message):
+    status, _, error = run(options)
+    assert status == 2
+    assert message in error
+    assert error.count("\n") == 1
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_command_and_the_library_have_the_same_defaults():
+    library = asdict(Settings()) | {
+        name: parameter.default for name, parameter in inspect.signature(train).parameters.items()
+    }
+    options = inspect.signature(primal_dual).parameters
+    shared = (options.keys() & library.keys()) - {"out", "problem"}
+    assert len(shared) == 10
+    assert {name: options[name].default for name in shared} == {n: library[n] for n in shared}
