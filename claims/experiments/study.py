@@ -1,103 +1,197 @@
-"""Turning arms into jobs: label, tune, train, test."""
+"""Turning arms into cached jobs: label, tune, train, test."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 from typing import TypeVar
 
 import numpy as np
 
-from powerproof.claims.experiments.protocol import INPUTS, LEARNING_RATES, PILOT_SHARE, Arm, Plan
+from powerproof.claims.experiments.protocol import (
+    GRID,
+    PILOT_SHARE,
+    RISING,
+    UNTUNED,
+    Arm,
+    Plan,
+    Quality,
+    Setting,
+)
+from powerproof.numerics.instances import Floats
 from powerproof.numerics.jobs import Arrays, Job, Runner
-from powerproof.numerics.learners.recipe import Inputs, Recipe, equivariant_recipe
-from powerproof.numerics.learners.samples import Singles
+from powerproof.numerics.learners.recipe import Recipe, equivariant_recipe
 from powerproof.numerics.learners.scenarios import Draw, Scenario
+from powerproof.verify import Run
 
 TRAIN = "powerproof.numerics.learners.trials:train_trial"
 LABEL = "powerproof.numerics.learners.trial_data:label_channels"
+SCORE = "powerproof.numerics.learners.trial_data:score_trial"
+SOLVE = "powerproof.numerics.learners.trial_data:score_solvers"
 LABELS_PER_JOB = 10_000
+OPTIMUM_TOLERANCE = 0.001
 
 Name = TypeVar("Name", bound=Hashable)
 
 
 @dataclass(frozen=True)
-class Setting:
-    learning_rate: float
-    inputs: Inputs
+class Outcome:
+    """What an arm achieved. Arrays have a row for each seed, and rates are means over channels."""
+
+    rate: Floats
+    """On the seed's test channels, as are `rounded` and `solvers`."""
+    rounded: Floats
+    """With every output rounded to on or off."""
+    solvers: dict[str, Floats]
+    label_rate: Floats
+    """Of the training labels; NaN without any."""
+    steps: Floats
+    curves: Floats
+    """The validation rate after each number of `steps`."""
+    setting: Setting
+    pilots: dict[Setting, float]
+
+    @property
+    def rising(self) -> bool:
+        quarter = max(1, len(self.steps) // 4)
+        last, before = self.curves[:, -quarter:], self.curves[:, -2 * quarter : -quarter]
+        return before.size == 0 or bool(last.mean() - before.mean() > RISING)
 
 
-GRID = [Setting(*choice) for choice in product(LEARNING_RATES, INPUTS)]
+def preparing(arms: Sequence[Arm]) -> Callable[[Run], None]:
+    """A claim's `prepare`: fill the cache for these arms, with all the workers that there are."""
+
+    def prepare(run: Run) -> None:
+        # Starting processes would cost the small version more than it gains from them.
+        processes = run.jobs if run.full or run.max_steps else 1
+        with Runner(processes=processes, scheduler=run.scheduler) as runner:
+            Study(Plan.of(run), runner).outcomes(arms)
+
+    return prepare
+
+
+@cache
+def outcome(plan: Plan, arm: Arm) -> Outcome:
+    with Runner() as runner:
+        return Study(plan, runner).outcomes([arm])[arm]
 
 
 class Study:
     def __init__(self, plan: Plan, runner: Runner) -> None:
-        self.plan, self._runner = plan, runner
-        self._labels: dict[tuple[Arm, int], Singles] = {}
+        self._plan, self._runner = plan, runner
+        self._labels: dict[tuple[Arm, int], Arrays] = {}
 
-    def train(self, arms: Sequence[Arm]) -> dict[tuple[Arm, int], Arrays]:
-        self._label([*arms, *(arm.tuned_on for arm in arms)])
-        pilots = self._pilots(arms)
-        jobs = {}
-        for arm in arms:
-            tried = pilots.get(arm.tuned_on)
-            setting = max(tried, key=tried.__getitem__) if tried else Setting(0.01, "standard")
-            for seed in self.plan.seeds(arm):
-                jobs[arm, seed] = self._trial(arm, seed, setting, self.plan.steps(arm))
-        return self._run(jobs, "training")
+    def outcomes(self, arms: Sequence[Arm]) -> dict[Arm, Outcome]:
+        plan = self._plan
+        tuned = [*{arm.tuned_on: None for arm in arms if plan.full and not arm.equivariant}]
+        runs = [(arm, seed) for arm in arms for seed in plan.seeds(arm)]
+        self._label([*runs, *((arm, plan.seeds(arm)[0]) for arm in tuned)])
+        pilots = self._pilots(tuned)
+        tried = {arm: pilots.get(arm.tuned_on, {}) for arm in arms}
+        chosen = {arm: max(tried[arm], key=tried[arm].__getitem__, default=UNTUNED) for arm in arms}
 
-    def _pilots(self, arms: Iterable[Arm]) -> dict[Arm, dict[Setting, float]]:
-        tuned = dict.fromkeys(arm.tuned_on for arm in arms if not arm.equivariant)
-        jobs = {
-            (arm, setting): self._trial(
-                arm, self.plan.seeds(arm)[0], setting, max(1, self.plan.steps(arm) // PILOT_SHARE)
+        jobs = {(a, seed): self._trial(a, seed, chosen[a], plan.steps(a)) for a, seed in runs}
+        trials = self._run(jobs, "training")
+        tests = {(arm, seed): Draw(arm.scenario, "test", seed, plan.test) for arm, seed in runs}
+        scoring = {
+            run: Job(
+                SCORE,
+                design=job.arguments["design"],
+                weights=_weights(trials[run]),
+                draw=tests[run],
             )
-            for arm, setting in product(tuned, GRID)
+            for run, job in jobs.items()
         }
-        results = self._run(jobs, "tuning")
-        return {arm: {s: float(results[arm, s]["rates"].max()) for s in GRID} for arm in tuned}
+        scores = self._run(scoring, "testing")
+        solving = {run: Job(SOLVE, draw=draw, tol=OPTIMUM_TOLERANCE) for run, draw in tests.items()}
+        solved = self._run(solving, "optimum")
 
-    def _trial(self, arm: Arm, seed: int, setting: Setting, steps: int) -> Job:
-        plan, scenario = self.plan, arm.scenario
-        recipe = Recipe(method=arm.method, learning_rate=setting.learning_rate, seed=seed)
-        if not plan.full:
-            recipe = replace(recipe, pretrain_steps=steps // 4)
-        return Job(
-            TRAIN,
-            design="equivariant" if arm.equivariant else setting.inputs,
-            recipe=equivariant_recipe(arm.method, seed) if arm.equivariant else recipe,
-            unlabelled=Draw(scenario, "unlabelled", seed, plan.samples(arm.unlabelled)),
-            labelled=Draw(scenario, "labelled", seed, plan.samples(arm.labelled)),
-            labels=self._labels.get((arm, seed), np.zeros((0, scenario.users), np.float32)),
-            validation=Draw(scenario, "validation", seed, plan.validation),
-            steps=steps,
-            looks=min(plan.looks, max(4, steps // 150)),
-        )
+        def collect(arm: Arm) -> Outcome:
+            def stacked(results: Mapping[tuple[Arm, int], Arrays], name: str) -> Floats:
+                return np.array([results[arm, seed][name] for seed in plan.seeds(arm)], float)
+
+            baselines = ("wmmse", "strongest_link", "optimum", "upper")
+            return Outcome(
+                rate=stacked(scores, "rate"),
+                rounded=stacked(scores, "rounded"),
+                solvers={name: stacked(solved, name) for name in baselines},
+                label_rate=stacked(self._labels, "rate"),
+                steps=stacked(trials, "steps")[0],
+                curves=stacked(trials, "rates"),
+                setting=chosen[arm],
+                pilots=tried[arm],
+            )
+
+        return {arm: collect(arm) for arm in arms}
+
+    def labels(self, wanted: Sequence[tuple[Quality | None, Draw]]) -> list[Arrays]:
+        """For each draw, its `labels` and their `rates`."""
+        graphs = self._graphs(draw.scenario for quality, draw in wanted if quality == "high")
+        jobs = [
+            Job(LABEL, draw=draw, graph=graphs[draw.scenario] if quality == "high" else None)
+            for quality, draw in wanted
+        ]
+        return self._runner.run(jobs, "labels")
 
     def _graphs(self, scenarios: Iterable[Scenario]) -> dict[Scenario, Arrays]:
+        """The network behind the high-quality labels: one for each scenario."""
         arms = {scenario: Arm(scenario, "ul", equivariant=True) for scenario in scenarios}
         jobs = {
-            scenario: self._trial(arm, self.plan.seeds(arm)[0], GRID[0], self.plan.steps(arm))
+            scenario: self._trial(arm, self._plan.seeds(arm)[0], UNTUNED, self._plan.steps(arm))
             for scenario, arm in arms.items()
         }
         return {s: _weights(trial) for s, trial in self._run(jobs, "graph networks").items()}
 
-    def _label(self, arms: Sequence[Arm]) -> None:
-        graphs = self._graphs(arm.scenario for arm in arms if arm.quality == "high")
+    def _label(self, runs: Sequence[tuple[Arm, int]]) -> None:
         blocks = {}
-        jobs: dict[tuple[str | None, Draw], Job] = {}
-        for arm in arms:
-            count = self.plan.samples(arm.labelled)
-            for seed in self.plan.seeds(arm) if count else ():
-                blocks[arm, seed] = draws = [
-                    Draw(arm.scenario, "labelled", seed, min(start + LABELS_PER_JOB, count), start)
-                    for start in range(0, count, LABELS_PER_JOB)
-                ]
-                graph = graphs[arm.scenario] if arm.quality == "high" else None
-                jobs |= {(arm.quality, d): Job(LABEL, draw=d, graph=graph) for d in draws}
-        results = self._run(jobs, "labels")
-        for (arm, seed), draws in blocks.items():
-            pieces = [results[arm.quality, draw]["labels"] for draw in draws]
-            self._labels[arm, seed] = np.concatenate(pieces)
+        for arm, seed in runs:
+            whole = self._labelled(arm, seed)
+            blocks[arm, seed] = [
+                (arm.quality, replace(whole, start=at, stop=min(at + LABELS_PER_JOB, whole.stop)))
+                for at in range(0, whole.stop, LABELS_PER_JOB)
+            ]
+        wanted = [*{block: None for pieces in blocks.values() for block in pieces}]
+        results = dict(zip(wanted, self.labels(wanted), strict=True))
+        for run, pieces in blocks.items():
+            self._labels[run] = {"rate": np.array(np.nan)}
+            if pieces:
+                self._labels[run] = {
+                    "labels": np.concatenate([results[block]["labels"] for block in pieces]),
+                    "rate": np.concatenate([results[block]["rates"] for block in pieces]).mean(),
+                }
+
+    def _pilots(self, arms: Sequence[Arm]) -> dict[Arm, dict[Setting, float]]:
+        """The best validation rate of a short run with each setting."""
+        plan = self._plan
+        jobs = {
+            (arm, setting): self._trial(
+                arm, plan.seeds(arm)[0], setting, max(1, plan.steps(arm) // PILOT_SHARE)
+            )
+            for arm, setting in product(arms, GRID)
+        }
+        results = self._run(jobs, "tuning")
+        return {arm: {s: float(results[arm, s]["rates"].max()) for s in GRID} for arm in arms}
+
+    def _trial(self, arm: Arm, seed: int, setting: Setting, steps: int) -> Job:
+        plan, scenario = self._plan, arm.scenario
+        recipe = Recipe(method=arm.method, learning_rate=setting.learning_rate, seed=seed)
+        if not plan.full:
+            recipe = replace(recipe, pretrain_steps=min(recipe.pretrain_steps, steps // 4 + 1))
+        no_labels = np.zeros((0, scenario.users), np.float32)
+        return Job(
+            TRAIN,
+            design="equivariant" if arm.equivariant else setting.inputs,
+            recipe=equivariant_recipe(arm.method, seed) if arm.equivariant else recipe,
+            unlabelled=Draw(scenario, "unlabelled", seed, plan.samples(scenario, arm.unlabelled)),
+            labelled=self._labelled(arm, seed),
+            labels=self._labels[arm, seed]["labels"] if arm.labelled else no_labels,
+            validation=Draw(scenario, "validation", seed, plan.validation),
+            steps=steps,
+            looks=plan.looks(steps),
+        )
+
+    def _labelled(self, arm: Arm, seed: int) -> Draw:
+        return Draw(arm.scenario, "labelled", seed, self._plan.samples(arm.scenario, arm.labelled))
 
     def _run(self, jobs: Mapping[Name, Job], label: str) -> dict[Name, Arrays]:
         return dict(zip(jobs, self._runner.run(list(jobs.values()), label), strict=True))

@@ -8,6 +8,8 @@ import numpy as np
 import platformdirs
 
 from powerproof.atomic import replacing
+from powerproof.errors import InputError
+from powerproof.numerics.files.native import require_folder
 from powerproof.numerics.jobs.job import Arrays
 
 VARIABLE = "POWERPROOF_CACHE"
@@ -25,12 +27,18 @@ class Cache:
         self.folder = Path(root) / f"jobs-{FORMAT}"
 
     def get(self, key: str) -> Arrays | None:
-        """None if the job has not been run, or its file is damaged."""
+        """None if the job has not been run, or its file cannot be read."""
         try:
             with (self.folder / f"{key}.npz").open("rb") as file, np.load(file) as archive:
                 return dict(archive)
-        except (FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile):
+        except (OSError, EOFError, ValueError, zipfile.BadZipFile):
             return None
+
+    def require_writable(self) -> None:
+        try:
+            require_folder(self.folder)
+        except InputError as error:
+            raise InputError(f"{error}; set {VARIABLE} to a folder for the cache") from None
 
     def put(self, key: str, result: Arrays) -> None:
         with replacing(self.folder / f"{key}.npz") as scratch:

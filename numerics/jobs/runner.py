@@ -45,6 +45,7 @@ class Runner:
         results = {key: kept for key in distinct if (kept := self._cache.get(key)) is not None}
         missing = [job for key, job in distinct.items() if key not in results]
         if missing:
+            self._cache.require_writable()
             with progress(label, len(distinct)) as advance:
                 advance(len(results))
                 for job, result in self._finish(missing):

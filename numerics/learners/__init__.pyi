@@ -1,5 +1,3 @@
-# lazy_loader reads this file, and accepts only relative imports.
-# ruff: noqa: TID252
 from .dense import DenseNetwork as DenseNetwork
 from .equivariant import EquivariantNetwork as EquivariantNetwork
 from .labelling import make_labels as make_labels

@@ -8,6 +8,7 @@ from powerproof.numerics.learners.samples import Singles
 from powerproof.numerics.learners.scenarios import Draw
 from powerproof.numerics.learners.trials import Arrays, Design, one_thread, trained_network
 from powerproof.numerics.rates import sum_rate
+from powerproof.numerics.solvers import optimum, strongest_link
 
 
 def label_channels(*, draw: Draw, graph: Arrays | None) -> Arrays:
@@ -21,3 +22,25 @@ def label_channels(*, draw: Draw, graph: Arrays | None) -> Arrays:
 def _outputs(design: Design, weights: Arrays, draw: Draw) -> Singles:
     with one_thread():
         return predict(trained_network(design, draw.scenario.users, weights), draw.samples())
+
+
+def score_trial(*, design: Design, weights: Arrays, draw: Draw) -> Arrays:
+    """The mean rate of a trained network, and of its outputs rounded to on or off."""
+    gains, powers = draw.gains(), _outputs(design, weights, draw)
+    return {
+        "rate": sum_rate(gains, powers).mean(),
+        "rounded": sum_rate(gains, powers.round()).mean(),
+    }
+
+
+def score_solvers(*, draw: Draw, tol: float) -> Arrays:
+    """Mean rates of the baselines. The mean optimum lies between `optimum` and `upper`."""
+    gains = draw.gains()
+    best = optimum(gains, tol=tol)
+    rates = {
+        "wmmse": sum_rate(gains, wmmse_labels(gains, np.ones(gains.shape[:2]))),
+        "strongest_link": strongest_link(gains).rate,
+        "optimum": best.rate,
+        "upper": best.upper,
+    }
+    return {name: rate.mean() for name, rate in rates.items()}

@@ -1,0 +1,131 @@
+"""Our results in the shape of the paper's tables and figures."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from powerproof.claims.experiments.judging import SMALL
+from powerproof.claims.experiments.protocol import GRID, MARGIN, Arm, Plan, named
+from powerproof.claims.experiments.study import outcome
+from powerproof.numerics.instances import Floats
+from powerproof.verify import Plot, Series, Table
+
+BASELINES = {"wmmse": "WMMSE", "strongest_link": "strongest link", "optimum": "optimum"}
+RATE = "sum rate (bit/s/Hz)"
+
+
+def interval(values: Floats) -> tuple[Floats, Floats]:
+    """The mean along the first axis, and the half-width of its 95% t interval."""
+    from scipy.special import stdtrit
+
+    count = len(values)
+    return values.mean(0), stdtrit(count - 1, 0.975) * values.std(0, ddof=1) / np.sqrt(count)
+
+
+def shown(values: Floats) -> str:
+    return "{:.3f} ± {:.3f}".format(*interval(values))
+
+
+def titled(plan: Plan, title: str) -> str:
+    return title if plan.full else f"{title} ({SMALL})"
+
+
+def beside_published(plan: Plan, title: str, published: Mapping[Arm, float], note: str) -> Table:
+    rows = []
+    for arm, figure in published.items():
+        ours = outcome(plan, arm)
+        mean, reach = interval(ours.rate)
+        status = "reached" if mean - reach >= figure - MARGIN else "not reached"
+        if mean - reach < figure - MARGIN <= mean + reach:
+            status = "too close to call"
+        if status != "reached" and ours.rising:
+            status += ", still rising"
+        solvers = {name: f"{rate.mean():.3f}" for name, rate in ours.solvers.items()}
+        rows.append(
+            [
+                *(named(arm.scenario), arm.name, f"{figure:.2f}", shown(ours.rate), status),
+                *(f"{ours.rounded.mean():.3f}", solvers["wmmse"], solvers["strongest_link"]),
+                f"{solvers['optimum']} to {solvers['upper']}",
+            ]
+        )
+    columns = ["Channels", "Learner", "Published", "Ours", "Level", "Ours, on/off"]
+    caption = (
+        f"Mean test rates in bit/s/Hz, with 95% intervals over seeds. A level is reached if the "
+        f"interval lies above the published figure less {MARGIN}. 'On/off' rounds each output, "
+        f"which the paper does not say it does; it enters no verdict. {note}"
+    )
+    return Table(
+        titled(plan, title),
+        [*columns, "WMMSE", "Strongest link", "Optimum"],
+        rows,
+        caption=caption.strip(),
+        published=True,
+    )
+
+
+def bars(plan: Plan, title: str, groups: Mapping[str, Mapping[str, Arm]], caption: str) -> Plot:
+    """`groups` maps each place on the axis to its arms by label. The solvers stand beside them."""
+    values: dict[str, dict[str, Floats]] = {}
+    for group, arms in groups.items():
+        for label, arm in arms.items():
+            values.setdefault(label, {})[group] = outcome(plan, arm).rate
+    for name, label in BASELINES.items():
+        first = {group: outcome(plan, next(iter(arms.values()))) for group, arms in groups.items()}
+        values[label] = {group: result.solvers[name] for group, result in first.items()}
+    series = [with_intervals(label, by_group, "bars") for label, by_group in values.items()]
+    caption = f"{caption} Test channels; 95% intervals over seeds."
+    return Plot(titled(plan, title), "", RATE, series, caption=caption)
+
+
+def with_intervals(label: str, values: Mapping[Any, Floats], style: Any = "line") -> Series:
+    mean, reach = np.transpose([interval(each) for each in values.values()])
+    return Series(label, list(values), mean, low=mean - reach, high=mean + reach, style=style)
+
+
+def curves(plan: Plan, title: str, arms: Sequence[Arm], levels: Mapping[str, float]) -> Plot:
+    series = []
+    for arm in arms:
+        result = outcome(plan, arm)
+        low, high = result.curves.min(0), result.curves.max(0)
+        series.append(Series(arm.name, result.steps, result.curves.mean(0), low=low, high=high))
+    ends = [0, plan.steps(arms[0])]
+    series += [Series(label, ends, [level] * 2, style="dashed") for label, level in levels.items()]
+    caption = "Validation channels: the mean over seeds, and their range."
+    return Plot(titled(plan, title), "steps", RATE, series, caption=caption)
+
+
+def solver_levels(plan: Plan, arm: Arm) -> dict[str, float]:
+    solvers = outcome(plan, arm).solvers
+    return {label: float(solvers[name].mean()) for name, label in BASELINES.items()}
+
+
+def what_was_tried(plan: Plan, title: str, arms: Iterable[Arm]) -> list[Table]:
+    """Each arm's pilot runs, its chosen setting, and how its training ended."""
+    pilots, runs = {}, []
+    for arm in arms:
+        result = outcome(plan, arm)
+        if result.pilots:
+            tried = [f"{result.pilots[setting]:.3f}" for setting in GRID]
+            pilots[arm.tuned_on] = [named(arm.scenario), arm.tuned_on.name, *tried]
+        best_steps = ", ".join(f"{step:.0f}" for step in result.steps[result.curves.argmax(1)])
+        runs.append(
+            [
+                *(named(arm.scenario), arm.name, shown(result.rate)),
+                "its own" if arm.equivariant else "{:g}, {}".format(*result.setting),
+                *(plan.steps(arm), best_steps, "yes" if result.rising else "no"),
+            ]
+        )
+    columns = ["Test rate", "Learning rate, inputs", "Cap on steps", "Steps kept", "Still rising"]
+    tables = [Table(titled(plan, f"{title}: the runs"), ["Channels", "Learner", *columns], runs)]
+    if pilots:
+        tables.append(
+            Table(
+                f"{title}: what was tried",
+                ["Channels", "Learner", *("{:g}, {}".format(*setting) for setting in GRID)],
+                list(pilots.values()),
+                caption="The best validation rate of a pilot run at each learning rate, with raw "
+                "or standardised inputs. The highest in each row was used.",
+            )
+        )
+    return tables

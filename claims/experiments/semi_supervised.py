@@ -1,0 +1,150 @@
+"""Figures 4 and 5: a few labels under strong interference."""
+
+from powerproof.claims.experiments import exhibits
+from powerproof.claims.experiments.choices import choices
+from powerproof.claims.experiments.judging import beats, difference, in_full
+from powerproof.claims.experiments.protocol import (
+    MARGIN,
+    STRONG_5,
+    STRONG_10,
+    STRONG_20,
+    Arm,
+    Plan,
+    named,
+)
+from powerproof.claims.experiments.study import outcome, preparing
+from powerproof.claims.experiments.supervised_or_not import SL, UL
+from powerproof.verify import Exhibit, Plot, Run, Series, Statement, claim
+
+FIGURE_4 = {
+    named(scenario): {
+        "UL": Arm(scenario, "ul"),
+        "pre-trained SSL": Arm(scenario, "pretrained", "high", labels),
+        "regularised SSL, low": Arm(scenario, "ssl", "low", labels),
+        "regularised SSL, high": Arm(scenario, "ssl", "high", labels),
+    }
+    for scenario, labels in ((STRONG_5, 100), (STRONG_10, 400))
+}
+_, PRETRAINED, SSL_ON_WMMSE, SSL = FIGURE_4[named(STRONG_10)].values()
+FIGURE_5 = {
+    scenario: [
+        *(Arm(scenario, "ssl", "high", labels) for labels in counts),
+        *(Arm(scenario, "pretrained", "high", labels) for labels in (100, 400)),
+    ]
+    for scenario, counts in ((STRONG_10, (100, 200, 400)), (STRONG_20, (100, 400)))
+}
+FIGURE_4_ARMS = [arm for group in FIGURE_4.values() for arm in group.values()]
+FIGURE_5_ARMS = [arm for group in FIGURE_5.values() for arm in group]
+
+prepare_figure_4 = preparing(FIGURE_4_ARMS)
+prepare_figure_5 = preparing(FIGURE_5_ARMS)
+
+
+def figure_4(run: Run) -> list[Exhibit]:
+    plan = Plan.of(run)
+    caption = "100 labels for 5 users, and 400 for 10. Low and high are the labels' quality."
+    arms = [UL, PRETRAINED, SSL_ON_WMMSE, SSL]
+    return [
+        exhibits.bars(plan, "Figure 4: UL and SSL", FIGURE_4, caption),
+        exhibits.curves(plan, "Training for 10 users", arms, exhibits.solver_levels(plan, UL)),
+        *exhibits.what_was_tried(plan, "Figure 4", FIGURE_4_ARMS),
+        choices(plan),
+    ]
+
+
+def figure_5(run: Run) -> list[Exhibit]:
+    plan, plots = Plan.of(run), []
+    for scenario, arms in FIGURE_5.items():
+        series = [
+            exhibits.with_intervals(
+                learner, {a.labelled: outcome(plan, a).rate for a in arms if a.learner == learner}
+            )
+            for learner in (SSL.learner, PRETRAINED.learner)
+        ]
+        for label, level in exhibits.solver_levels(plan, arms[0]).items():
+            series.append(Series(label, [100, 400], [level, level], style="dashed"))
+        title = exhibits.titled(plan, f"Figure 5: {named(scenario)}")
+        caption = "Test channels; 95% intervals over seeds."
+        plots.append(Plot(title, "high-quality labels", exhibits.RATE, series, caption=caption))
+    return [*plots, *exhibits.what_was_tried(plan, "Figure 5", FIGURE_5_ARMS)]
+
+
+@claim(
+    title="SSL beats UL under strong interference",
+    source="Song, Figure 4",
+    expect=in_full("supported"),
+    prepare=prepare_figure_4,
+    exhibits=figure_4,
+)
+def strong_ssl_beats_ul(*, run: Run) -> Statement:
+    """For 10 users, adding 400 labelled samples to 50,000 unlabelled ones, as in (14), raises the
+    sum rate significantly.
+    """
+    return beats(run, SSL, UL, by=MARGIN)
+
+
+@claim(
+    title="pre-training on the labels helps little",
+    source="Song, Figure 4",
+    expect=in_full("supported"),
+    prepare=prepare_figure_4,
+)
+def pretraining_helps_little(*, run: Run) -> Statement:
+    """For 10 users, starting UL from a fit to the same 400 labels brings no significant gain."""
+    return difference(run, PRETRAINED, UL, (None, MARGIN))
+
+
+@claim(
+    title="regularising beats pre-training",
+    source="Song, Figure 4",
+    expect=in_full("supported"),
+    prepare=prepare_figure_4,
+)
+def regularising_beats_pretraining(*, run: Run) -> Statement:
+    """For 10 users, the 400 labels do more in the loss (14) than as a starting point."""
+    return beats(run, SSL, PRETRAINED)
+
+
+@claim(
+    title="better labels give a better SSL",
+    source="Song, Figure 4",
+    expect=in_full("supported"),
+    prepare=prepare_figure_4,
+)
+def ssl_label_quality(*, run: Run) -> Statement:
+    """For 10 users, regularised SSL does better with high-quality labels than with WMMSE's."""
+    return beats(run, SSL, SSL_ON_WMMSE)
+
+
+@claim(
+    title="SSL with 1% of the labels does as well as SL",
+    source="Song, section I",
+    expect=in_full("supported"),
+    prepare=preparing([SSL, SL]),
+)
+def few_labels_suffice(*, run: Run) -> Statement:
+    """For 10 users, regularised SSL with 400 labels is not clearly behind SL with 50,000."""
+    return difference(run, SSL, SL, (-MARGIN, None))
+
+
+@claim(
+    title="more labels help SSL, for 10 users",
+    source="Song, Figure 5(a)",
+    expect=in_full("supported"),
+    prepare=prepare_figure_5,
+    exhibits=figure_5,
+)
+def more_labels_help(*, run: Run) -> Statement:
+    """Regularised SSL does better with 400 high-quality labels than with 100."""
+    return beats(run, SSL, Arm(STRONG_10, "ssl", "high", 100))
+
+
+@claim(
+    title="more labels help SSL, for 20 users",
+    source="Song, Figure 5(b)",
+    expect=in_full("supported"),
+    prepare=prepare_figure_5,
+)
+def more_labels_help_20_users(*, run: Run) -> Statement:
+    """Regularised SSL does better with 400 high-quality labels than with 100."""
+    return beats(run, Arm(STRONG_20, "ssl", "high", 400), Arm(STRONG_20, "ssl", "high", 100))

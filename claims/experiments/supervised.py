@@ -1,0 +1,198 @@
+"""Table I and Figure 3: supervised learning from labels of low and of high quality."""
+
+import numpy as np
+
+from powerproof.claims.experiments import exhibits
+from powerproof.claims.experiments.judging import beats, in_full, over_seeds, reaches
+from powerproof.claims.experiments.protocol import STRONG_10, STRONG_20, Arm, Plan, Quality, named
+from powerproof.claims.experiments.solver_figures import HIGH_QUALITY, LOW_QUALITY
+from powerproof.claims.experiments.study import Outcome, outcome, preparing
+from powerproof.numerics.instances import Floats
+from powerproof.numerics.learners.scenarios import Scenario
+from powerproof.verify import Plot, Run, Statement, Table, claim
+
+SIZES = {STRONG_10: (30_000, 40_000, 50_000), STRONG_20: (50_000, 100_000, 200_000)}
+ROWS: dict[tuple[Scenario, Quality], tuple[float, ...]] = {
+    (STRONG_10, "low"): (1.38, 1.38, 1.39),
+    (STRONG_10, "high"): (1.72, 1.76, 1.78),
+    (STRONG_20, "low"): (1.11, 1.32, 1.39),
+    (STRONG_20, "high"): (1.31, 1.55, 1.74),
+}
+TABLE_I = {
+    Arm(scenario, "sl", quality, size): published
+    for (scenario, quality), row in ROWS.items()
+    for size, published in zip(SIZES[scenario], row, strict=True)
+}
+FIGURE_3_SHARE = {STRONG_10: 0.80, STRONG_20: 0.75}
+
+SOURCE = "Song, Table I"
+prepare = preparing(list(TABLE_I))
+
+
+def pair(scenario: Scenario, size: int) -> tuple[Arm, Arm]:
+    return Arm(scenario, "sl", "high", size), Arm(scenario, "sl", "low", size)
+
+
+def share_of_labels(result: Outcome) -> Floats:
+    return result.rate / result.label_rate
+
+
+def table(run: Run) -> list[Table]:
+    plan = Plan.of(run)
+    note = "Our high-quality labels are better than the paper's."
+    return [
+        exhibits.beside_published(plan, "Table I: supervised learning", TABLE_I, note),
+        *exhibits.what_was_tried(plan, "Table I", TABLE_I),
+    ]
+
+
+def percentages(run: Run) -> list[Table]:
+    plan, rows = Plan.of(run), []
+    for arm, published in TABLE_I.items():
+        labels = (HIGH_QUALITY if arm.quality == "high" else LOW_QUALITY)[arm.scenario]
+        mean, reach = exhibits.interval(share_of_labels(outcome(plan, arm)))
+        ours = f"{mean:.1%} ± {reach:.1%}"
+        rows.append([named(arm.scenario), arm.name, f"{published / labels:.1%}", ours])
+    title = exhibits.titled(plan, "Table I: the rate as a share of the labels' own")
+    return [Table(title, ["Channels", "Learner", "Published", "Ours"], rows, published=True)]
+
+
+def figure_3(run: Run) -> list[Plot]:
+    plan, plots = Plan.of(run), []
+    for scenario, share in FIGURE_3_SHARE.items():
+        arms = pair(scenario, SIZES[scenario][-1])
+        levels = {
+            f"{share:.0%} of the {arm.quality}-quality labels": share
+            * float(outcome(plan, arm).label_rate.mean())
+            for arm in arms
+        }
+        levels |= exhibits.solver_levels(plan, arms[0])
+        plots.append(exhibits.curves(plan, f"Figure 3: {named(scenario)}", arms, levels))
+    return plots
+
+
+def levels(run: Run, scenario: Scenario) -> dict[str, Statement]:
+    return {a.name: reaches(run, a, rate) for a, rate in TABLE_I.items() if a.scenario == scenario}
+
+
+def better_labels_win(run: Run, scenario: Scenario) -> dict[str, Statement]:
+    return {f"{size:,} samples": beats(run, *pair(scenario, size)) for size in SIZES[scenario]}
+
+
+@claim(
+    title="SL reaches the published rates for 10 users",
+    source=SOURCE,
+    expect=in_full("undecided"),
+    prepare=prepare,
+    exhibits=table,
+)
+def supervised_levels(*, run: Run) -> dict[str, Statement]:
+    """From 30,000, 40,000 and 50,000 samples SL reaches 1.38, 1.38 and 1.39 bit/s/Hz with
+    low-quality labels, and 1.72, 1.76 and 1.78 with high-quality ones.
+    """
+    return levels(run, STRONG_10)
+
+
+@claim(
+    title="SL reaches the published rates for 20 users",
+    source=SOURCE,
+    expect=in_full("undecided"),
+    prepare=prepare,
+)
+def supervised_levels_20_users(*, run: Run) -> dict[str, Statement]:
+    """From 50,000, 100,000 and 200,000 samples SL reaches 1.11, 1.32 and 1.39 bit/s/Hz with
+    low-quality labels, and 1.31, 1.55 and 1.74 with high-quality ones.
+    """
+    return levels(run, STRONG_20)
+
+
+@claim(
+    title="better labels give a better network, for 10 users",
+    source=SOURCE,
+    expect=in_full("supported"),
+    prepare=prepare,
+)
+def label_quality(*, run: Run) -> dict[str, Statement]:
+    """At each sample size, SL on high-quality labels beats SL on WMMSE's labels."""
+    return better_labels_win(run, STRONG_10)
+
+
+@claim(
+    title="better labels give a better network, for 20 users",
+    source=SOURCE,
+    expect=in_full("supported"),
+    prepare=prepare,
+)
+def label_quality_20_users(*, run: Run) -> dict[str, Statement]:
+    """At each sample size, SL on high-quality labels beats SL on WMMSE's labels."""
+    return better_labels_win(run, STRONG_20)
+
+
+@claim(
+    title="better labels are also imitated better",
+    source=SOURCE,
+    expect=in_full("supported"),
+    prepare=prepare,
+    exhibits=percentages,
+)
+def label_quality_relative(*, run: Run) -> dict[str, Statement]:
+    """SL gets a larger share of its own labels' rate when those are of high quality."""
+    quantity = "the share with high-quality labels less that with low-quality ones"
+    return {
+        f"K = {scenario.users}, {size:,} samples": over_seeds(
+            run, pair(scenario, size), share_of_labels, mean_in=(0.001, None), quantity=quantity
+        )
+        for scenario, sizes in SIZES.items()
+        for size in sizes
+    }
+
+
+@claim(
+    title="more samples give a better network",
+    source=SOURCE,
+    expect=in_full("supported"),
+    prepare=prepare,
+)
+def more_samples_help(*, run: Run) -> dict[str, Statement]:
+    """In each row of the table, the largest training set beats the smallest."""
+    return {
+        f"K = {scenario.users}, {quality} quality": beats(
+            run,
+            Arm(scenario, "sl", quality, SIZES[scenario][-1]),
+            Arm(scenario, "sl", quality, SIZES[scenario][0]),
+        )
+        for scenario, quality in ROWS
+    }
+
+
+def head_start(run: Run, scenario: Scenario) -> Statement:
+    def steps_to_spare(result: Outcome) -> Floats:
+        there = result.curves >= FIGURE_3_SHARE[scenario] * result.label_rate[:, None]
+        return np.asarray((there * (result.steps[-1] - result.steps)).max(1))
+
+    quantity = "how many steps sooner the high-quality run gets there (never counts as the cap)"
+    arms = pair(scenario, SIZES[scenario][-1])
+    return over_seeds(run, arms, steps_to_spare, mean_in=(1, None), quantity=quantity)
+
+
+@claim(
+    title="better labels are learned faster, for 10 users",
+    source="Song, Figure 3(a)",
+    expect=in_full("supported"),
+    prepare=prepare,
+    exhibits=figure_3,
+)
+def better_labels_train_faster(*, run: Run) -> Statement:
+    """SL reaches 80% of its own labels' rate in fewer steps when those are of high quality."""
+    return head_start(run, STRONG_10)
+
+
+@claim(
+    title="better labels are learned faster, for 20 users",
+    source="Song, Figure 3(b)",
+    expect=in_full("supported"),
+    prepare=prepare,
+)
+def better_labels_train_faster_20_users(*, run: Run) -> Statement:
+    """SL reaches 75% of its own labels' rate in fewer steps when those are of high quality."""
+    return head_start(run, STRONG_20)
