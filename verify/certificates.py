@@ -3,6 +3,7 @@
 import json
 import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -19,11 +20,9 @@ Certificate: TypeAlias = dict[str, Any]
 def certify(claim: Claim, run: Run) -> Certificate:
     def everything() -> Evidence:
         claim.expected(run)
-        parts = {
-            name: _examined(claim, statement, run, refute_only=False)
-            for name, statement in claim.statements(run).items()
-        }
-        faults = {name: _guarded(lambda n=name: _hunt(claim, run, n)) for name in claim.faults}  # type: ignore[misc]
+        sound = claim.statements(run)
+        parts = {name: _examined(claim, sound[name], run, refute_only=False) for name in sound}
+        faults = {name: _guarded(partial(_hunt, claim, run, name, sound)) for name in claim.faults}
         return {"parts": parts, "faults": faults}
 
     content = _guarded(everything)
@@ -70,13 +69,12 @@ def _examined(claim: Claim, statement: Statement, run: Run, *, refute_only: bool
     return {"statement": statement.digest, "evidence": evidence}
 
 
-def _hunt(claim: Claim, run: Run, fault: str) -> Evidence:
-    """Evidence against one part of the faulty claim. Parts that the fault changes go first."""
-    sound = {name: part.digest for name, part in claim.statements(run).items()}
-    faulty = claim.statements(run, fault)
-    reason = "no counterexample was found"
-    for name in sorted(faulty, key=lambda name: faulty[name].digest == sound.get(name)):
-        if isinstance(faulty[name], ForAll) and faulty[name].digest == sound.get(name):
+def _hunt(claim: Claim, run: Run, fault: str, sound: dict[str, Statement]) -> Evidence:
+    """Evidence against one part of the faulty claim. A formula that it leaves alone is skipped."""
+    faulty, reason = claim.statements(run, fault), "no counterexample was found"
+    changed = {n for n in faulty if n not in sound or faulty[n].digest != sound[n].digest}
+    for name in sorted(faulty, key=lambda name: name not in changed):
+        if name not in changed and isinstance(faulty[name], ForAll):
             continue
         examined = _examined(claim, faulty[name], run, refute_only=True)
         if judge(faulty[name], examined["evidence"]).catches_fault:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, overload
 
 from powerproof.verify.domains import Over, declare
 from powerproof.verify.exhibits import Exhibit
@@ -112,6 +112,10 @@ class Claim:
         return parts
 
 
+@overload
+def claim(function: Callable[..., Any], /, **fields: Any) -> Claim: ...
+@overload
+def claim(**fields: Any) -> Callable[[Callable[..., Any]], Claim]: ...
 def claim(function: Callable[..., Any] | None = None, /, **fields: Any) -> Any:
     """Make a function a claim: `@claim(over={"x": (0, 1)})`. The keywords are Claim's fields."""
     if function is None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
@@ -33,7 +34,7 @@ class ForAll(_Scoped):
     candidates: Sequence[Values] | Callable[[], Sequence[Values]] = ()
     effort: int = 1
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return fingerprint("for all", self.domain.box, self.formula)
 
@@ -44,7 +45,7 @@ class Exists(_Scoped):
     conditions: Mapping[str, ForAll]
     witness: Values | Callable[[], Values] | None = None
 
-    @property
+    @cached_property
     def digest(self) -> str:
         inner = [(name, condition.digest) for name, condition in self.conditions.items()]
         return fingerprint("exists", self.domain.box, inner)
@@ -56,7 +57,7 @@ class Property(_Scoped):
     test: Callable[[Any], Any]
     examples: int
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return fingerprint("property", self.scope, self.examples)
 
@@ -78,7 +79,7 @@ class Experiment(_Scoped):
     test: Literal["t", "proportion"]
     quantity: str
 
-    @property
+    @cached_property
     def digest(self) -> str:
         design = (self.samples, self.low, self.high, self.confidence, self.test, self.quantity)
         return fingerprint("experiment", design)
@@ -105,7 +106,7 @@ def for_all(
     scope: str = "",
     candidates: Sequence[Values] | Callable[[], Sequence[Values]] = (),
     effort: int = 1,
-) -> Any:
+) -> ForAll | dict[str, ForAll]:
     """`body` holds at every point of `over`.
 
     `candidates` are points to try first, as counterexamples or as points that meet the hypotheses.
@@ -142,7 +143,7 @@ def exists(
     return Exists(domain, conditions, witness, scope=scope)
 
 
-def special_case(stated: Stated, scope: str) -> Any:
+def special_case(stated: Stated, scope: str) -> Stated:
     """One case of a wider claim: a proof only supports the claim, but a witness refutes it."""
     if isinstance(stated, Mapping):
         return {name: special_case(part, scope) for name, part in stated.items()}

@@ -8,13 +8,14 @@ from fractions import Fraction
 import numpy as np
 from flint import fmpq
 
-from powerproof.verify.kernel.intervals import ABOVE, BELOW, Box, Infinity, Interval
+from powerproof.verify.kernel.intervals import Box, Infinity, Interval
 from powerproof.verify.kernel.rules import within
 from powerproof.verify.kernel.truth import Point, truth_at, truth_on
 from powerproof.verify.kernel.verdicts import inside
 from powerproof.verify.methods.floats import margins, nearest_in, scatter, to_float
 from powerproof.verify.terms import (
     PARTIAL,
+    RELATIONS,
     Formula,
     Term,
     all_of,
@@ -27,7 +28,8 @@ from powerproof.verify.terms import (
 
 EXACT_WORK = 20_000
 """Operations that each stage may spend on exact evaluations."""
-_SCALES = (3, 6, 10, 20, 40, 100, 400)
+_SCALES = (3, 8, 20, 50, 400)
+_MARKS = 4
 
 
 class Search:
@@ -62,16 +64,18 @@ class Search:
         return {name: point.get(name, _landmarks(ends)[0]) for name, ends in self.box.items()}
 
     def landmarks(self) -> Point | None:
-        """Corners and round numbers, then points ever nearer the ends and ever further out."""
+        """Corners and round numbers, then along each axis: the formula's own numbers, points ever
+        nearer to those and to the ends, and points ever further out.
+        """
         names, marks = list(self.free_box), [_landmarks(i) for i in self.free_box.values()]
         diagonals = ([mark[i % len(mark)] for mark in marks] for i in range(5))
         rows = itertools.chain(diagonals, itertools.product(*marks)) if names else iter([()])
         points = [dict(zip(names, row, strict=True)) for row in itertools.islice(rows, self.tries)]
         approaches = (
             {**base, name: value}
-            for base in points[:3]
+            for base in points[: 1 if len(names) == 1 else 3]
             for name in names
-            for value in _approaches(self.free_box[name])
+            for value in _approaches(self.free_box[name], _marks(self.formula, name))
         )
         further = itertools.islice(approaches, self.tries)
         return self.confirm(map(self.complete, itertools.chain(points, further)))
@@ -200,16 +204,26 @@ def _landmarks(interval: Interval) -> list[Term]:
     return list(dict.fromkeys(map(exact, inner)))
 
 
-def _approaches(interval: Interval) -> Iterator[Term]:
+def _marks(formula: Formula, name: str) -> list[fmpq]:
+    """Numbers that the formula subtracts from the variable, adds to it or compares it with."""
+    marks = []
+    for node in ordered(formula):
+        if node.op in ("add", "sub", *RELATIONS):
+            for x, number in (node.args, node.args[::-1]):
+                if (x.op, x.value, number.op) == ("var", name, "const"):
+                    marks.append(-number.value if node.op == "add" else number.value)
+    return marks[:_MARKS]
+
+
+def _approaches(interval: Interval, marks: list[fmpq]) -> Iterator[Term]:
     low, high = interval
+    origins = [end for end in (low, high, fmpq(0), *marks) if not isinstance(end, Infinity)]
+    values = list(marks)
     for scale in _SCALES:
         step = fmpq(10) ** -scale
-        values = [
-            -1 / step if low is BELOW else low + step,
-            1 / step if high is ABOVE else high - step,
-            *((step, -step) if low < 0 < high else ()),
-        ]
-        yield from (exact(value) for value in values if low <= value <= high)
+        values += [origin + side for origin in origins for side in (step, -step)]
+        values += [1 / step, -1 / step]
+    return iter(dict.fromkeys(exact(value) for value in values if low <= value <= high))
 
 
 def _simpler(term: Term) -> Iterator[Term]:

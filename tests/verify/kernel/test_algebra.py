@@ -1,0 +1,133 @@
+import mpmath
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from powerproof.verify import (
+    derivative,
+    erf,
+    exact,
+    exp,
+    expint,
+    log,
+    maximum,
+    minimum,
+    named,
+    pi,
+    sqrt,
+)
+from powerproof.verify.kernel.algebra import vanishes
+from powerproof.verify.terms import variable
+
+x, y = variable("x"), variable("y")
+
+IDENTITIES = [
+    ((x + y) ** 3, x**3 + 3 * x**2 * y + 3 * x * y**2 + y**3),
+    (1 / x - 1 / (x * y), (y - 1) / (x * y)),
+    (-x / (2 * y), x / (-2 * y)),
+    ((x / y) ** 5, x**5 / y**5),
+    (x**0, exact(1)),
+    (named("label", x), x),
+    (derivative(x**3, x), 3 * x**2),
+    (log(1 + x / y), log(x + y) - log(y)),
+    (log(12 * x**3), 2 * log(2) + log(3) + 3 * log(x)),
+    (log(exact("3/4")), log(3) - 2 * log(2)),
+    (log(exp(x / y)), x / y),
+    (exp(x + y), exp(x) * exp(y)),
+    (exp(-2 * x), 1 / exp(x) ** 2),
+    (exp(x / 2) ** 3, exp(3 * x / 2)),
+    (exp(100 * x) * exp(-100 * x), exact(1)),
+    (exp(2 * log(3) - log(2)), exact("9/2")),
+    (exp(sqrt(log(9)) ** 2), exact(9)),
+    (sqrt(8), 2 * sqrt(2)),
+    (sqrt(exact("1/9")), exact("1/3")),
+    (sqrt(4 * x) ** 3, 8 * x * sqrt(x)),
+    (sqrt(1 + sqrt(x)) ** 4, 1 + 2 * sqrt(x) + x),
+    (sqrt(x - x), exact(0)),
+    (sqrt(x / y), sqrt(2 * x / (2 * y))),
+    (abs(x - y), abs(y - x)),
+    (abs(x) ** 2, x**2),
+    (abs(log(2) - 1), 1 - log(2)),
+    (abs(pi - 3), pi - 3),
+    (abs(log(6) - log(2) - log(3)), exact(0)),
+    (maximum(x, y) + minimum(x, y), x + y),
+    (maximum(x, 0) - minimum(x, 0), abs(x)),
+    (maximum(log(2), 1), exact(1)),
+    (minimum(log(2), 1), log(2)),
+    (erf(-x), -erf(x)),
+    (erf(x - x), exact(0)),
+    (expint(x + x), expint(2 * x)),
+]
+
+DIFFERENT = [
+    (sqrt(x**2), x),
+    (abs(x), x),
+    (abs(x), -x),
+    (sqrt(-x), sqrt(x)),
+    (sqrt(x * y), sqrt(x) * y),
+    (sqrt(x / y), sqrt(x)),
+    (log(x + y), log(x) + log(y)),
+    (log(2 * exp(x) + 1), x),
+    (log(x**2), log(x) ** 2),
+    (exp(x / y), exp(x)),
+    (exp(log(2) / x), exact(2)),
+    (exp(log(2) / 2), exact(2)),
+    (exp(log(2) ** 2), exact(2)),
+    (exp(x * log(2)), exact(2)),
+    (exp(x), expint(x)),
+    (erf(x), erf(-x)),
+    (erf(x), erf(2 * x)),
+    (expint(x), expint(y)),
+    (maximum(x, y), minimum(x, y)),
+    (pi, exact("22/7")),
+    (x, y),
+]
+
+
+@pytest.mark.parametrize(("left", "right"), IDENTITIES, ids=repr)
+def test_identities_are_recognised_and_near_misses_are_not(left, right):
+    assert vanishes(left - right)
+    assert not vanishes(left - right - exact("1e-50"))
+    assert not vanishes(left + 1 - 2 * (right + 1))
+
+
+@pytest.mark.parametrize(("left", "right"), DIFFERENT, ids=repr)
+def test_different_functions_are_not_equated(left, right):
+    assert not vanishes(left - right)
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        x / (y - y),
+        log(x - x),
+        (x + y + pi + 1) ** 5_000 - 1,
+        exact(3) ** 1_000_000 - 1,
+        log(exact(7**2_000) + 1),
+        log(x**150 + 1),
+        sum(exp(x / n) for n in range(1, 450)),
+    ],
+    ids=range(7),
+)
+def test_what_is_never_defined_or_too_large_is_given_up(term):
+    assert not vanishes(term)
+
+
+@settings(max_examples=200)
+@given(st.data())
+def test_what_vanishes_is_zero_wherever_it_is_defined(reference, random_terms, data):
+    a, b = data.draw(random_terms), data.draw(random_terms)
+    tempting = [
+        a - b,
+        sqrt(a**2) - a,
+        sqrt(a * b) - sqrt(abs(a)) * sqrt(abs(b)),
+        log(a * b) - log(abs(a)) - log(abs(b)),
+        exp(log(a**2) / 2) - a,
+        maximum(a, b) - a,
+        log(exp(a) * b**2) - a - log(b**2),
+        abs(a * b) - abs(a) * b,
+    ]
+    for term in filter(vanishes, tempting):
+        for u, v in ((0.3, 1.7), (-1.1, 0.4), (2.5, -0.6), (-0.2, -3.0)):
+            value = reference(term, x=mpmath.mpf(u), y=mpmath.mpf(v))
+            assert value is None or abs(value) < 1e-40
