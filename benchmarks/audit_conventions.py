@@ -90,12 +90,17 @@ def policies(setting: Setting, rng: np.random.Generator) -> dict[str, Policy]:
     def solver(name: str, **settings: float) -> Policy:
         return lambda batch: getattr(solvers, name)(*arguments(batch), **settings).powers
 
+    def threshold(batch: Instances) -> Floats:
+        direct = batch.gains.diagonal(0, 1, 2)
+        return (direct > np.median(direct)) * batch.p_max
+
     return {
         "WMMSE": solver("wmmse", tol=1e-4, max_iter=1000),
         "WMMSE, 20 steps": solver("wmmse", tol=0, max_iter=20),
         "optimum": solver("optimum", tol=0.05, time_limit=1),
         "greedy": solver("greedy"),
         "network": train_network(setting, rng),
+        "threshold": threshold,
         "strongest link": solver("strongest_link"),
         "full power": solver("full_power"),
     }

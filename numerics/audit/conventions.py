@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from powerproof.numerics.audit.phrases import bits, percent
-from powerproof.numerics.audit.problems import direct_snr, fractions, rate_of, subset
+from powerproof.numerics.audit.problems import direct_snr, fractions, rate_of, residuals, subset
 from powerproof.numerics.audit.readings import Fits, Reading
 from powerproof.numerics.audit.statistics import holds_more_often, mean_is_positive
 from powerproof.numerics.instances import Floats, Instances
@@ -28,6 +28,10 @@ GOOD_FIT = 0.75
 
 MISFITS_LEFT = 1 / 3
 """Another reading must also cut the samples that do not fit to this share of what they were."""
+
+LEAST_EFFECT = 1e-4
+MOST_REGRET = 0.25
+"""Both are shares of the policy's mean rate."""
 
 SHIFTS = range(1, 9)
 
@@ -90,6 +94,8 @@ class ConventionCheck:
             return self._unrelated(powers) or self._fades_otherwise(powers)
         reading, mend = MENDS[kind]
         fit = f"better {reading}" if kind.endswith("powers") else f"{reading} better"
+        if kind.endswith("gains"):
+            mend += " A wrong --noise can look the same."
         return Suspicion(kind, f"The powers fit {fit} than as declared: {reason}. {mend}")
 
     def _alternatives(self, powers: Floats) -> Iterator[tuple[str, Reading, Floats]]:
@@ -118,20 +124,23 @@ class ConventionCheck:
                 yield fits.mean(), kind, _shares("they are stationary", fits, stationary)
 
     def _earns_more_transposed(self, powers: Floats) -> str:
-        declared, transposed = self.declared, self.others["transposed"]
+        """Rates are weak evidence: even WMMSE, rightly read, can earn more on the transpose."""
+        declared, transposed = self.declared.batch, self.others["transposed"].batch
 
         def gain(powers: Floats) -> Floats:
-            return rate_of(transposed.batch, powers) - rate_of(declared.batch, powers)
+            return rate_of(transposed, powers) - rate_of(declared, powers)
 
-        earned = gain(powers)
-        # The transposed problem may simply be easier: for any powers, or for good ones.
-        controls = (
-            earned,
-            earned - np.mean([gain(_mismatched(declared.batch, powers, n)) for n in SHIFTS], 0),
-            declared.regret(powers) - transposed.regret(powers),
-        )
-        rounding = 1e-9 * rate_of(declared.batch, powers)
-        if all(mean_is_positive(each - rounding, LEVEL) for each in controls):
+        rate, earned = rate_of(declared, powers), gain(powers)
+        by_chance = np.mean([gain(_mismatched(declared, powers, n)) for n in SHIFTS], axis=0)
+        if (
+            mean_is_positive(earned - LEAST_EFFECT * rate, LEVEL)
+            and mean_is_positive(earned - by_chance, LEVEL)
+            # Otherwise the transposed problem may simply be the easier one.
+            and self.declared.is_symmetric(LEVEL)
+            # Powers that were optimised for the transpose are good there, and nearer stationary.
+            and self.others["transposed"].regret(powers).mean() <= MOST_REGRET * rate.mean()
+            and residuals(transposed, powers).mean() < residuals(declared, powers).mean()
+        ):
             return f"their mean rate is significantly higher there, by {bits(earned.mean())}"
         return ""
 

@@ -36,7 +36,7 @@ def headline(audit: Audit, policy: PolicyAudit) -> str:
     share = policy.score.gap.share_of_optimum
     reach = f"{percent_range(share)} of the optimum"
     if audit.optimum.certified_samples < audit.samples:
-        reach = f"{percent(share.high)} of that of the best points found, and {reach}"
+        reach = f"{percent(share.high)} of the best found, and {reach}"
     return (
         f"{_subject(policy.name)} is feasible. Its mean rate is "
         f"{bits(policy.mean_rate_if_clipped)}, which is {reach}."
@@ -48,7 +48,7 @@ def overview(audit: Audit) -> Section:
     ends = f"{bits(optimum.lower)} and {bits(optimum.upper)}"
     if optimum.certified_samples == audit.samples:
         sentences = [
-            f"The mean optimum is between {ends}: certified to {optimum.tol:g} throughout."
+            f"The mean optimum is between {ends}: each sample is certified to {optimum.tol:g}."
         ]
     else:
         limit = "" if optimum.time_limit is None else f" in {optimum.time_limit:g} s (--time-limit)"

@@ -49,7 +49,7 @@ def _plots(audit: Audit, policy: PolicyAudit) -> dict[str, Plot]:
         ),
         "gap": (
             partial(_draw_gaps, audit, policy),
-            "The distribution of the gap. The true curve lies in the band to the right of the line.",
+            "The distribution of the gap. The true curve lies in the band beside the solid line.",
         ),
         "stationarity": (
             partial(_draw_residuals, audit, policy),

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import chdtrc
+from scipy.special import chdtrc, ndtr
 
 from powerproof.numerics import solvers
 from powerproof.numerics.audit.problems import (
@@ -77,6 +77,14 @@ class Reading:
     def regret(self, powers: Floats) -> Floats:
         (best,) = self.solutions["the best baseline"]
         return rate_of(self.batch, best.powers) - rate_of(self.batch, powers)
+
+    def is_symmetric(self, level: float) -> bool:
+        """Whether no link, and no user's links together, is usually stronger than its reverse."""
+        gains = self.batch.gains
+        stronger = np.sign(gains - gains.swapaxes(1, 2))
+        signs = np.hstack([stronger.reshape(len(gains), -1), stronger.sum(-1)])
+        scores = divide(abs(signs.sum(0)), np.sqrt((signs**2).sum(0)))
+        return bool(ndtr(-scores.max()) * len(scores) > level)
 
     def is_rayleigh(self, level: float) -> bool:
         """Whether each link's gain passes Pearson's test for an exponential law of any mean."""

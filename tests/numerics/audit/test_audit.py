@@ -55,7 +55,7 @@ def test_a_search_that_runs_out_of_time_gives_a_range():
     assert found.optimum.certified_samples == 0
     assert max(found.mean_rate, *found.baselines.values()) <= found.optimum.lower
     assert found.optimum.upper > found.optimum.lower + 0.01
-    assert "of the best points found" in str(found)
+    assert "of the best found" in str(found)
     assert "certified 0 of 3" in str(found)
 
 

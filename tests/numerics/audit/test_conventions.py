@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from powerproof.numerics import rayleigh, solvers, wmmse
+from powerproof.numerics import rayleigh, solvers, sum_rate, wmmse
 from powerproof.numerics.audit import audit
 from powerproof.numerics.audit.conventions import ConventionCheck
+from powerproof.numerics.audit.readings import Reading
 from powerproof.numerics.audit.scales import suspect_ceiling
 from powerproof.numerics.audit.statistics import holds_more_often
 from powerproof.numerics.channels import rician
@@ -122,3 +123,17 @@ def test_wmmse_is_recognised_wherever_it_was_stopped():
 @pytest.mark.parametrize("unit", [1e-60, 1e40])
 def test_other_readings_may_be_out_of_the_solvers_range(unit):
     assert suspected(GAINS * unit, POWERS, NOISE * unit) is None
+
+
+def test_a_higher_rate_on_an_easier_transpose_is_no_evidence():
+    gains = rayleigh(6, 500, seed=0) * np.geomspace(0.1, 10, 6)
+    powers = gains.diagonal(0, 1, 2) / gains.sum(-1)
+    assert (
+        sum_rate(gains.swapaxes(1, 2), powers, 0.01).mean() > sum_rate(gains, powers, 0.01).mean()
+    )
+    assert suspected(gains, powers, 0.01) is None
+
+
+def test_lopsided_channels_are_told_from_symmetric_ones():
+    for scale, symmetric in ((1, True), (np.eye(4) + 3, True), ([1, 1, 1, 2], False)):
+        assert Reading(instances(GAINS), GAINS * scale).is_symmetric(1e-3) == symmetric
