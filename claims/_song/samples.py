@@ -1,5 +1,6 @@
 """Random pyramidal networks on random channels, and their derivatives by autograd."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -16,8 +17,10 @@ from powerproof.numerics.networks import (
     Supervised,
     Unsupervised,
     Weights,
+    squared_norm,
 )
 from powerproof.numerics.networks.initialisation import lecun
+from powerproof.numerics.networks.smoothness import Bounds
 from powerproof.numerics.solvers import exhaustive_on_off
 
 NETWORKS = "K = 2 or 3, up to 4 samples, 3 or 4 layers"
@@ -46,8 +49,15 @@ class Sample:
         rng = np.random.default_rng([self.seed, draw])
         return [self.scale * layer for layer in lecun(self.widths, rng)]
 
-    def supervised(self, objective: type[Supervised] = Supervised) -> Supervised:
-        return objective(Network(self.activation), self.amplitudes, self.labels)
+    def pair(self, spread: float) -> tuple[Weights, Weights, Bounds, float]:
+        """Two sets of weights, the bounds that cover both, and how far apart they are."""
+        a = self.weights()
+        b = [layer + spread * move for layer, move in zip(a, self.weights(draw=1), strict=True)]
+        norms = [max(np.linalg.norm(u, 2), np.linalg.norm(v, 2)) for u, v in zip(a, b, strict=True)]
+        return a, b, Bounds(self.amplitudes, norms, self.activation.beta), distance(a, b)
+
+    def supervised(self) -> Supervised:
+        return Supervised(Network(self.activation), self.amplitudes, self.labels)
 
     def unsupervised(self, objective: type[Unsupervised] = Unsupervised) -> Unsupervised:
         return objective(Network(self.activation, Sigmoid()), self.amplitudes)
@@ -75,6 +85,10 @@ def networks(
         )
 
     return channels(users, samples).flatmap(around)
+
+
+def distance(a: Weights, b: Weights) -> float:
+    return math.sqrt(squared_norm([u - v for u, v in zip(a, b, strict=True)]))
 
 
 def autograd(function: Callable[[list[Any]], Any], weights: Weights) -> list[Floats]:

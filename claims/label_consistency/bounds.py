@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from powerproof.claims._song.exact import NON_NEGATIVE, REAL, UNIT
-from powerproof.claims._song.samples import NETWORKS, Sample
+from powerproof.claims._song.samples import NETWORKS, Sample, distance
 from powerproof.claims.label_consistency.datasets import (
     CONSISTENT,
     a_matrix,
@@ -14,6 +14,7 @@ from powerproof.claims.label_consistency.datasets import (
     random_networks,
 )
 from powerproof.claims.label_consistency.lemma import SMALL, generic_rank, lemma_4
+from powerproof.claims.pyramidal_convergence.lemmas import lemma_2
 from powerproof.claims.pyramidal_convergence.smoothness import lemma_3_along_segment
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import squared_norm, train
@@ -32,6 +33,7 @@ from powerproof.verify import (
     maximum,
     named,
     special_case,
+    sqrt,
 )
 
 FACTORS = {"eta": UNIT, "least": UNIT, "eps": NON_NEGATIVE, "eps2": NON_NEGATIVE}
@@ -43,10 +45,33 @@ def proper(eta: Term, least: Term, eps: Term, eps2: Term) -> Formula:
 
 
 @claim(
+    title="the supervised gradient is Lipschitz on bounded weights",
+    source="Song, Step 1 of the proof of Claim 4, (58)",
+    depends_on=[lemma_2],
+    faults={"constant a thousand times too small": {"tighten": 1000}},
+    reading=r"The paper leaves $Q_0$ open. We take $2 C_1^2 + 2 C_2 \|f_L - y\|$, by the split "
+    "in (46), and bound the last factor by (39).",
+)
+def gradient_is_lipschitz(*, tighten: int = 1) -> Stated:
+    r"""$\|\nabla f_{sup}(\Theta^a) - \nabla f_{sup}(\Theta^b)\| \le
+    Q_0 \|\Theta^a - \Theta^b\|$, where $Q_0$ depends only on the data and the layers' norms.
+    """
+
+    def holds(x: Sample) -> Any:
+        """(58) holds for a pair of nearby weights."""
+        problem, (a, b, bounds, apart) = x.supervised(), x.pair(1e-2)
+        change = distance(problem.gradient(a), problem.gradient(b))
+        limit = bounds.supervised_lipschitz(problem.labels) * apart
+        return at_most(tighten * change, limit, tolerance=0)
+
+    return holds_on(random_networks(), holds, examples=40, scope=NETWORKS)
+
+
+@claim(
     title="the one-step bound is better for consistent labels",
     source="Song, Claim 4, (59)-(66)",
     headline=True,
-    depends_on=[lemma_4, generic_rank, lemma_3_along_segment],
+    depends_on=[lemma_4, generic_rank, gradient_is_lipschitz, lemma_3_along_segment],
     faults={"clash counted in favour": {"clash": -1}, "decrease 100 times larger": {"boost": 100}},
     reading=r"We take the proof's own $\beta$ and $\beta'$, since that some such pair exists says "
     "nothing (`some_factors_exist`). These are upper bounds: their order does not order the losses "
@@ -56,7 +81,7 @@ def bound_ordering(*, clash: int = 1, boost: int = 1) -> Stated:
     r"""Let $\lambda$ be the least non-zero eigenvalue of $A_0^T A_0$. One small step multiplies the
     loss by at most $\beta = 1 - \eta \lambda/2$ for consistent labels, and by at most
     $\beta' = \beta + (1 - \beta) \epsilon/\epsilon_2$ for clashing ones, and $\beta < \beta'$. Here
-    $\epsilon$ is half the squared distance between the clashing labels, and $\epsilon_2$ their loss.
+    $\epsilon$ is half the squared distance between the clashing labels, $\epsilon_2$ their loss.
     """
 
     def factors(eta: Any, least: Any, eps: Any, eps2: Any) -> tuple[Any, Any]:
@@ -81,10 +106,11 @@ def bound_ordering(*, clash: int = 1, boost: int = 1) -> Stated:
         return implies(so_far, bound + c**2 * (1 - eta * value / 2) <= beta * (mass + c**2))
 
     def null_part(output: Term, y1: Term, y2: Term) -> Formula:
-        along = (output - y1) - (output - y2)
-        return along**2 / 2 == (y1 - y2) ** 2 / 2
+        along = sqrt(2) / 2 * (output - y1) - sqrt(2) / 2 * (output - y2)
+        return along**2 == (y1 - y2) ** 2 / 2
 
     def on_networks(x: Sample) -> Any:
+        """One torch step of size 1 / Q0 keeps each loss ratio under its own factor."""
         data, radius = datasets(x), 0.1
         problems = data.consistent, data.clashing
         bounds = Bounds.around(data.clashing.amplitudes, data.start, radius, x.activation.beta)
@@ -144,7 +170,7 @@ def both_sides_of_59(w1: Array, w2: Array, w3: Array) -> tuple[Term, Term]:
 
 
 @claim(
-    title="steps (59)(iv) and (62), with their factors mended",
+    title="steps (59)(iv) and (62) hold with their factors mended",
     source="Song, (59) and (62)",
     depends_on=[lemma_4],
     faults={"factor 2 for 4": {"factor": 2}},
@@ -174,8 +200,9 @@ def quadratic_form(*, factor: int = 4) -> Stated:
     source="Song, (59)",
     expect="refuted",
     repaired_by=quadratic_form,
-    reading="The loss is (3), without a factor 1/2. The bound survives, as the true side is larger.",
-    erratum="The gradient of (3) in the outputs is 2 (f - y), so (iv) needs a factor 4 or a ≤.",
+    reading="The loss is (3), without a factor 1/2. The bound in (59) survives.",
+    erratum="The gradient of (3) in the outputs is 2 (f - y), so (iv) needs a factor 4, "
+    "or to be an inequality.",
 )
 def missing_factor_4(w1: Array, w2: Array, w3: Array) -> Stated:
     r"""The squared gradient in $W_2$ equals $(f_L^0 - y)^T A_0^T A_0 (f_L^0 - y)$."""
@@ -195,7 +222,7 @@ def both_sides_of_62(r: Array, values: Array, turn: Term, eta: Term) -> tuple[Te
 
 @claim(
     over=SPECTRUM,
-    title="the spectral sum (62), with its factor 1/2",
+    title="the spectral sum (62) has a factor 1/2",
     source="Song, (62)",
     expect="refuted",
     repaired_by=quadratic_form,
@@ -209,8 +236,8 @@ def spurious_half(r: Array, values: Array, turn: Term, eta: Term) -> Stated:
 
 
 @claim(
-    over=FACTORS,
-    title="the factors are in order, with β′ as defined after (66)",
+    over=FACTORS | {"eta": (0, "1/100")},
+    title=r"the factors are in order, with $\beta'$ as defined after (66)",
     source="Song, after (66)",
     expect="refuted",
     repaired_by=bound_ordering,

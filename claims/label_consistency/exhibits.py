@@ -24,7 +24,7 @@ def floor_in_training(run: Run) -> list[Exhibit]:
         Plot(
             "Clashing labels leave a floor",
             "step m",
-            "supervised loss",
+            "supervised loss (squared power)",
             [
                 Series("consistent labels", m, good),
                 Series("clashing labels", m, bad),

@@ -48,7 +48,7 @@ def small_eigenvalues(weights: list[Array]) -> Formula:
 
 
 @claim(
-    title="the second layer's gradient, and equal columns for equal samples",
+    title="A gives the second layer's gradient, and has equal columns for equal samples",
     source="Song, Lemma 4, (54) and (55)",
     faults={"factor 2 missing": {"objective": HalvedGradient}},
 )
@@ -71,6 +71,7 @@ def lemma_4(*, objective: type[Supervised] = Supervised) -> Stated:
         }
 
     def by_autograd(x: Sample) -> Any:
+        """(54) agrees with torch's autograd, and the repeated sample's columns are equal."""
         data = datasets(x)
         problem = objective(data.clashing.network, data.clashing.amplitudes, data.clashing.labels)
         a, samples = a_matrix(problem, data.start), len(problem.labels)
@@ -91,7 +92,7 @@ def lemma_4(*, objective: type[Supervised] = Supervised) -> Stated:
 
 
 @claim(
-    title="for random weights, A_0 has rank (N - 1) K",
+    title="for random weights, $A_0$ has rank (N - 1) K",
     source="Song, Step 3 of the proof of Claim 4",
     depends_on=[lemma_4],
     faults={"the repeat not counted": {"repeats": 0}},
@@ -100,6 +101,7 @@ def generic_rank(*, repeats: int = 1) -> Stated:
     r"""With random weights and one repeated sample, exactly K eigenvalues of $A_0^T A_0$ are 0."""
 
     def has_rank(x: Sample) -> bool:
+        """The numerical rank of A at the start is (N - 1) K."""
         data = datasets(x)
         samples, users = data.consistent.labels.shape
         rank = np.linalg.matrix_rank(a_matrix(data.consistent, data.start))
@@ -110,13 +112,13 @@ def generic_rank(*, repeats: int = 1) -> Stated:
 
 @claim(
     over=SMALL,
-    title="Claim 4's hypotheses give A_0 rank (N - 1) K",
+    title="Claim 4's hypotheses give $A_0$ rank (N - 1) K",
     source="Song, Step 3 of the proof of Claim 4",
     expect="refuted",
     repaired_by=generic_rank,
     reading="The proof calls the weights random, but the claim allows any start. For random "
     "weights the rank is as stated.",
-    erratum="Assume in Claim 4 that F_1 has rank N - 1 and that W_3 to W_L have full column rank.",
+    erratum="Assume in Claim 4 that $F_1$ has rank N - 1, and $W_3$ to $W_L$ full column rank.",
 )
 def rank_for_any_start(w1: Array, w2: Array, w3: Array) -> Stated:
     """For two equal samples of two users, and any start, the two distinct columns of $A_0$ are

@@ -109,6 +109,7 @@ def floor_on_networks(*, divisor: int = 2) -> Stated:
     """
 
     def holds(x: Sample) -> Any:
+        """The two runs differ by the floor at every step, and a full fit ends on it."""
         data = datasets(x)
         mean, height = with_mean_label(data.clashing), floor(data.clashing, divisor)
         eta = 1e-2 / (1 + squared_norm([x.amplitudes]))
@@ -151,7 +152,7 @@ def clash_can_be_faster(*, last_layer: Any = (1, "1/2")) -> Stated:
         return {
             "the clash is faster": for_all({"eta": (0, "1/10")}, faster),
             "the eigenvalues are in [0, 1]": small_eigenvalues(weights),
-            "A_0 has the rank that the proof assumes": first * second > mixed**2,
+            "$A_0$ has the rank that the proof assumes": first * second > mixed**2,
             "the consistent label is the unique optimum": for_all({"p": array(2, UNIT)}, unique),
         }
 
@@ -174,8 +175,8 @@ def clash_can_be_faster(*, last_layer: Any = (1, "1/2")) -> Stated:
     argument=r"The one-step ratio is $1 - \eta \|\nabla f\|^2/f + O(\eta^2)$. If that coefficient "
     "is strictly larger for the clashing labels, they win for all small steps; "
     r"`clash_can_be_faster` certifies this for each $\eta \le 1/10$. The data are two copies of "
-    "(1, 10, 10, 2), labelled (0, 1) twice or (0, 1) and (1, 0). The network has widths 4-2-2-2 and "
-    "identity activations; W_1 has one non-zero entry w, W_2 is 0 and W_3 is diagonal.",
+    "(1, 10, 10, 2), labelled (0, 1) twice or (0, 1) and (1, 0). The widths are 4-2-2-2, with "
+    "identity activations; $W_1$ has one non-zero entry w, $W_2$ is 0 and $W_3$ is diagonal.",
 )
 def decreases_faster(w: Term, scales: Array) -> Stated:
     r"""For a small enough step, and eigenvalues of $A_0^T A_0$ in [0, 1], the ratio

@@ -57,6 +57,11 @@ def constructed(h11: Term, h22: Term, h12: Term) -> Formula:
     return dominant(h11, h22, h12) & (2 * (2 + h11) * h22**2 < h11**2 * h12**2)
 
 
+def far_stronger(h11: Term, h22: Term, h12: Term) -> Formula:
+    """A refutation should not lean on a weak reading of "much greater", so it asks for 10 times."""
+    return (h12 >= 10 * h11) & (h12 >= 10 * h22)
+
+
 def small_p2(a: Term, d: Term, c: Term, p2: Term) -> Formula:
     """The second half of (27), with its denominators cleared."""
     return (p2 > 0) & (p2 * (a + c + 1) * c * d < a) & (p2 * c < 1)
@@ -64,7 +69,7 @@ def small_p2(a: Term, d: Term, c: Term, p2: Term) -> Formula:
 
 @claim(
     over={"h": array((2, 2), NON_NEGATIVE), "p1": UNIT, "p2": UNIT},
-    title="the two-user loss and its partial derivatives",
+    title="the two-user loss and its partial derivatives are as printed",
     source="Song, (25) and (26)",
     faults={"amplitudes not squared": {"objective": AmplitudesAsGains}},
 )
@@ -140,10 +145,9 @@ def family_on_numbers(*, cross: float = 1) -> Stated:
     """
 
     def trapped(gains: Floats) -> Any:
-        low, high = np.sort(gains.diagonal())
-        across = gains[0, 1]
-        if not (low < high < across and 2 * (2 + np.sqrt(low)) * high < low * across):
-            return None
+        """Once the gains are raised to meet (22) and (23), (6) is a worse local minimum."""
+        low, high = np.sort(gains.diagonal()) + np.array([0, 0.01])
+        across = max(gains[0, 1], 1.01 * high * max(1, 2 * (2 + np.sqrt(low)) / low))
         pair = np.array([matrix(low, high, across), matrix(high, low, across)])
         pair *= matrix(1, 1, cross)
         objective = Unsupervised(Network(), np.sqrt(pair))
@@ -178,8 +182,9 @@ def region_repaired(*, factor: int = 2) -> Stated:
         last = -d + a * c * p1 / (2 * (a + 2))
         return {
             "the last inequality": implies(region, last > 0),
-            "the slope in p2": implies(region, (slope_2 >= below) & (below > last)),
-            "the slope in p1": implies(region, (slope_1 <= above) & (above < 0)),
+            "the slope in $p_2$, second bound": implies(region, below > last),
+            "the slope in $p_2$, first bound": slope_2 >= below,
+            "the slope in $p_1$": implies(region, (slope_1 <= above) & (above < 0)),
         }
 
     return for_all(GAINS | POWERS, chain)
@@ -213,7 +218,7 @@ def slopes_on_printed_region(*, margin: int = 4) -> Stated:
 
 @claim(
     over=AMPLITUDES | {"p1": UNIT},
-    title="the last inequality of Step 1, on the region as printed",
+    title="the last inequality of Step 1 holds on the region as printed",
     source="Song, proof of Claim 1, (27)",
     expect="refuted",
     repaired_by=region_repaired,
@@ -224,5 +229,7 @@ def slopes_on_printed_region(*, margin: int = 4) -> Stated:
 def region_as_printed(h11: Term, h22: Term, h12: Term, p1: Term) -> Stated:
     r"""On (27), $-|h_{22}|^2 + |h_{11}|^2 |h_{12}|^2 p_1 / (2 (|h_{11}|^2 + 2)) > 0$."""
     signal = h11**2 * h12**2 * p1
-    region = (2 * (2 + h11) * h22**2 < signal) & (p1 < 1) & (h11 != h22)
+    region = (
+        (2 * (2 + h11) * h22**2 < signal) & (p1 < 1) & (h11 < h22) & far_stronger(h11, h22, h12)
+    )
     return implies(constructed(h11, h22, h12) & region, -(h22**2) + signal / (2 * (h11**2 + 2)) > 0)

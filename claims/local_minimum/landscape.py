@@ -15,7 +15,10 @@ ENDS = {
     "user 2 always": 1 - TRAPPED,
     "weaker user always": 1 - TRUE_LABELS,
 }
-AXES = "x: user 1's power on sample 1", "y: user 1's power on sample 2"
+AXES = (
+    "x: user 1's power on sample 1 (share of limit)",
+    "y: user 1's power on sample 2 (share of limit)",
+)
 _STEPS = 300
 
 

@@ -1,4 +1,4 @@
-"""The supervised half of Claim 1."""
+"""What labels do: the supervised half of Claim 1, and the semi-supervised remedy."""
 
 from typing import Any
 
@@ -15,13 +15,24 @@ from powerproof.claims._song.exact import (
     equal,
 )
 from powerproof.claims._song.faults import HalvedGradient
-from powerproof.claims.local_minimum.instance import TRUE_LABELS, fitting, gram
+from powerproof.claims.local_minimum.instance import TRAPPED, TRUE_LABELS, fitting, gram
 from powerproof.numerics import strategies
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.instances import Floats
-from powerproof.numerics.networks import Network, Supervised, features, squared_norm
+from powerproof.numerics.networks import Network, Supervised, Unsupervised, features, squared_norm
 from powerproof.numerics.symbolic import small_network
-from powerproof.verify import Formula, Stated, Term, array, claim, close, for_all, holds_on, implies
+from powerproof.verify import (
+    Formula,
+    Stated,
+    Term,
+    array,
+    claim,
+    close,
+    exact,
+    for_all,
+    holds_on,
+    implies,
+)
 
 WEIGHTS = array((4, 2), REAL)
 
@@ -75,6 +86,7 @@ def supervised_by_cvxpy(*, objective: type[Supervised] = Supervised) -> Stated:
     """
 
     def agrees(gains: Floats) -> Any:
+        """Our loss is 0 at cvxpy's solution, and our Newton step predicts the labels."""
         import cvxpy
 
         ours = objective(Network(), np.sqrt(gains), TRUE_LABELS)
@@ -94,3 +106,23 @@ def supervised_by_cvxpy(*, objective: type[Supervised] = Supervised) -> Stated:
 
     channels = strategies.well_scaled_channels(2, samples=2)
     return holds_on(channels, agrees, examples=40, scope="K = 2, N = 2, condition number to 1,000")
+
+
+@claim(
+    over={"h": array((2, 2), NON_NEGATIVE), "weight": NON_NEGATIVE},
+    title="the semi-supervised term removes that local minimum",
+    source="Song, section IV, (14)",
+    faults={"too weak a term": {"least_weight": "1/4"}},
+    reading="The paper offers (14) as a remedy for Claim 1's trap, without a proof. We check it "
+    "where the trapped sample is among the labelled ones. Other local minima may remain.",
+    argument="The two samples are linearly independent, so the weights can lower this one output "
+    "and keep the other three.",
+)
+def regulariser_removes_trap(h: Array, weight: Term, *, least_weight: Any = "1/2") -> Stated:
+    r"""With $\lambda \ge 1/2$ in (14), on any channel labelled (0, 1), the powers (1, 0) are not
+    stationary: the objective improves as $p_1$ falls.
+    """
+    powers = exact(TRAPPED[:1])
+    slopes = Unsupervised(LINEAR, h[None]).power_gradient(powers)
+    pull = Supervised(LINEAR, h[None], TRUE_LABELS[:1]).power_gradient(powers)
+    return implies(weight >= exact(least_weight), (slopes + weight * pull)[0, 0] > 0)

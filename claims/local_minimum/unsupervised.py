@@ -139,5 +139,5 @@ def descent_is_trapped(*, run: Run) -> Stated:
         mean_in=(0.01, None),
         test="proportion",
         quantity="share of starts that end at (6)",
-        scope="the channels of bad_local_minimum",
+        scope="the channels of `bad_local_minimum`",
     )

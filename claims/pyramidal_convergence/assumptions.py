@@ -91,8 +91,14 @@ def assumptions_satisfiable(
             "Assumption 3": (named("first margin", first) >= 1)
             & (named("second margin", second) >= 1)
             & (named("alpha_0, at least", quantities.alpha0) > 0),
-            "lambda_f is a lower bound": instance.all_above(layers[0], lambda_f),
-            "data_norm is an upper bound": instance.all_below(data, data_norm),
+            "lambda_f is a lower bound": named(
+                "least pivot of F F^T - lambda_f^2", instance.spare(layers[0], lambda_f)
+            )
+            > 0,
+            "data_norm is an upper bound": named(
+                "least pivot of data_norm^2 - h h^T", instance.spare(data, data_norm, -1)
+            )
+            > 0,
         }
 
     def witness() -> dict[str, Any]:

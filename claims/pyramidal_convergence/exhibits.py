@@ -25,10 +25,10 @@ def loss_against_bound(run: Run) -> list[Exhibit]:
         Plot(
             "The supervised loss and its geometric bound",
             "step m",
-            "loss",
+            "supervised loss (squared power)",
             series,
             y_log=True,
-            caption="Gradient descent in torch on the network of assumptions_satisfiable.",
+            caption="Gradient descent in torch on the network of `assumptions_satisfiable`.",
         ),
         Table(
             "How loose the bound is",

@@ -3,15 +3,25 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import TERMS, pivots, positive
+from powerproof.claims._song.exact import TERMS, pivots
 from powerproof.numerics.formulas import Array
-from powerproof.numerics.networks import Network, SmoothLeakyRelu, Supervised, squared_norm
+from powerproof.numerics.networks import (
+    Network,
+    Objective,
+    Sigmoid,
+    SmoothLeakyRelu,
+    Supervised,
+    Unsupervised,
+    descend,
+    squared_norm,
+)
 from powerproof.numerics.networks.initialisation import InitialConditions, initial_conditions
-from powerproof.verify import Formula, Term, exact, sqrt
+from powerproof.verify import Term, exact, minimum, sqrt
 
 AMPLITUDES = np.array([[4, 1, 1, 1], [1, 4, 1, 2], [2, 1, 4, 1], [1, 1, 1, 4]]).reshape(4, 2, 2)
 LABELS = np.array([[1, 0], [0, 1], [1, 0], [0, 1]])
@@ -23,6 +33,7 @@ STEPS = ("6e-11", "1.6e-8")
 """A cautious step, and one of about the reciprocal of the loss's largest curvature."""
 
 NETWORK = Network(SmoothLeakyRelu(exact(GAMMA), 1), functions=TERMS)
+EXACT = Supervised(NETWORK, exact(AMPLITUDES), LABELS)
 IN_FLOATS = Supervised(Network(SmoothLeakyRelu(float(GAMMA), 1)), AMPLITUDES, LABELS)
 
 
@@ -41,13 +52,13 @@ def bracket(value: float) -> tuple[Fraction, Fraction]:
     return below, below + Fraction(1, 1000)
 
 
-def all_above(matrix: Array, bound: Any) -> Formula:
-    """Every singular value of a square matrix exceeds the bound."""
-    return positive(pivots(matrix @ matrix.T - np.eye(len(matrix), dtype=int) * bound**2))
+def spare(matrix: Array, bound: Any, sign: int = 1) -> Term:
+    """Positive exactly if all singular values of a square matrix are above the bound.
 
-
-def all_below(matrix: Array, bound: Any) -> Formula:
-    return positive(pivots(np.eye(len(matrix), dtype=int) * bound**2 - matrix @ matrix.T))
+    With sign -1, exactly if all are below it.
+    """
+    shifted = matrix @ matrix.T - np.eye(len(matrix), dtype=int) * bound**2
+    return minimum(pivots(sign * shifted))
 
 
 def conditions(
@@ -63,3 +74,24 @@ def conditions(
         data_frobenius=sqrt(squared_norm([objective.amplitudes])),
         root_loss=sqrt(objective.loss(start(scales))),
     )
+
+
+@cache
+def supervised_run(step: Fraction, steps: int) -> tuple[Array, Array]:
+    return _unrolled(EXACT, start(exact(SCALES)), step, steps)
+
+
+@cache
+def unsupervised_run(kind: type[Unsupervised], step: Fraction, steps: int) -> tuple[Array, Array]:
+    """The same widths and channels behind a sigmoid, from layers of half the identity."""
+    objective = kind(Network(NETWORK.hidden, Sigmoid(), TERMS), EXACT.amplitudes)
+    return _unrolled(objective, start(exact(["1/2"] * 3)), step, steps)
+
+
+def _unrolled(
+    objective: Objective, weights: list[Array], step: Fraction, steps: int
+) -> tuple[Array, Array]:
+    """As closed terms: the loss at each iterate, and the squared gradient at all but the last."""
+    path = list(descend(objective, weights, exact(step), steps))
+    slopes = [squared_norm(objective.gradient(iterate)) for iterate in path[:-1]]
+    return exact([objective.loss(iterate) for iterate in path]), exact(slopes)

@@ -8,7 +8,7 @@ import numpy as np
 
 from powerproof.claims._song.exact import NON_NEGATIVE, REAL, TERMS, equal
 from powerproof.claims._song.faults import FlippedGradient
-from powerproof.claims._song.samples import NETWORKS, Sample, autograd, networks
+from powerproof.claims._song.samples import NETWORKS, Sample, autograd, distance, networks
 from powerproof.claims.pyramidal_convergence import instance
 from powerproof.claims.pyramidal_convergence.assumptions import activation
 from powerproof.numerics.formulas import Array
@@ -19,19 +19,19 @@ from powerproof.numerics.networks import (
     Sigmoid,
     Unsupervised,
     on_torch,
-    squared_norm,
 )
 from powerproof.numerics.networks.kronecker import gradient_matrix, jacobian, layer_jacobian, vec
-from powerproof.numerics.networks.smoothness import Bounds
 from powerproof.verify import (
     Formula,
     Stated,
+    Term,
     all_of,
     array,
     at_most,
     claim,
     close,
     derivative,
+    exact,
     for_all,
     holds_on,
     implies,
@@ -44,7 +44,7 @@ def near(found: Floats, expected: Floats) -> Any:
 
 
 @claim(
-    title="the Kronecker formulas for the gradient and the Jacobian",
+    title="the Kronecker formulas give the gradient and the Jacobian",
     source="Song, Lemma 1",
     depends_on=[activation],
     faults={
@@ -74,6 +74,7 @@ def lemma_1(
         return all_of(formulas)
 
     def by_autograd(x: Sample) -> Any:
+        """Both formulas, and backpropagation, agree with torch's autograd in each layer."""
         problem, weights = x.unsupervised(objective), x.weights()
         in_torch = on_torch(problem)
         gradients, jacobians = autograd(in_torch.loss, weights), autograd(in_torch.powers, weights)
@@ -103,13 +104,32 @@ def lemma_1(
     }
 
 
-def pair(x: Sample, distance: float) -> tuple[list[Floats], list[Floats], Bounds, float]:
-    """Two sets of weights, the bounds that cover both, and how far apart they are."""
-    a = x.weights()
-    b = [layer + distance * move for layer, move in zip(a, x.weights(draw=1), strict=True)]
-    norms = [max(np.linalg.norm(u, 2), np.linalg.norm(v, 2)) for u, v in zip(a, b, strict=True)]
-    apart = distance * np.sqrt(squared_norm(x.weights(draw=1)))
-    return a, b, Bounds(x.amplitudes, norms, x.activation.beta), apart
+@claim(
+    title="the sigmoid has slope at most 1/4 and a Lipschitz derivative",
+    source="Song, (10) and Lemma 2",
+    faults={"bounds a tenth tighter": {"tighten": "11/10"}},
+)
+def sigmoid_is_smooth(*, tighten: Any = 1) -> Stated:
+    r"""The output layer keeps each power in (0, 1). Its slope is at most 1/4, as (41) needs, and
+    $\beta'$ in (42) can be $1/(6 \sqrt{3})$.
+    """
+
+    def in_the_power(z: Term) -> Formula:
+        p, slope = Sigmoid().value(z, TERMS), Sigmoid().slope(z, TERMS)
+        first, second = derivative(p, z), derivative(slope, z)
+        in_range = (p > 0) & (p < 1)
+        return all_of(
+            [in_range, first == slope, slope == p * (1 - p), second == slope * (1 - 2 * p)]
+        )
+
+    def bounded(p: Term) -> Formula:
+        slope: Term = exact(tighten) * p * (1 - p)
+        return all_of([4 * slope <= 1, 108 * (slope * (1 - 2 * p)) ** 2 <= 1])
+
+    return {
+        "its derivatives in terms of the power": for_all({"z": REAL}, in_the_power),
+        "their size": for_all({"p": (0, 1)}, bounded),
+    }
 
 
 def under(value: Any, bound: Any) -> Any:
@@ -117,9 +137,9 @@ def under(value: Any, bound: Any) -> Any:
 
 
 @claim(
-    title="bounds on the outputs, the gradient and their changes",
+    title="the layers' norms bound the outputs, the gradient and their changes",
     source="Song, Lemma 2, (39)-(42)",
-    depends_on=[activation, lemma_1],
+    depends_on=[activation, sigmoid_is_smooth, lemma_1],
     faults={"bounds ten times too tight": {"tighten": 10}},
 )
 def lemma_2(*, tighten: int = 1) -> Stated:
@@ -131,9 +151,10 @@ def lemma_2(*, tighten: int = 1) -> Stated:
         return tighten * (slope * (f @ w)) ** 2 <= (f @ f) * (w @ w)
 
     def holds(x: Sample) -> Any:
+        """(39)-(42) hold in each layer, for a near and a distant pair of weights."""
         problem, checks = x.unsupervised(), []
-        for distance in (1e-3, 1):
-            a, b, bounds, apart = pair(x, distance)
+        for spread in (1e-3, 1):
+            a, b, bounds, apart = x.pair(spread)
             *hidden, powers = problem.network.outputs(a, x.amplitudes)
             upstream = np.linalg.norm(problem.power_gradient(powers))
             sides = [
@@ -174,14 +195,17 @@ def jacobian_is_lipschitz(*, tighten: int = 1) -> Stated:
     """
 
     def holds(x: Sample) -> Any:
+        """The three bounds hold for a pair of nearby weights."""
         problem = x.unsupervised()
-        a, b, bounds, apart = pair(x, 1e-2)
+        a, b, bounds, apart = x.pair(1e-2)
         at_a, at_b = (jacobian(problem.network, w, x.amplitudes) for w in (a, b))
-        change = [u - v for u, v in zip(problem.gradient(a), problem.gradient(b), strict=True)]
         sides = [
             (np.linalg.norm(at_a, 2), bounds.jacobian),
             (np.linalg.norm(at_a - at_b, 2), bounds.layer_jacobian_lipschitz * apart),
-            (np.sqrt(squared_norm(change)), bounds.unsupervised_lipschitz() * apart),
+            (
+                distance(problem.gradient(a), problem.gradient(b)),
+                bounds.unsupervised_lipschitz() * apart,
+            ),
         ]
         return [under(tighten * value, bound) for value, bound in sides]
 

@@ -32,12 +32,12 @@ def cubic_slope(a: Term, b: Term, t: Any) -> Any:
 
 
 @claim(
-    title="the descent lemma, with the Lipschitz bound along the segment",
+    title="the descent lemma holds, given the Lipschitz bound along the segment",
     source="Song, Lemma 3, (43)",
     faults={"C/4 for C/2": {"divisor": 4}},
     argument=r"Put $d = y - x$ and $u = \nabla f(x + t d) - \nabla f(x)$. The right side of (43) "
     r"at $x + t d$, less its left side, is 0 at t = 0 and has derivative $C t \|d\|^2 - u \cdot d$. "
-    "That is not negative, by the part on coordinates summed over them, in any dimension.",
+    "Summing the inequality for each coordinate shows that this is not negative, in any dimension.",
 )
 def lemma_3_along_segment(*, divisor: int = 2) -> Stated:
     r"""If $\|\nabla f(z) - \nabla f(x)\| \le C \|z - x\|$ for every z between x and y, then
@@ -63,14 +63,14 @@ def lemma_3_along_segment(*, divisor: int = 2) -> Stated:
 
 @claim(
     over={"a": (-5, 5), "b": (-5, 5), "c": (1, 5)},
-    title="the descent lemma, with the Lipschitz bound at x and y only",
+    title="the descent lemma needs the Lipschitz bound at x and y only",
     source="Song, Lemma 3, (43)",
     expect="refuted",
     repaired_by=lemma_3_along_segment,
     reading="The lemma fixes x and y and assumes the bound for that pair, and (45) and (58) supply "
     "it for that pair alone. If it is assumed for all pairs, the lemma is the standard one. "
     "The proof's constants do hold along the segment, so nothing else is lost.",
-    erratum="Assume the Lipschitz bound at every point between x and y.",
+    erratum="In Lemma 3, assume the Lipschitz bound at every point between x and y.",
 )
 def lemma_3_end_points(a: Term, b: Term, c: Term) -> Stated:
     r"""If $|f'(y) - f'(x)| \le C |y - x|$, then (43) holds. Here $f(t) = a t^2 + b t^3$, x = 0 and
@@ -117,7 +117,7 @@ def full_hessian_step(*, tighten: int = 1) -> Stated:
                 slope = derivative(slope, p[user])
             identities.append(slope == np.prod(g[list(users)]) * share)
         return {
-            "their size": all_of((-1 <= tighten * s) & (tighten * s <= 1) for s in shares.values()),  # noqa: SIM300
+            "their size": all_of(abs(tighten * share) <= 1 for share in shares.values()),
             "their form": all_of(identities),
         }
 
@@ -126,7 +126,7 @@ def full_hessian_step(*, tighten: int = 1) -> Stated:
 
 
 @claim(
-    over={"g": array((2, 2), (0, 5)), "p": array(2, UNIT), "v": array(2, (-1, 1))},
+    over={"g": array((2, 2), (1, 5)), "p": array(2, ("1/10", "9/10")), "v": array(2, (-1, 1))},
     title="the Hessian's diagonal bounds the change in the gradient",
     source="Song, (49)-(51)",
     expect="refuted",

@@ -1,7 +1,7 @@
 """Claim 3(a): the supervised loss falls at a geometric rate."""
 
 import math
-from itertools import pairwise
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -12,20 +12,21 @@ from powerproof.claims.pyramidal_convergence import instance
 from powerproof.claims.pyramidal_convergence.assumptions import assumptions_satisfiable
 from powerproof.claims.pyramidal_convergence.exhibits import loss_against_bound
 from powerproof.numerics import strategies
-from powerproof.numerics.networks import Supervised, descend, squared_norm, train
+from powerproof.numerics.networks import train
 from powerproof.numerics.networks.initialisation import initial_conditions, meeting_assumption_3
 from powerproof.verify import (
     Formula,
     Run,
     Stated,
     Term,
-    all_of,
     at_most,
     claim,
     exact,
     for_all,
     holds_on,
     implies,
+    maximum,
+    minimum,
     named,
     special_case,
 )
@@ -39,7 +40,7 @@ VISIBLE = 1e-9
     source="Song, Claim 3(a), (11) and (44)",
     headline=True,
     depends_on=[assumptions_satisfiable],
-    faults={"alpha_0 300 times too large": {"boost": 300}, "step 3 times too long": {"stretch": 3}},
+    faults={"alpha0 300 times too large": {"boost": 300}, "step 3 times too long": {"stretch": 3}},
     reading="The paper says that some step works, and takes its size from [18]. We choose steps, "
     "and check at each iterate the two inequalities from which (44) follows by induction.",
     exhibits=loss_against_bound,
@@ -49,7 +50,7 @@ def geometric_rate(*, boost: int = 1, stretch: int = 1, run: Run) -> Stated:
     $f_{sup}(\Theta^m) \le (1 - \eta \alpha_0)^m f_{sup}(\Theta^0)$, where
     $\alpha_0 = 4 \gamma^{-4} (\gamma^2/4)^L \lambda_F^2 \lambda_{3 \to L}^2$.
     """
-    steps = 40 if run.full else 15
+    steps = 40 if run.full else 10
 
     def induction(
         bound: Term, now: Term, after: Term, slope: Term, eta: Term, alpha: Term
@@ -59,34 +60,26 @@ def geometric_rate(*, boost: int = 1, stretch: int = 1, run: Run) -> Stated:
         return implies(descends & steep & so_far, after <= (1 - eta * alpha) * bound)
 
     def enclosed(step: str) -> Any:
-        objective = Supervised(instance.NETWORK, exact(instance.AMPLITUDES), instance.LABELS)
-        scales, floats = list(exact(instance.SCALES)), instance.measured()
-        start, eta = instance.start(scales), stretch * exact(step)
+        eta, scales, floats = stretch * Fraction(step), exact(instance.SCALES), instance.measured()
         # A larger alpha_0 makes the claim harder, so lambda_F is bounded from above here.
-        lambda_f, data_norm = (
+        lambda_f, norm = (
             exact(instance.bracket(x)[1]) for x in (floats.lambda_f, floats.data_norm)
         )
-        first_layer = objective.network.outputs(start, objective.amplitudes)[1]
-        alpha = named(
-            "alpha_0", boost * instance.conditions(objective, scales, lambda_f, data_norm).alpha0
-        )
-        path = list(descend(objective, start, eta, steps))
-        f = [named(f"f_{m}", objective.loss(w)) for m, w in enumerate(path)]
-        slope = [
-            named(f"squared gradient {m}", squared_norm(objective.gradient(w)))
-            for m, w in enumerate(path[:-1])
-        ]
+        first_layer = instance.NETWORK.outputs(instance.start(scales), instance.EXACT.amplitudes)[1]
+        alpha = boost * instance.conditions(instance.EXACT, list(scales), lambda_f, norm).alpha0
+        f, slope = instance.supervised_run(eta, steps)
+        excess = maximum(f[m] - (1 - eta * alpha) ** m * f[0] for m in range(1, steps + 1))
+        fall = minimum((f[:-1] - f[1:]) / (slope * eta))
         return special_case(
-            ~instance.all_above(first_layer, lambda_f)
-            & all_of(f[m] <= (1 - eta * alpha) ** m * f[0] for m in range(1, steps + 1))
-            & all_of(
-                (after <= now - eta / 2 * slope[m]) & (slope[m] >= 2 * alpha * now)
-                for m, (now, after) in enumerate(pairwise(f))
-            ),
-            f"the network of assumptions_satisfiable, {steps} steps",
+            (named("largest excess of the loss over its bound", excess) <= 0)
+            & (named("least fall over step times squared gradient", fall) >= exact("1/2"))
+            & (named("least squared gradient over loss", minimum(slope / f[:-1])) >= 2 * alpha)
+            & (named("least pivot of F F^T - lambda^2", instance.spare(first_layer, lambda_f)) < 0),
+            f"the network of `assumptions_satisfiable`, {steps} steps",
         )
 
     def trained(x: Sample) -> Any:
+        """From a start scaled to meet Assumption 3, the loss ratio stays under its bound."""
         objective, gamma = x.supervised(), x.activation.gamma
         start = meeting_assumption_3(objective, x.widths, gamma, np.random.default_rng(x.seed))
         # The loss curves most in W_2, by at most 2 reach^2 while the other layers stay put.

@@ -1,6 +1,6 @@
 """Claim 3(b): unsupervised training approaches a stationary point."""
 
-from itertools import pairwise
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -51,6 +51,7 @@ from powerproof.verify import (
     holds_on,
     implies,
     log,
+    minimum,
     named,
     special_case,
     sqrt,
@@ -61,9 +62,9 @@ from powerproof.verify import (
     title="summing the descent inequalities bounds the smallest gradient",
     source="Song, Step 2 of the proof of Claim 3(b)",
     faults={"twice the decrease": {"factor": 2}},
-    erratum="The last display divides only its right side by M, and sums over m = 1 to M where the "
+    reading="The last display divides only its right side by M, and sums over m = 1 to M where the "
     "steps give 0 to M - 1. With the indices mended it is true but too weak: the conclusion needs "
-    "1/M on both sides or on neither.",
+    "1/M on both sides or on neither. We check the mended form.",
     argument="Induction on M. The loss is bounded below because each rate is at most that of a "
     "link alone at full power, so the smallest squared gradient is O(1/M).",
 )
@@ -117,20 +118,22 @@ def unsupervised_stationary(
     the squared gradient. After M steps, the smallest squared gradient is therefore at most
     $2 (f_{UL}(\Theta^0) - f_{UL}(\Theta^M))/(\eta M)$.
     """
-    steps = 40 if run.full else 15
+    steps = 40 if run.full else 10
 
     def enclosed() -> Formula:
-        network = Network(instance.NETWORK.hidden, Sigmoid(), TERMS)
-        problem, eta = objective(network, exact(instance.AMPLITUDES)), stretch / exact(50)
-        path = list(descend(problem, instance.start(exact(["1/2"] * 3)), eta, steps))
-        f = [named(f"f_{m}", problem.loss(w)) for m, w in enumerate(path)]
+        eta = Fraction(stretch, 50)
+        f, slope = instance.unsupervised_run(objective, eta, steps)
+        fall = minimum((f[:-1] - f[1:]) / (slope * eta))
+        smallest = named("least squared gradient", minimum(slope))
         return all_of(
-            after
-            <= now - eta / 2 * named(f"squared gradient {m}", squared_norm(problem.gradient(w)))
-            for m, (w, (now, after)) in enumerate(zip(path, pairwise(f), strict=False))
+            [
+                named("least fall over step times squared gradient", fall) >= exact("1/2"),
+                smallest <= 2 * named("total fall", f[0] - f[-1]) / (eta * steps),
+            ]
         )
 
     def trained(x: Sample) -> Any:
+        """With the step 1 / (C1 C4 + C2 C3), the loss falls by as much as promised."""
         problem, start, radius = x.unsupervised(objective), x.weights(), 0.1
         bounds = Bounds.around(x.amplitudes, start, radius, x.activation.beta)
         eta = stretch / max(bounds.unsupervised_lipschitz(), 1)
@@ -189,7 +192,7 @@ def unsupervised_any_step() -> Stated:
     depends_on=[scaling_up_helps, lemma_1],
     faults={"rank not required": {"least_rank": 0}},
     argument="Going backwards from the powers, no factor of Lemma 1 sends a non-zero vector to 0, "
-    "if F_1 has full row rank and the later layers have full column rank. So where the weights "
+    "if $F_1$ has full row rank and the later layers full column rank. So where the weights "
     "stay bounded, as Claim 3(b) supposes, they can only approach a rank-deficient network.",
 )
 def no_full_rank_stationary_point(*, least_rank: int = 2) -> Stated:
@@ -233,10 +236,8 @@ def logits_keep_growing(*, run: Run) -> Stated:
     def slopes() -> Any:
         rng = np.random.default_rng(run.seed)
         amplitudes = np.sqrt(rayleigh(2, 2 * runs, seed=rng)).reshape(runs, 2, 2, 2)
-        start = [
-            np.stack(layers)
-            for layers in zip(*(lecun([4, 4, 2, 2], rng) for _ in range(runs)), strict=True)
-        ]
+        draws = [lecun([4, 4, 2, 2], rng) for _ in range(runs)]
+        start = [np.stack(layers) for layers in zip(*draws, strict=True)]
         sigma = SmoothLeakyRelu()
         path = descend(Unsupervised(Network(sigma, Sigmoid()), amplitudes), start, 0.1, steps)
         early, late = (

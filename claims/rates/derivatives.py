@@ -39,9 +39,10 @@ from powerproof.verify import (
 )
 
 
-def any_problem(users: int) -> dict[str, Any]:
-    per_user = array(users, NON_NEGATIVE)
-    return {"g": array((users, users), NON_NEGATIVE), "p": per_user, "w": per_user, "n": per_user}
+def any_problem(users: int, least_noise: int = 0) -> dict[str, Any]:
+    """A least noise of 1 only fixes the unit of the gains, and makes each division plainly safe."""
+    g, per_user = array((users, users), NON_NEGATIVE), array(users, NON_NEGATIVE)
+    return {"g": g, "p": per_user, "w": per_user, "n": array(users, (least_noise, None))}
 
 
 def as_printed(g: Array, p: Array, n: Array, w: Array, log1p: Callable[[Any], Any]) -> Any:
@@ -72,11 +73,12 @@ def model(
         return implies(positive(n), formula(g, p, n, w) == as_printed(g, p, n, w, log1p))
 
     def on_numbers(x: Problem) -> Any:
+        """`sum_rate` is (1) in bits, summed entry by entry, to 12 digits."""
         bits = as_printed(x.gains, x.powers, x.noise, x.weights, math.log1p) / math.log(2)
         return close(in_bits(x.gains, x.powers, x.noise, x.weights), bits, tolerance=1e-12 * bits)
 
     return {
-        "on symbols": special_case(for_all(any_problem(3), same), "K = 3"),
+        "on symbols": special_case(for_all(any_problem(3, least_noise=1), same), "K = 3"),
         "on numbers": holds_on(strategies.problems(), on_numbers, scope="K up to 5"),
     }
 
@@ -109,7 +111,9 @@ def gradient(*, closed_form: Callable[..., Array] = formulas.rate_gradient) -> S
 
     return {
         "each pair of links": for_all(any_problem(2), by_the_engine, scope="any K"),
-        "three users, differentiated by sympy": for_all(any_problem(3), by_sympy, scope="any K"),
+        "three users, differentiated by sympy": for_all(
+            any_problem(3, least_noise=1), by_sympy, scope="any K"
+        ),
     }
 
 
@@ -126,6 +130,7 @@ def gradient_on_numbers(*, in_bits: Callable[..., Any] = rates.rate_gradient) ->
     """On random channels of every kind, `rate_gradient` is torch's derivative of formula (1)."""
 
     def agrees(x: Problem) -> Any:
+        """`rate_gradient` agrees with autograd on (1), to 10 digits of each entry's terms."""
         import torch
 
         g, n, w = map(torch.tensor, (x.gains, x.noise, x.weights))
@@ -173,7 +178,9 @@ def scaling_up_helps(*, noise_counts: int = 1) -> Stated:
     link = dict.fromkeys(("signal", "others", "noise"), NON_NEGATIVE) | {"t": (1, 1)}
     return {
         "each link's term": for_all(link, one_link, scope="any K"),
-        "the terms add up, for three users": for_all(any_problem(3), summed, scope="any K"),
+        "the terms add up, for three users": for_all(
+            any_problem(3, least_noise=1), summed, scope="any K"
+        ),
         "the consequence, for two users": for_all(
             {"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}, full_power, scope="any K"
         ),

@@ -21,43 +21,35 @@ from powerproof.verify import (
     for_all,
     holds_on,
     implies,
+    maximum,
 )
+
+CORNERS = ((1, 0), (0, 1), (1, 1))
 
 
 @claim(
     over={"g": array((2, 2), NON_NEGATIVE)},
     title="two users: some optimum is on/off",
     source="Song, section III, citing [13] and [14]",
-    faults={"unequal weights": {"weights": (1, 3)}, "never both on": {"other_user": (0,)}},
-    argument="Each feasible p is t (1, q) or t (q, 1), where t is its larger entry, so the parts "
-    "chain together.",
+    faults={"unequal weights": {"weights": (1, 3)}, "never both on": {"corners": CORNERS[:2]}},
 )
 def two_users_on_off(
-    g: Array, *, weights: Sequence[int] = (1, 1), other_user: Sequence[int] = (0, 1)
+    g: Array, *, weights: Sequence[int] = (1, 1), corners: Sequence[Sequence[int]] = CORNERS
 ) -> Stated:
     """For two users of equal weight, on any channel, (1, 0), (0, 1) or (1, 1) solves (1)."""
 
-    def r(*powers: Any) -> Any:
-        return rate(g, powers, weights=np.array(weights))
+    def on_off(p: Array) -> Any:
+        best = maximum(rate(g, corner, weights=np.array(weights)) for corner in corners)
+        return rate(g, p, weights=np.array(weights)) <= best
 
     def units(share: Array, limit: Array, noise: Array) -> Formula:
         rescaled = g * limit / noise[:, None]
         return implies(positive(noise), rate(g, share * limit, noise) == rate(rescaled, share))
 
-    def scaling(t: Term, p: Array) -> Formula:
-        return r(*(t * p)) <= r(*p)
-
-    def edges(q: Term) -> dict[str, Formula]:
-        return {
-            "user 1": any_of(r(1, q) <= r(1, end) for end in other_user),
-            "user 2": any_of(r(q, 1) <= r(end, 1) for end in other_user),
-        }
-
     per_user = array(2, NON_NEGATIVE)
     scope = "K = 2, all gains, noises and power limits"
     return {
-        "an edge is best at an end": for_all({"q": UNIT}, edges, scope=scope),
-        "scaling down never helps": for_all({"t": UNIT, "p": array(2, UNIT)}, scaling, scope=scope),
+        "no powers beat the best corner": for_all({"p": array(2, UNIT)}, on_off, scope=scope),
         "noise and limits of 1 lose nothing": for_all(
             {"share": array(2, UNIT), "limit": per_user, "noise": per_user}, units, scope=scope
         ),
@@ -68,13 +60,14 @@ def two_users_on_off(
     title="two users: on/off beats a grid of powers",
     source="Song, section III",
     depends_on=[two_users_on_off],
-    faults={"never both on": {"corners": ((1, 0), (0, 1))}},
+    faults={"never both on": {"corners": CORNERS[:2]}},
 )
-def two_users_on_numbers(*, corners: Sequence[Sequence[int]] = ((1, 0), (0, 1), (1, 1))) -> Stated:
+def two_users_on_numbers(*, corners: Sequence[Sequence[int]] = CORNERS) -> Stated:
     """On random two-user channels, no point of a 21 by 21 grid beats the best on/off powers."""
     grid = np.array(list(product(np.linspace(0, 1, 21), repeat=2)))
 
     def holds(x: Problem) -> Any:
+        """No point of the grid has a higher sum rate than the best corner."""
         best = sum_rate(x.gains, np.array(corners) * x.p_max, x.noise).max()
         return at_most(sum_rate(x.gains, grid * x.p_max, x.noise), best, tolerance=1e-12 * best)
 

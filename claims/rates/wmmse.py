@@ -35,6 +35,7 @@ def wmmse_monotone(*, step: Callable[..., Array] = wmmse_step) -> Stated:
     """From any feasible powers, each WMMSE step leaves the weighted sum rate at least as high."""
 
     def rises(x: Problem) -> Any:
+        """The rate never falls, over ten reference steps and one of the compiled solver."""
         path = [x.powers]
         for _ in range(10):
             path.append(step(x.gains, path[-1], x.noise, x.p_max, x.weights))

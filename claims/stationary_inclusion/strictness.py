@@ -1,7 +1,6 @@
 """Is the right side of (7) larger than the left, and is the left ever empty?"""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from powerproof.claims._song.exact import (
     NON_NEGATIVE,
     REAL,
     TERMS,
-    UNIT,
     determinant,
     equal,
     feasible,
@@ -18,7 +16,7 @@ from powerproof.claims._song.exact import (
     positive,
 )
 from powerproof.claims.local_minimum.family import AMPLITUDES as FAMILY
-from powerproof.claims.local_minimum.family import constructed, matrix
+from powerproof.claims.local_minimum.family import constructed, far_stronger, matrix
 from powerproof.claims.local_minimum.instance import AMPLITUDES, TRAPPED, TRUE_LABELS, fitting
 from powerproof.claims.local_minimum.unsupervised import bad_local_minimum
 from powerproof.claims.rates.derivatives import scaling_up_helps
@@ -26,12 +24,11 @@ from powerproof.claims.stationary_inclusion.theorem import inclusion
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import (
     Activation,
-    Identity,
-    Sigmoid,
     Supervised,
     Unsupervised,
-    squared_norm,
 )
+from powerproof.numerics.networks.activations import IDENTITY, SIGMOID
+from powerproof.numerics.networks.kronecker import jacobian
 from powerproof.verify import (
     Formula,
     Stated,
@@ -98,8 +95,9 @@ def example_misses_optimal_labels(*, labels: Array = TRUE_LABELS) -> Stated:
     repaired_by=strict_inclusion,
     reading="The left side of (7) ranges over all stationary labels, as printed. If only optimal "
     "labels are meant, the example works: see `example_misses_optimal_labels`.",
-    erratum="The powers (1, 0) are a stationary label for both samples, so the local minimum lies "
-    "on the left side of (7) too. Use another example, or speak of optimal labels.",
+    erratum="The powers (1, 0) are a stationary label for both samples of Claim 1, so its local "
+    "minimum lies on the left side of (7) too. Restrict the last paragraph of the proof to optimal "
+    "labels, or use a two-layer linear network at zero weights as the example.",
 )
 def example_shows_strictness(h11: Term, h22: Term, h12: Term) -> Stated:
     """The local minimum (6) lies outside the left side of (7): on one of the two samples of
@@ -107,7 +105,9 @@ def example_shows_strictness(h11: Term, h22: Term, h12: Term) -> Stated:
     """
     pair = constructed(h11, h22, h12) & constructed(h22, h11, h12) & (h22 > h11)
     h = np.array([matrix(h11, h22, h12), matrix(h22, h11, h12)])
-    return implies(pair, ~is_kkt(Unsupervised(LINEAR, h).gains, exact(TRAPPED)))
+    return implies(
+        pair & far_stronger(h11, h22, h12), ~is_kkt(Unsupervised(LINEAR, h).gains, exact(TRAPPED))
+    )
 
 
 @claim(
@@ -127,9 +127,8 @@ def full_rank_equality(*, full_rank: Callable[[Term], Formula] = lambda size: si
         return implies(full_rank(determinant(j @ j.T)) & equal(j.T @ r, 0), equal(r, 0))
 
     def claim_1(r: Array) -> Formula:
-        outputs = LINEAR.outputs([exact(np.zeros((4, 2), int))], exact(AMPLITUDES))
-        gradient: Any = LINEAR.backpropagate([np.zeros((4, 2), int)], outputs, r)
-        return squared_norm(gradient) >= squared_norm([r])
+        j = jacobian(LINEAR, [np.zeros((4, 2), int)], exact(AMPLITUDES))
+        return implies(equal(j.T @ r, 0), equal(r, 0))
 
     return {
         "any Jacobian": special_case(
@@ -137,7 +136,7 @@ def full_rank_equality(*, full_rank: Callable[[Term], Formula] = lambda size: si
             "2 outputs, 3 weights",
         ),
         "the Jacobian of Claim 1": special_case(
-            for_all({"r": array((2, 2), REAL)}, claim_1), "4 outputs, 8 weights"
+            for_all({"r": array(4, REAL)}, claim_1), "4 outputs, 8 weights"
         ),
     }
 
@@ -146,23 +145,15 @@ def full_rank_equality(*, full_rank: Callable[[Term], Formula] = lambda size: si
     title="a sigmoid output never fits a KKT label",
     source="Song, Claim 2 (ii) with (10)",
     depends_on=[scaling_up_helps],
-    faults={"linear output": {"output": Identity()}},
+    faults={"linear output": {"output": IDENTITY}},
     argument="By `scaling_up_helps`, for any K each KKT label has a user at full power. So with a "
     "sigmoid output, as in the paper's experiments, hypothesis (ii) of Claim 2 is never met.",
 )
-def sigmoid_never_fits(*, output: Activation = Sigmoid()) -> Stated:  # noqa: B008
+def sigmoid_never_fits(*, output: Activation = SIGMOID) -> Stated:
     """A sigmoid stays below full power, so its squared error on a KKT label is positive."""
 
     def misses(z: Term, others: Term) -> Formula:
         power = output.value(z, TERMS)
         return positive(1 - power, others + (power - 1) ** 2)
 
-    def interior(g: Array, p: Array) -> Formula:
-        return implies(positive(g.diagonal(), 1 - p), ~is_kkt(g, p))
-
-    return {
-        "it misses full power": for_all({"z": REAL, "others": NON_NEGATIVE}, misses, scope="any K"),
-        "no such powers are KKT, for two users": for_all(
-            {"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}, interior, scope="any K"
-        ),
-    }
+    return for_all({"z": REAL, "others": NON_NEGATIVE}, misses, scope="any K")

@@ -55,7 +55,7 @@ def lagrangian(loss: Any, powers: Array, lower: Array, upper: Array) -> Any:
         "labels solve the transposed channel": {"objective": transposed(rate)},
     },
     argument="To first order in any one weight, a differentiable network's outputs move along a "
-    "column of its Jacobian, which is arbitrary here. By the chain rule the derivative of (31) has "
+    "column of its Jacobian, which is arbitrary here up to the weight's unit. By the chain rule the derivative of (31) has "
     "one term for each sample and user, so the two induction steps cover every K and N. The other "
     "conditions in (32) are those of (34), once the outputs equal the labels.",
 )
@@ -90,7 +90,8 @@ def inclusion(*, sign: int = 1, objective: Callable[..., Any] = rate) -> Stated:
             labels_are_kkt += [all_of(entry >= 0 for entry in signed), equal(zero, 0)]
         outputs = labels + j * theta
         total = lagrangian(-objective(g, outputs).sum(), outputs, sign * lower, sign * upper)
-        return implies(all_of(labels_are_kkt), derivative(total, theta) == 0)
+        at_the_fit = theta == 0
+        return implies(at_the_fit & all_of(labels_are_kkt), derivative(total, theta) == 0)
 
     def sized(users: int, samples: int) -> Any:
         shape = (samples, users)
@@ -98,7 +99,7 @@ def inclusion(*, sign: int = 1, objective: Callable[..., Any] = rate) -> Stated:
             "g": array((*shape, users), NON_NEGATIVE),
             "labels": array(shape, UNIT),
             "lower": array(shape, NON_NEGATIVE),
-            "j": array(shape, REAL),
+            "j": array(shape, (-1, 1)),
             "theta": (0, 0),
         }
         ones = np.ones(shape, dtype=int)
@@ -141,6 +142,7 @@ def inclusion_on_networks(
     """
 
     def approaches(x: Sample) -> Any:
+        """Stationarity, slackness and feasibility in (32) hold to a multiple of sqrt(loss)."""
         import torch
 
         solved = solvers.wmmse(x.gains, tol=1e-9)
@@ -190,9 +192,10 @@ def inclusion_on_networks(
 def optimal_labels_solve_ul(
     *, solve: Callable[[Floats], Floats] = lambda gains: solvers.optimum(gains, tol=1e-3).powers
 ) -> Stated:
-    """If each label maximises (1), a zero-loss network has the least UL loss of all feasible ones."""
+    """If each label maximises (1), no feasible network has less UL loss than a zero-loss fit."""
 
     def is_least(gains: Floats) -> Any:
+        """No rival powers have a lower UL loss, beyond the solver's tolerance."""
         objective = Unsupervised(Network(), np.sqrt(gains))
         fitted = np.linalg.pinv(features(objective.amplitudes)) @ solve(gains)
         rivals = np.random.default_rng(0).uniform(-1, 2, (500, *gains.shape[:2])).clip(0, 1)
@@ -211,7 +214,7 @@ def optimal_labels_solve_ul(
         "lower": array(2, NON_NEGATIVE),
         "upper": array(2, NON_NEGATIVE),
     },
-    title="the stationarity condition, with each user's own multipliers",
+    title="stationarity involves only each user's own multipliers",
     source="Song, (33) and (34)",
     faults={"multipliers' sign flipped": {"sign": -1}},
 )
@@ -234,7 +237,7 @@ def stationarity(g: Array, p: Array, lower: Array, upper: Array, *, sign: int = 
 @claim(
     over={"g": array((2, 2), UNIT), "p": array(2, UNIT), "lower": array(2, UNIT)}
     | {"upper": array(2, UNIT)},
-    title="the stationarity condition as printed",
+    title="stationarity sums the multipliers over the users",
     source="Song, (32) and (34)",
     expect="refuted",
     repaired_by=stationarity,

@@ -39,6 +39,9 @@ class Sigmoid:
         return power * (1 - power)
 
 
+SIGMOID = Sigmoid()
+
+
 @dataclass(frozen=True)
 class SmoothLeakyRelu:
     """A leaky ReLU blurred by a Gaussian, which meets Song's Assumption 2.
