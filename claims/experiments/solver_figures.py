@@ -105,8 +105,8 @@ def strong_exhibits(run: Run) -> list[Table]:
             solvers.wmmse(draw(cross_amplitude=amplitude), tol=0, max_iter=100).rate
             for amplitude in (10, 10**0.5)
         )
-        rows.append([scenario.users, f"{figure:.2f}", *map(shown, rates)])
-    columns = ["K", "Published", "Amplitude x 10 (section V)", "Power x 10 (Figure 1)"]
+        rows.append([named(scenario), f"{figure:.2f}", *map(shown, rates)])
+    columns = ["Channels", "Published", "Amplitude x 10 (section V)", "Power x 10 (Figure 1)"]
     return [
         published_table(plan, "Table I: the labels", {"low": LOW_QUALITY, "high": HIGH_QUALITY}),
         Table("WMMSE under the two definitions of strong interference", columns, rows),

@@ -13,9 +13,9 @@ from powerproof.numerics.learners.forward import predict
 from powerproof.numerics.learners.labels import Source, wmmse_labels
 from powerproof.numerics.learners.recipe import equivariant_recipe
 from powerproof.numerics.learners.runs import run_learner
-from powerproof.numerics.learners.samples import Samples
+from powerproof.numerics.learners.samples import Samples, Singles
 from powerproof.numerics.learners.trainer import Trainer
-from powerproof.numerics.learners.trials import fresh_network
+from powerproof.numerics.learners.trials import fresh_network, one_thread
 from powerproof.numerics.learners.units import normalised
 from powerproof.numerics.solvers import optimum
 from powerproof.progress import progress
@@ -52,7 +52,7 @@ def label_samples(
     source: str, samples: Samples, pool: Samples, *, seed: int, device: torch.device
 ) -> Floats:
     """Fractions of the power limit for `samples`. A graph network learns from `pool`."""
-    graph = _trained_graph(pool, seed, device) if source == "graph" else None
+    proposals = _proposals(samples, pool, seed, device) if source == "graph" else None
     labels = np.empty(samples.weights.shape)
     with progress("labelling", len(samples)) as advance:
         for start in range(0, len(samples), _SAMPLES_AT_ONCE):
@@ -62,13 +62,13 @@ def label_samples(
             if source == "optimum":
                 labels[rows] = optimum(gains, weights=weights, advance=advance).powers
             else:
-                proposal = None if graph is None else predict(graph, piece).astype(float)
+                proposal = None if proposals is None else proposals[rows].astype(float)
                 labels[rows] = wmmse_labels(gains, weights, proposal)
                 advance(len(piece))
     return labels
 
 
-def _trained_graph(pool: Samples, seed: int, device: torch.device) -> torch.nn.Module:
+def _proposals(samples: Samples, pool: Samples, seed: int, device: torch.device) -> Singles:
     users = pool.weights.shape[-1]
     if len(pool) * users < 2:
         raise InputError("a graph network needs at least two links to learn from")
@@ -81,5 +81,6 @@ def _trained_graph(pool: Samples, seed: int, device: torch.device) -> torch.nn.M
         labels=pool.weights[:0],
         validation=pool[:1],
     )
-    run_learner(trainer, steps=GRAPH_STEPS, log_every=GRAPH_STEPS, settings={}, label="graph")
-    return network
+    with one_thread():
+        run_learner(trainer, steps=GRAPH_STEPS, log_every=GRAPH_STEPS, settings={}, label="graph")
+        return predict(network, samples)

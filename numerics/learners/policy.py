@@ -17,6 +17,7 @@ from powerproof.numerics.learners.devices import device_named
 from powerproof.numerics.learners.equivariant import EquivariantNetwork
 from powerproof.numerics.learners.forward import forward, on_device_of, predict, seeded
 from powerproof.numerics.learners.samples import Samples, Singles
+from powerproof.numerics.learners.threads import threads_for
 from powerproof.numerics.learners.units import normalised
 
 POLICY = "policy.safetensors"
@@ -38,7 +39,8 @@ class Policy:
                 f"the policy was trained for {self.users} users, but the channels have "
                 f"{channels.users}; only an equivariant network serves any number"
             )
-        fractions = predict(self.network, normalised(channels))
+        with threads_for(self.network):
+            fractions = predict(self.network, normalised(channels))
         _require_fractions(fractions)
         return channels.as_given(fractions * channels.p_max)
 

@@ -30,6 +30,7 @@ from powerproof.numerics.learners.recipe import (
 )
 from powerproof.numerics.learners.runs import Curve, resumable, run_learner
 from powerproof.numerics.learners.samples import Samples, Singles
+from powerproof.numerics.learners.threads import threads_for
 from powerproof.numerics.learners.trainer import Trainer
 from powerproof.numerics.learners.trials import fresh_network
 from powerproof.numerics.learners.units import fractions_of_limit, normalised
@@ -105,7 +106,7 @@ def train(
 
     samples = normalised(channels)
     kept, held_out = _split(channels.samples, known, seed)
-    taught = kept[: _label_count(method, labelled, min(known, len(kept)))]
+    taught = kept[: _label_count(method, labelled, known, len(kept))]
     pool = samples[kept]
     module = _network(network, inputs, pool, seed).to(target)
     require_usable(module, pool[:8])
@@ -137,9 +138,10 @@ def train(
         labels=fractions,
         validation=samples[held_out],
     )
-    curve = run_learner(
-        trainer, steps=steps, log_every=log_every, settings=settings, out=folder, label=method
-    )
+    with threads_for(module):
+        curve = run_learner(
+            trainer, steps=steps, log_every=log_every, settings=settings, out=folder, label=method
+        )
     if not math.isfinite(curve[-1]["validation_rate"]):
         raise InputError("training ended with a rate that is not finite; try a lower learning rate")
     module.load_state_dict(trainer.best_weights)
@@ -208,11 +210,13 @@ def _split(samples: int, known: int, seed: int) -> tuple[NDArray[np.int64], NDAr
     return order[:-held_out], order[-held_out:]
 
 
-def _label_count(method: Method, wanted: int | None, most: int) -> int:
+def _label_count(method: Method, wanted: int | None, known: int, kept: int) -> int:
     if method == "ul":
         return 0
+    most = min(known, kept)
     if wanted is None:
-        wanted = most if method == "sl" else min(most, FEW_LABELS)
+        # Labels given for only some channels are the few that the user means SSL to have.
+        wanted = most if method == "sl" or known <= kept else min(most, FEW_LABELS)
     if wanted < 2:
         raise InputError(f"the method {method} needs at least 2 labels, not {wanted}")
     if wanted > most:

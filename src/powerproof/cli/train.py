@@ -128,7 +128,7 @@ def learn(
         device=device,
         out=out,
     )
-    held_out = [array[trained.held_out] for array in problem]
+    held_out: list[Any] = [array[trained.held_out] for array in problem]
     summary = {
         "format": FORMAT,
         "method": method,

@@ -175,6 +175,22 @@ def test_a_diverging_run_stops_and_writes_no_policy(network, tmp_path):
     assert not (tmp_path / "policy.safetensors").exists()
 
 
+@pytest.mark.parametrize(("given", "used"), [(30, 30), (500, 500), (600, 400)])
+def test_ssl_uses_all_of_a_few_labels_and_a_few_of_all(given, used):
+    assert train("ssl", GAINS, labels=LABELS[:given], steps=1).labelled == used
+
+
+def test_a_small_network_trains_on_one_thread_and_gives_the_others_back():
+    network, seen, before = with_dropout(), [], torch.get_num_threads()
+    network.register_forward_hook(lambda *_: seen.append(torch.get_num_threads()))
+    torch.set_num_threads(2)
+    try:
+        train("ul", GAINS, network=network, steps=2)
+        assert (seen[-3:], torch.get_num_threads()) == ([1, 1, 1], 2)
+    finally:
+        torch.set_num_threads(before)
+
+
 def test_training_leaves_torchs_generator_alone():
     before = torch.get_rng_state()
     train("ul", GAINS, network=with_dropout(), steps=2)
