@@ -9,7 +9,7 @@ from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval, enclose
-from powerproof.verify.terms import Formula, Node, Term, defined, fold, ordered, substitute
+from powerproof.verify.terms import RELATIONS, Formula, Node, Term, defined, ordered, substitute
 
 _IMPLIES, _OR, _AND, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
 _INFIX = {
@@ -30,7 +30,7 @@ _GREEK = set(
     "psi omega Gamma Delta Theta Lambda Sigma Phi Psi Omega".split()
 )
 _NAME = re.compile(r"([^\W\d_]+)_?([^\W_]*)(?:\[([\d,]+)\])?('*)")
-_WORTH_ELIDING = 10
+_ELIDED_DEPTH, _WORTH_SHOWING, _OPERATOR = 8, 20, 3
 _MOST_ZEROS = 20
 
 UNUSED = "·"
@@ -46,6 +46,9 @@ class _Shown(NamedTuple):
         if self.binding >= binding:
             return self
         return _Shown(f"({self.text})", rf"\left({self.latex}\right)")
+
+
+_ELLIPSIS = _Shown("…", r"\cdots")
 
 
 def text(node: Node, limit: int = 1_500) -> str:
@@ -171,22 +174,43 @@ def _number(value: fmpq) -> _Shown:
     return _Shown(str(value), rf"\frac{{{value.p}}}{{{value.q}}}", _PRODUCT)
 
 
-def _show(root: Node, limit: int) -> _Shown:
-    def visit(node: Node, args: list[_Shown]) -> _Shown:
-        shown = _compose(node, args)
-        if len(shown.text) <= limit or not args:
-            return shown
-        if node.op in ("and", "or") and len(args) > 3:
-            args = [*args[:2], _Shown("…", r"\cdots"), args[-1]]
-        # Keep the top of the formula, and give up the longest operands.
-        while len((shown := _compose(node, args)).text) > limit:
-            longest = max(range(len(args)), key=lambda index: len(args[index].text))
-            if len(args[longest].text) < _WORTH_ELIDING:
-                break
-            args = [*args[:longest], _Shown("…", r"\cdots"), *args[longest + 1 :]]
-        return shown
+def _show(node: Node, limit: int, depth: int = _ELIDED_DEPTH) -> _Shown:
+    """From the top down, so that the cost follows what is printed and not the size of the term."""
+    if whole := _whole(node, limit):
+        return whole
+    if not depth or limit < _WORTH_SHOWING:
+        return _ELLIPSIS
+    args = _shown_args(node)
+    many = node.op in ("and", "or") and len(args) > 3
+    args = [*args[:2], args[-1]] if many else args
+    # Short operands stay whole, and the long ones share the room that is left.
+    short = [_whole(arg, limit // len(args)) for arg in args]
+    room = limit - sum(len(shown.text) + _OPERATOR for shown in short if shown)
+    parts = [
+        shown or _show(arg, room // short.count(None), depth - 1)
+        for arg, shown in zip(args, short, strict=True)
+    ]
+    if node.op not in RELATIONS and all(part is _ELLIPSIS for part in parts):
+        return _ELLIPSIS
+    return _compose(node, [*parts[:2], _ELLIPSIS, parts[2]] if many else parts)
 
-    return fold(root, visit)[root]
+
+def _whole(root: Node, limit: int) -> _Shown | None:
+    """None if it is too long. A name or a number always fits."""
+    nodes = [root]
+    for node in nodes:
+        nodes.extend(_shown_args(node))
+        if len(nodes) > max(limit, 1):
+            return None
+    shown: dict[Node, _Shown] = {}
+    for node in reversed(nodes):
+        if node not in shown:
+            shown[node] = _compose(node, [shown[arg] for arg in _shown_args(node)])
+    return shown[root] if len(nodes) == 1 or len(shown[root].text) <= limit else None
+
+
+def _shown_args(node: Node) -> Sequence[Node]:
+    return node.args[: {"named": 0, "derivative": 1}.get(node.op)]
 
 
 def _compose(node: Node, args: list[_Shown]) -> _Shown:

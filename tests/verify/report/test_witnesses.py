@@ -2,8 +2,9 @@ from fractions import Fraction
 
 import pytest
 
-from powerproof.verify import array, exact, for_all, printing, wording
+from powerproof.verify import array, exact, for_all, named, printing, wording
 from powerproof.verify.report.witnesses import Value, regrouped
+from powerproof.verify.terms import variable
 
 
 def test_entries_are_put_together_as_declared():
@@ -55,3 +56,17 @@ def test_a_summary_prints_arrays_whole_or_not_at_all():
 def test_a_quantifier_gives_the_shape():
     statement = for_all({"g": array((2, 3), (0, 1))}, lambda g: g.sum() <= 6)
     assert wording.stated(statement)["scope"] == "all g in [0, 1]^(2×3)"
+
+
+def test_a_huge_term_is_printed_from_the_top_at_the_cost_of_its_text(monkeypatch):
+    x = term = variable("x")
+    for _ in range(3000):
+        term = term * term + x
+    composed = []
+    compose = printing._compose
+    monkeypatch.setattr(printing, "_compose", lambda *a: composed.append(a) or compose(*a))
+    shown = printing.text(term <= named("bound", term + 1), 200)
+    assert shown.endswith(" + x ≤ bound")
+    assert "…" in shown
+    assert len(shown) < 250
+    assert len(composed) < 500
