@@ -94,6 +94,7 @@ class Brackets:
             at = samples[chunk]
             problem, memory = normalised(self.batch, at), scratch(users)
             allowance = self.allowance[at]
+            # Rounding can hold a bound up, so a gap near zero might never be reached.
             gaps = np.maximum(self.tol - 1.05 * allowance, allowance / 8) / problem.unit
             targets = np.zeros(len(at)) if floors is None else floors[chunk] / problem.unit
             fractions, rates = self.fractions[at], self.rate[at] / problem.unit
@@ -101,7 +102,8 @@ class Brackets:
             state, passed = State(gaps, fractions, rates, thresholds, boxes), 0
             while passed < len(at) and keep_going():
                 search(problem, state, self.margin, quota, run_length, memory)
-                new = slice(passed, passed := int(memory.cursor[SAMPLE]))
+                new = slice(passed, int(memory.cursor[SAMPLE]))
+                passed = new.stop
                 complete = np.isfinite(thresholds[new]) & (targets[new] <= rates[new] + gaps[new])
                 self.searched[at[new]] = complete
                 yield int(complete.sum())

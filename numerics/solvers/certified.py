@@ -17,7 +17,8 @@ from powerproof.progress import Advance
 
 MAX_OPTIMUM_USERS = 1000
 RESTARTS_PAY_FROM = 20
-"""With this many users, a better first point saves more search than it costs."""
+EASY_BOXES_PER_USER = 16
+"""With that many users, and more boxes than these, a better first point pays for itself."""
 
 
 def optimum(
@@ -56,6 +57,7 @@ def optimum(
         share_time(brackets, deadline)
     else:
         if batch.users >= RESTARTS_PAY_FROM:
+            brackets.search(brackets.unfinished(), quota=EASY_BOXES_PER_USER * batch.users)
             brackets.improve_points()
         brackets.search(brackets.unfinished())
     advance(batch.samples - brackets.reported)

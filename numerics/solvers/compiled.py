@@ -22,5 +22,5 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """A function that only kernels call."""
-    options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
     return cast(Function, njit(**options)(function))

@@ -138,11 +138,12 @@ def any_lane(mask: Mask) -> Any:
 
 
 def log1p_ratio(signal: Lanes, interference: Lanes) -> Lanes:
-    """log(1 + S / I) for S >= 0 and 1 <= I <= S + I < 1e300, to a relative error below 2e-14.
+    """log(1 + S / I) for S >= 0 and 1 <= I <= S + I < 1e300, to a relative error below 3e-14.
 
     The bits of S + I and I give an integer e with |log2(1 + S / I) - e| < 0.587. What is left is
     2 atanh z, where z = (S + I - 2^e I) / (S + I + 2^e I) and |z| < 0.201. Nine terms of that
-    series leave out less than z^18 / (19 (1 - z^2)) < 1.6e-14 of it.
+    series leave out less than z^18 / (19 (1 - z^2)) < 1.6e-14 of it, and it is at most 1.42
+    times the result.
     """
     return _compiled_only()
 

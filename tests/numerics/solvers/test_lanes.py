@@ -27,7 +27,7 @@ def test_the_logarithm_keeps_the_error_bound_that_the_allowance_assumes():
     assert result[0] == 0
     with ctx.workprec(128):
         for s, i, computed in zip(signal[1:], interference[1:], result[1:], strict=True):
-            assert abs(arb(computed) / (arb(s) / arb(i)).log1p() - 1) < 2e-14
+            assert abs(arb(computed) / (arb(s) / arb(i)).log1p() - 1) < 3e-14
 
 
 def test_lanes_are_not_for_interpreted_code():

@@ -89,6 +89,15 @@ def test_the_bounds_stand_without_help_from_good_points(draw):
     assert np.all(best / problem.unit <= thresholds + ALLOWANCE_IN_MARGINS * margin(5) * ceiling)
 
 
+@pytest.mark.parametrize("cross_amplitude", [2, 10])
+def test_twenty_users(cross_amplitude):
+    gains, reports = rayleigh(20, 4, seed=0, cross_amplitude=cross_amplitude), []
+    result = optimum(gains, advance=reports.append)
+    assert_brackets(result, exhaustive_on_off(gains).rate, 0.01)
+    assert sum(reports) == 4
+    assert min(reports) >= 0
+
+
 def test_renumbering_the_users_changes_nothing(draw):
     gains, *per_user = draw(6, 30)
     order = [3, 0, 5, 1, 4, 2]
