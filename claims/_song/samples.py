@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from powerproof.numerics import strategies
+from powerproof.numerics import solvers, strategies
 from powerproof.numerics.instances import Floats
 from powerproof.numerics.networks import (
     Network,
@@ -21,7 +21,6 @@ from powerproof.numerics.networks import (
 )
 from powerproof.numerics.networks.initialisation import lecun
 from powerproof.numerics.networks.smoothness import Bounds
-from powerproof.numerics.solvers import exhaustive_on_off
 
 NETWORKS = "K = 2 or 3, up to 4 samples, 3 or 4 layers"
 
@@ -43,7 +42,7 @@ class Sample:
     @property
     def labels(self) -> Floats:
         """The best on/off powers, which for two users are optimal."""
-        return np.asarray(exhaustive_on_off(self.gains).powers)
+        return np.asarray(solvers.exhaustive_on_off(self.gains).powers)
 
     def weights(self, draw: int = 0) -> list[Floats]:
         rng = np.random.default_rng([self.seed, draw])
@@ -53,7 +52,7 @@ class Sample:
         """Two sets of weights, the bounds that cover both, and how far apart they are."""
         a = self.weights()
         b = [layer + spread * move for layer, move in zip(a, self.weights(draw=1), strict=True)]
-        norms = [max(np.linalg.norm(u, 2), np.linalg.norm(v, 2)) for u, v in zip(a, b, strict=True)]
+        norms = [float(np.linalg.svdvals(np.stack(both)).max()) for both in zip(a, b, strict=True)]
         return a, b, Bounds(self.amplitudes, norms, self.activation.beta), distance(a, b)
 
     def supervised(self) -> Supervised:

@@ -40,7 +40,7 @@ FACTORS = {"eta": UNIT, "least": UNIT, "eps": NON_NEGATIVE, "eps2": NON_NEGATIVE
 """The step, the least non-zero eigenvalue, and the clashing loss's null part and total."""
 
 
-def proper(eta: Term, least: Term, eps: Term, eps2: Term) -> Formula:
+def proper(eta: Term, least: Term, eps: Term, eps2: Term) -> Any:
     return (eta > 0) & (least > 0) & (eps > 0) & (eps <= eps2)
 
 
@@ -48,9 +48,9 @@ def proper(eta: Term, least: Term, eps: Term, eps2: Term) -> Formula:
     title="the supervised gradient is Lipschitz on bounded weights",
     source="Song, Step 1 of the proof of Claim 4, (58)",
     depends_on=[lemma_2],
-    faults={"constant a thousand times too small": {"tighten": 1000}},
+    faults={"constant 10,000 times too small": {"tighten": 10_000}},
     reading=r"The paper leaves $Q_0$ open. We take $2 C_1^2 + 2 C_2 \|f_L - y\|$, by the split "
-    "in (46), and bound the last factor by (39).",
+    "in (46), and bound the last factor by (39). Like (42), it is loose by orders of magnitude.",
 )
 def gradient_is_lipschitz(*, tighten: int = 1) -> Stated:
     r"""$\|\nabla f_{sup}(\Theta^a) - \nabla f_{sup}(\Theta^b)\| \le
@@ -105,7 +105,7 @@ def bound_ordering(*, clash: int = 1, boost: int = 1) -> Stated:
         so_far = (bound <= beta * mass) & (value >= least)
         return implies(so_far, bound + c**2 * (1 - eta * value / 2) <= beta * (mass + c**2))
 
-    def null_part(output: Term, y1: Term, y2: Term) -> Formula:
+    def null_part(output: Term, y1: Term, y2: Term) -> Any:
         along = sqrt(2) / 2 * (output - y1) - sqrt(2) / 2 * (output - y2)
         return along**2 == (y1 - y2) ** 2 / 2
 
@@ -180,11 +180,11 @@ def quadratic_form(*, factor: int = 4) -> Stated:
     an inequality. In the eigenvectors of $A_0^T A_0$, its last line is the sum in (62) without 1/2.
     """
 
-    def gradient(w1: Array, w2: Array, w3: Array) -> Formula:
+    def gradient(w1: Array, w2: Array, w3: Array) -> Any:
         squared, form = both_sides_of_59(w1, w2, w3)
         return squared == factor * form
 
-    def spectral(r: Array, values: Array, turn: Term, eta: Term) -> Formula:
+    def spectral(r: Array, values: Array, turn: Term, eta: Term) -> Any:
         form, by_eigenvector = both_sides_of_62(r, values, turn, eta)
         return form == by_eigenvector
 
@@ -204,7 +204,7 @@ def quadratic_form(*, factor: int = 4) -> Stated:
     erratum="The gradient of (3) in the outputs is 2 (f - y), so (iv) needs a factor 4, "
     "or to be an inequality.",
 )
-def missing_factor_4(w1: Array, w2: Array, w3: Array) -> Stated:
+def missing_factor_4(w1: Array, w2: Array, w3: Array) -> Any:
     r"""The squared gradient in $W_2$ equals $(f_L^0 - y)^T A_0^T A_0 (f_L^0 - y)$."""
     squared, form = both_sides_of_59(w1, w2, w3)
     return squared == form
@@ -229,7 +229,7 @@ def both_sides_of_62(r: Array, values: Array, turn: Term, eta: Term) -> tuple[Te
     reading="(65) and (66) use (62) without the 1/2, so nothing later depends on it.",
     erratum="Remove the factor 1/2 from each line of (62) after the first.",
 )
-def spurious_half(r: Array, values: Array, turn: Term, eta: Term) -> Stated:
+def spurious_half(r: Array, values: Array, turn: Term, eta: Term) -> Any:
     r"""$r^T (I - \eta A_0^T A_0/2) r = \frac{1}{2} \sum_i (v_i^T r)^2 (1 - \eta \lambda_i/2)$."""
     form, by_eigenvector = both_sides_of_62(r, values, turn, eta)
     return form == by_eigenvector / 2

@@ -86,7 +86,7 @@ def lemma_4(*, objective: type[Supervised] = Supervised) -> Stated:
     over = {"h": array((2, 2, 2), NON_NEGATIVE), "y": array((2, 2), UNIT)}
     over |= {name: array(layer.shape, REAL) for name, layer in SMALL.items()}
     return {
-        **special_case(for_all(over, by_sympy), "widths 4-2-2-2, identity activation"),
+        "on symbols": special_case(for_all(over, by_sympy), "widths 4-2-2-2, identity activation"),
         "against autograd": holds_on(random_networks(), by_autograd, examples=30, scope=NETWORKS),
     }
 

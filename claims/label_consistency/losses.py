@@ -73,7 +73,7 @@ def loss_floor(*, divisor: int = 2, objective: type[Supervised] = Supervised) ->
     label, and the loss never falls below that floor, which is 0 only for consistent labels.
     """
 
-    def each_user(output: Term, y: Array) -> Formula:
+    def each_user(output: Term, y: Array) -> Any:
         clashing, outputs = objective(LINEAR, None, y), np.array([[output], [output]])
         rest = with_mean_label(clashing).of_powers(outputs)
         return (clashing.of_powers(outputs) == floor(clashing, divisor) + rest) & (rest >= 0)
@@ -145,7 +145,7 @@ def clash_can_be_faster(*, last_layer: Any = (1, "1/2")) -> Stated:
             ratios = [one_step_ratio(o, weights, eta) for o in (CLASHING, CONSISTENT)]
             return implies(eta > 0, ratios[0] < ratios[1])
 
-        def unique(p: Array) -> Formula:
+        def unique(p: Array) -> Any:
             label = CONSISTENT.labels[0]
             return equal(p, label) | (rate(gains, p) < rate(gains, label))
 

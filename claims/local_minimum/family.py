@@ -47,22 +47,22 @@ def matrix(first: Any, second: Any, cross: Any) -> Array:
     return np.array([[first, cross], [cross, second]])
 
 
-def dominant(first: Term, second: Term, cross: Term) -> Formula:
+def dominant(first: Term, second: Term, cross: Term) -> Any:
     """(22), with "much greater" read as merely greater. It reads the same for gains."""
     return positive(first, second) & (cross > first) & (cross > second)
 
 
-def constructed(h11: Term, h22: Term, h12: Term) -> Formula:
+def constructed(h11: Term, h22: Term, h12: Term) -> Any:
     """(22) and (23)."""
     return dominant(h11, h22, h12) & (2 * (2 + h11) * h22**2 < h11**2 * h12**2)
 
 
-def far_stronger(h11: Term, h22: Term, h12: Term) -> Formula:
+def far_stronger(h11: Term, h22: Term, h12: Term) -> Any:
     """A refutation should not lean on a weak reading of "much greater", so it asks for 10 times."""
     return (h12 >= 10 * h11) & (h12 >= 10 * h22)
 
 
-def small_p2(a: Term, d: Term, c: Term, p2: Term) -> Formula:
+def small_p2(a: Term, d: Term, c: Term, p2: Term) -> Any:
     """The second half of (27), with its denominators cleared."""
     return (p2 > 0) & (p2 * (a + c + 1) * c * d < a) & (p2 * c < 1)
 
@@ -75,7 +75,7 @@ def small_p2(a: Term, d: Term, c: Term, p2: Term) -> Formula:
 )
 def partial_derivatives(
     h: Array, p1: Term, p2: Term, *, objective: type[Unsupervised] = Unsupervised
-) -> Stated:
+) -> Any:
     """For each sample, the UL loss and its gradient in the powers are (25) and (26)."""
     (g11, g12), (g21, g22) = h**2
     heard_1, heard_2 = g11 * p1 + g12 * p2 + 1, g21 * p1 + g22 * p2 + 1
@@ -102,7 +102,7 @@ def whole_family(*, margin: int = 4) -> Stated:
     the stronger direct link alone, and some weights give any outputs on the two samples.
     """
 
-    def family(a: Term, d: Term, c: Term) -> Formula:
+    def family(a: Term, d: Term, c: Term) -> Any:
         return dominant(a, d, c) & (margin * d < a * c)
 
     def in_gains(h11: Term, h22: Term, h12: Term) -> Formula:
@@ -125,7 +125,7 @@ def whole_family(*, margin: int = 4) -> Stated:
         return implies(ordered, determinant(direct) != 0)
 
     return {
-        **for_all(GAINS | POWERS, beats, scope=FAMILY),
+        "each sample": for_all(GAINS | POWERS, beats, scope=FAMILY),
         "(22) and (23) in terms of gains": for_all(AMPLITUDES, in_gains, scope=FAMILY),
         "the samples are independent": for_all(
             {"h": array((2, 2, 2), NON_NEGATIVE)}, independent, scope=FAMILY

@@ -1,6 +1,7 @@
 """Figure 2 redrawn, with the basins of projected gradient descent."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from powerproof.claims.local_minimum.instance import AMPLITUDES, TRAPPED, TRUE_LABELS, fitting
 from powerproof.numerics.instances import Floats
@@ -28,7 +29,7 @@ def descent_ends(outputs: Floats) -> Floats:
     return np.asarray(OBJECTIVE.powers([weights]))
 
 
-def reached(ends: Floats, target: Floats) -> Floats:
+def reached(ends: Floats, target: Floats) -> NDArray[np.bool_]:
     return np.asarray(np.abs(ends - target).max((-2, -1)) < 1e-6)
 
 
@@ -38,7 +39,8 @@ def landscape(run: Run) -> list[Exhibit]:
     first_user = np.stack(np.meshgrid(axis, axis), axis=-1)
     outputs = np.stack([first_user, 1 - first_user], axis=-1)
     ends = descent_ends(outputs.reshape(-1, 2, 2)).reshape(outputs.shape)
-    basins = np.select([reached(ends, end) for end in ENDS.values()], range(len(ENDS)), len(ENDS))
+    elsewhere = np.ones((size, size), dtype=bool)
+    basins = np.argmax([*(reached(ends, end) for end in ENDS.values()), elsewhere], axis=0)
     corners = [Series(name, end[:1, 0], end[1:, 0], style="points") for name, end in ENDS.items()]
     return [
         Plot(

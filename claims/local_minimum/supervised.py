@@ -22,7 +22,6 @@ from powerproof.numerics.instances import Floats
 from powerproof.numerics.networks import Network, Supervised, Unsupervised, features, squared_norm
 from powerproof.numerics.symbolic import small_network
 from powerproof.verify import (
-    Formula,
     Stated,
     Term,
     array,
@@ -49,13 +48,13 @@ def supervised_is_convex(h: Array, *, sign: int = 1, fitted: Array = TRUE_LABELS
     For linearly independent channels some weights predict the true labels (5), with zero loss.
     """
 
-    def chord(y: Array, u: Array, v: Array, t: Term) -> Formula:
+    def chord(y: Array, u: Array, v: Array, t: Term) -> Any:
         loss = Supervised(LINEAR, h, y).loss
         gap = t * loss([u]) + (1 - t) * loss([v]) - loss([t * u + (1 - t) * v])
         square = t * (1 - t) * squared_norm([features(h) @ (u - v)])
         return (sign * gap == square) & (square >= 0)
 
-    def hessian(v: Array) -> Formula:
+    def hessian(v: Array) -> Any:
         net = small_network(users=2, samples=2)
         second = as_terms(sympy.hessian(net.supervised_loss, net.parameters), (net.amplitudes, h))
         return sign * v.ravel() @ second @ v.ravel() == 2 * squared_norm([features(h) @ v])

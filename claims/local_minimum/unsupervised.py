@@ -50,7 +50,7 @@ def bad_local_minimum(*, channels: Any = AMPLITUDES, reach: Any = "1/25") -> Sta
         global_loss = named("global minimum", objective.loss([best]))
         local_loss = named("local minimum", objective.loss([trapped]))
 
-        def no_better(n: int, powers: Array, than: Array) -> Formula:
+        def no_better(n: int, powers: Array, than: Array) -> Any:
             sample = Unsupervised(LINEAR, h[n : n + 1])
             return sample.of_powers(powers[n : n + 1]) >= sample.loss([than])
 

@@ -7,11 +7,10 @@ import numpy as np
 
 from powerproof.claims._song.exact import NON_NEGATIVE, REAL, TERMS, UNIT
 from powerproof.claims.pyramidal_convergence import instance
-from powerproof.numerics import rayleigh
+from powerproof.numerics import rayleigh, solvers
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import Network, SmoothLeakyRelu, Supervised
 from powerproof.numerics.networks.initialisation import initial_conditions, lecun
-from powerproof.numerics.solvers import exhaustive_on_off
 from powerproof.verify import (
     Formula,
     Run,
@@ -130,7 +129,8 @@ def usual_initialisations_miss(*, run: Run) -> Stated:
         rng = np.random.default_rng(run.seed)
         for gains in rayleigh(2, 4 * draws, seed=rng).reshape(draws, 4, 2, 2):
             sigma = SmoothLeakyRelu()
-            objective = Supervised(Network(sigma), np.sqrt(gains), exhaustive_on_off(gains).powers)
+            labels = solvers.exhaustive_on_off(gains).powers
+            objective = Supervised(Network(sigma), np.sqrt(gains), labels)
             conditions = initial_conditions(objective, lecun([4, 64, 8, 2], rng), sigma.gamma)
             yield float(min(conditions.margins()) >= 1)
 

@@ -147,7 +147,7 @@ def lemma_2(*, tighten: int = 1) -> Stated:
     give Lipschitz constants for the powers (41) and for each layer's Jacobian (42).
     """
 
-    def one_neuron(f: Array, w: Array, slope: Any) -> Formula:
+    def one_neuron(f: Array, w: Array, slope: Any) -> Any:
         return tighten * (slope * (f @ w)) ** 2 <= (f @ f) * (w @ w)
 
     def holds(x: Sample) -> Any:
@@ -199,7 +199,7 @@ def jacobian_is_lipschitz(*, tighten: int = 1) -> Stated:
         problem = x.unsupervised()
         a, b, bounds, apart = x.pair(1e-2)
         at_a, at_b = (jacobian(problem.network, w, x.amplitudes) for w in (a, b))
-        sides = [
+        sides: list[tuple[Any, float]] = [
             (np.linalg.norm(at_a, 2), bounds.jacobian),
             (np.linalg.norm(at_a - at_b, 2), bounds.layer_jacobian_lipschitz * apart),
             (

@@ -36,8 +36,8 @@ def cubic_slope(a: Term, b: Term, t: Any) -> Any:
     source="Song, Lemma 3, (43)",
     faults={"C/4 for C/2": {"divisor": 4}},
     argument=r"Put $d = y - x$ and $u = \nabla f(x + t d) - \nabla f(x)$. The right side of (43) "
-    r"at $x + t d$, less its left side, is 0 at t = 0 and has derivative $C t \|d\|^2 - u \cdot d$. "
-    "Summing the inequality for each coordinate shows that this is not negative, in any dimension.",
+    r"at $x + t d$, less its left side, is 0 at t = 0 and has slope $C t \|d\|^2 - u \cdot d$. "
+    "Summing the inequality over the coordinates shows that this is not negative.",
 )
 def lemma_3_along_segment(*, divisor: int = 2) -> Stated:
     r"""If $\|\nabla f(z) - \nabla f(x)\| \le C \|z - x\|$ for every z between x and y, then
@@ -138,7 +138,7 @@ def full_hessian_step(*, tighten: int = 1) -> Stated:
     "If this limit fails strictly, then (51) fails for all short moves, whichever point between "
     "their ends it uses.",
 )
-def diagonal_hessian_step(g: Array, p: Array, v: Array) -> Stated:
+def diagonal_hessian_step(g: Array, p: Array, v: Array) -> Any:
     r"""The rate's Hessian H in the powers has $\|H v\| \le \|\mathrm{diag}(H)\| \, \|v\|$."""
     problem = power_control(2)
     hessian = as_terms(problem.hessian, (problem.gains, g), (problem.powers, p))

@@ -74,7 +74,7 @@ def telescoping(*, factor: int = 1) -> Stated:
     of those squared gradients is at most $2 (f(\Theta^0) - f(\Theta^M))/(\eta M)$.
     """
 
-    def step(f: Array, total: Term, slope: Term, least: Term, eta: Term, m: Term) -> Stated:
+    def step(f: Array, total: Term, slope: Term, least: Term, eta: Term, m: Term) -> Any:
         first, now, after = f
         so_far = now - first <= -eta / 2 * total
         descends = after <= now - eta / 2 * slope
@@ -92,7 +92,7 @@ def telescoping(*, factor: int = 1) -> Stated:
 
     sizes = dict.fromkeys(("total", "slope", "least", "eta"), NON_NEGATIVE)
     return {
-        **for_all(sizes | {"f": array(3, REAL), "m": (1, None)}, step, scope="any M"),
+        "induction": for_all(sizes | {"f": array(3, REAL), "m": (1, None)}, step, scope="any M"),
         "each rate is bounded": for_all(
             dict.fromkeys(("signal", "others", "gain"), NON_NEGATIVE), floor, scope="any K"
         ),

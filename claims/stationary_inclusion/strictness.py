@@ -1,6 +1,7 @@
 """Is the right side of (7) larger than the left, and is the left ever empty?"""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -77,7 +78,7 @@ def strict_inclusion(*, first_layer: int = 0) -> Stated:
     depends_on=[bad_local_minimum],
     faults={"labels that it does fit": {"labels": TRAPPED}},
 )
-def example_misses_optimal_labels(*, labels: Array = TRUE_LABELS) -> Stated:
+def example_misses_optimal_labels(*, labels: Array = TRUE_LABELS) -> Any:
     """For the true labels (5), the local minimum (6) has a positive SL loss, and that loss is not
     stationary there: it falls on the feasible line towards the global minimum.
     """

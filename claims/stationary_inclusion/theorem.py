@@ -55,9 +55,10 @@ def lagrangian(loss: Any, powers: Array, lower: Array, upper: Array) -> Any:
         "labels solve the transposed channel": {"objective": transposed(rate)},
     },
     argument="To first order in any one weight, a differentiable network's outputs move along a "
-    "column of its Jacobian, which is arbitrary here up to the weight's unit. By the chain rule the derivative of (31) has "
-    "one term for each sample and user, so the two induction steps cover every K and N. The other "
-    "conditions in (32) are those of (34), once the outputs equal the labels.",
+    "column of its Jacobian, which is arbitrary here up to the weight's unit. By the chain rule "
+    "the derivative of (31) has one term for each sample and user, so the two induction steps "
+    "cover every K and N. The other conditions in (32) are those of (34), once the outputs equal "
+    "the labels.",
 )
 def inclusion(*, sign: int = 1, objective: Callable[..., Any] = rate) -> Stated:
     """If each label is a KKT point of (1) and the network fits all of them with zero loss, then
@@ -103,11 +104,14 @@ def inclusion(*, sign: int = 1, objective: Callable[..., Any] = rate) -> Stated:
             "theta": (0, 0),
         }
         ones = np.ones(shape, dtype=int)
-        all_on = {"g": [8 * np.eye(users, dtype=int) + np.tri(users, dtype=int)] * samples}
+        all_on: dict[str, Any] = {
+            "g": [8 * np.eye(users, dtype=int) + np.tri(users, dtype=int)] * samples
+        }
         all_on |= {"labels": ones, "lower": 0 * ones, "j": ones, "theta": 0}
         return for_all(over, whole_system, candidates=[all_on], scope="any K and N")
 
-    entry = dict.fromkeys(("earlier", "slope", "j"), REAL) | {"label": UNIT, "theta": (0, 0)}
+    entry: dict[str, Any] = {"label": UNIT, "theta": (0, 0)}
+    entry |= dict.fromkeys(("earlier", "slope", "j"), REAL)
     entry |= dict.fromkeys(("lower", "upper"), array(1, NON_NEGATIVE))
     return {
         "written out for K = 2, N = 2": sized(2, 2),
@@ -218,7 +222,7 @@ def optimal_labels_solve_ul(
     source="Song, (33) and (34)",
     faults={"multipliers' sign flipped": {"sign": -1}},
 )
-def stationarity(g: Array, p: Array, lower: Array, upper: Array, *, sign: int = 1) -> Stated:
+def stationarity(g: Array, p: Array, lower: Array, upper: Array, *, sign: int = 1) -> Any:
     r"""For two users, the derivative of (33) in $p_k$ is $-\partial R/\partial p_k - \lambda_k +
     \mu_k$, and this is the system that `numerics.symbolic` gives.
     """
@@ -238,7 +242,7 @@ def stationarity(g: Array, p: Array, lower: Array, upper: Array, *, sign: int = 
     over={"g": array((2, 2), UNIT), "p": array(2, UNIT), "lower": array(2, UNIT)}
     | {"upper": array(2, UNIT)},
     title="stationarity sums the multipliers over the users",
-    source="Song, (32) and (34)",
+    source="Song, (34)",
     expect="refuted",
     repaired_by=stationarity,
     reading="We take the sums over k in (34) literally. They are a slip of notation, and Claim 2 "
