@@ -126,12 +126,10 @@ def test_other_readings_may_be_out_of_the_solvers_range(unit):
 
 
 def test_a_higher_rate_on_an_easier_transpose_is_no_evidence():
-    gains = rayleigh(6, 500, seed=0) * np.geomspace(0.1, 10, 6)
-    powers = gains.diagonal(0, 1, 2) / gains.sum(-1)
-    assert (
-        sum_rate(gains.swapaxes(1, 2), powers, 0.01).mean() > sum_rate(gains, powers, 0.01).mean()
-    )
-    assert suspected(gains, powers, 0.01) is None
+    gains = np.sqrt(rayleigh(5, 1000, seed=0) * [1, 2, 3, 4, 5])
+    found = wmmse(gains, NOISE)
+    assert sum_rate(gains.swapaxes(1, 2), found.powers, NOISE).mean() > found.rate.mean()
+    assert suspected(gains, found.powers) is None
 
 
 def test_lopsided_channels_are_told_from_symmetric_ones():
