@@ -13,7 +13,7 @@ from powerproof.verify.terms import Term, fold, ordered, variable
 
 MAX_TREE = 250
 MAX_DEGREE = 24
-"""sympy has no work budget, so it only sees terms this small."""
+"""sympy has no work budget, so it only sees terms this small, and none with kinks."""
 
 T = TypeVar("T")
 
@@ -80,7 +80,8 @@ def _suggest(
             return max((int(abs(n.p) * n.q) for n in numbers), default=0)
         return int(max([1, *degrees]) * (node.value if node.op == "pow" else 1))
 
-    if fold(term, tree)[term] > MAX_TREE or fold(term, degree)[term] > MAX_DEGREE:
+    kinked = any(node.op in ("abs", "max", "min") for node in ordered(term))
+    if kinked or fold(term, tree)[term] > MAX_TREE or fold(term, degree)[term] > MAX_DEGREE:
         return []
     symbols = {
         name: sympy.Symbol(name, real=True, nonnegative=box[name].low >= 0 or None)

@@ -119,8 +119,10 @@ class _Attempt:
                 self.proofs[clause] = proof
 
     def _subdivide(self) -> None:
+        # With an undefined point known there is no proof to find, only a counterexample.
+        work = (KERNEL_ONLY_WORK if self.search.undefined else SUBDIVISION_WORK) * self.effort
         for clause in self.unproved:
-            pieces = subdivide(clause, SUBDIVISION_WORK * self.effort // len(self.unproved))
+            pieces = subdivide(clause, work // len(self.unproved))
             self._offer_partial(pieces.counterexample, "Arb subdivision")
             if pieces.proof:
                 self.proofs[clause] = pieces.proof

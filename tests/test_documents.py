@@ -1,0 +1,53 @@
+"""The examples hold, and the code in the manual runs."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from powerproof.verify import catalogue, check
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+def test_examples(path):
+    for claim in catalogue.resolve(str(path)):
+        result = check(claim)
+        assert result, result
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "(?:python|sh)")], ids=lambda page: page.name
+)
+def test_the_code_on_a_page_runs(page, tmp_path):
+    """Python blocks share one namespace, and all blocks share one folder."""
+    steps = [
+        f"subprocess.run(['bash', '-ec', {code!r}], check=True)" if language == "sh" else code
+        for language, code in blocks(page, "(python|sh)")
+    ]
+    (tmp_path / "page.py").write_text("\n".join(["import subprocess", *steps]))
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        [sys.executable, "page.py"],
+        cwd=tmp_path,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_files_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -1,0 +1,35 @@
+import mpmath
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from powerproof.verify import derivative, exact, log
+from powerproof.verify.encoding import decode, encode
+from powerproof.verify.kernel.truth import truth_at
+from powerproof.verify.terms import defined, variable
+
+x = variable("x")
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_a_derivative_matches_the_difference_quotient(reference, random_terms, data):
+    term = data.draw(random_terms)
+    at, y, step = mpmath.mpf("0.73"), mpmath.mpf("1.9"), mpmath.mpf(10) ** -30
+    slope = reference(derivative(term, x), x=at, y=y)
+    if slope is not None:
+        quotient = (
+            (reference(term, x=at + step, y=y) - reference(term, x=at - step, y=y)) / step / 2
+        )
+        assert abs(slope - quotient) <= 1e-20 * (1 + abs(slope))
+
+
+def test_a_derivative_is_undefined_where_its_term_is_and_at_kinks():
+    assert truth_at(defined(derivative(log(x), x)), {"x": exact(-1)}) is None
+    assert truth_at(defined(derivative(abs(x), x)), {"x": exact(0)}) is None
+    assert truth_at(derivative(abs(x), x) == -1, {"x": exact(-2)}) is True
+
+
+@given(st.data())
+def test_a_term_survives_json(random_terms, data):
+    term = data.draw(random_terms)
+    assert decode(encode(term)) is term

@@ -1,0 +1,201 @@
+"""Ways in which the libraries underneath would give a wrong answer if taken at their word."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import sympy
+from flint import arb
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from powerproof.verify import (
+    at_most,
+    check,
+    claim,
+    erf,
+    exact,
+    exp,
+    experiment,
+    holds_on,
+    implies,
+    log,
+    maximum,
+    sqrt,
+)
+from powerproof.verify.domains import declare
+from powerproof.verify.methods import rewriting, smt, universal
+from powerproof.verify.terms import variable
+
+UNIT, REAL = {"x": (0, 1)}, {"x": (None, None)}
+x = variable("x")
+
+
+def checked(body, over=UNIT):
+    return check(claim(body, over=over))
+
+
+def ask_z3(formula, over=UNIT):
+    return smt.ask(formula, declare(over)[0].box, 100_000)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda x: x / x + x > 0,
+        lambda x: 0 * log(x) == 0,
+        lambda x: log(x) - log(x) == 0,
+        lambda x: sqrt(x - 0.5) ** 2 == x - 0.5,
+        lambda x: exp(log(x)) == x,
+        lambda x: (1 / (x - 0.37)) ** 0 == 1,
+        lambda x: 1 / (x * x - 0.5) ** 2 > 0,
+        lambda x: 1 / (exp(x) - 2) ** 2 > 0,
+        lambda x: implies(1 / x > 5, x != 0),
+    ],
+)
+def test_a_cancelled_pole_is_still_a_pole(body):
+    result = checked(body)
+    assert result.verdict == "undecided"
+    assert "undefined" in result.summary
+
+
+def test_a_hypothesis_may_guard_a_pole():
+    assert checked(lambda x: implies(x > 0, x / x + x > 1)).verdict == "proved"
+
+
+def test_sympy_leaving_a_remainder_refutes_nothing(monkeypatch):
+    monkeypatch.setattr(sympy, "simplify", lambda expression: sympy.Integer(1))
+    monkeypatch.setattr(universal, "SUBDIVISION_WORK", 1_000)
+    result = checked(lambda x: exp(log(x + 1) / 3) ** 3 == x + 1)
+    assert result.verdict not in ("refuted", "contradicted")
+
+
+def test_sympy_proves_what_the_kernel_s_algebra_cannot_and_is_labelled():
+    record = checked(lambda x: log(sqrt(x + 1)) * erf(x) == erf(x) * log(x + 1) / 2).record
+    assert (record["verdict"], record["trust"]) == ("proved", "solver-trusted")
+    assert not rewriting.simplifies_to_zero(sqrt(x**2) - x, declare(REAL)[0].box)
+
+
+def test_not_equal_is_a_formula_and_not_python_s_true():
+    assert checked(lambda x: x != 0).witness == {"x": "0"}
+
+
+def test_a_literal_is_the_decimal_that_was_typed():
+    assert checked(lambda x: x * 0.1 * 10 == x).verdict == "proved"
+    assert checked(lambda x: x * 0.1 + x * 0.2 == x * 0.3).verdict == "proved"
+    assert checked(lambda x: x + 1e-30 <= x).verdict == "refuted"
+    assert checked(lambda x: log(1 + x) <= 0.6931471805599453).witness == {"x": "1"}
+    assert checked(lambda x: x * Fraction(0.1) * 10 == x).verdict == "refuted"
+
+
+def lost_in_python(x):
+    return x >= 1 + 1e-20
+
+
+def rounded_third(x):
+    return 3 * (x * (1 / 3)) == x
+
+
+def rounded_log(x):
+    return log(2 + x) <= math.log(3)
+
+
+def too_long(x):
+    return x <= 0.99999999999999999999
+
+
+@pytest.mark.parametrize("body", [lost_in_python, rounded_third, rounded_log, too_long])
+def test_a_float_that_python_rounded_is_refused(body):
+    result = checked(body, {"x": (1, 1)})
+    assert result.verdict == "error"
+    assert "exact(" in result.summary
+
+
+def test_z3_may_not_choose_a_value_for_division_by_zero():
+    assert not ask_z3(x / (x - x) != 7).proved
+    assert not ask_z3(implies(x == 0, 1 / x == 1 / x)).proved
+    assert checked(lambda x: x / (x - x) != 7).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    "empty", [lambda x: x > 2, lambda x: (x > 0.5) & (x < 0.5), lambda x: log(1 + x) > x]
+)
+def test_contradictory_hypotheses_prove_nothing(empty):
+    result = checked(lambda x: implies(empty(x), x == 42))
+    assert result.verdict == "undecided"
+    assert "no point" in result.summary.lower()
+
+
+def test_unknown_is_not_a_proof(monkeypatch):
+    monkeypatch.setattr(smt.z3.Solver, "check", lambda self: smt.z3.unknown)
+    monkeypatch.setattr(smt.z3.Statistics, "get_key_value", lambda self, key: 0)
+    answer = ask_z3(x**3 + 17 > 0)
+    assert (answer.proved, answer.model) == (False, None)
+
+
+def test_a_false_model_of_log_is_not_a_witness():
+    formula = log(1 + x) >= 2 * x / (2 + x)
+    assert ask_z3(formula).model is not None
+    assert checked(lambda x: formula).verdict == "proved"
+
+
+def test_a_lying_solver_is_an_error(monkeypatch):
+    monkeypatch.setattr(universal._Attempt, "_search_quickly", lambda self: None)
+    monkeypatch.setattr(universal.Search, "hypothesis", lambda self: None)
+    monkeypatch.setattr(smt, "ask", lambda *args: smt.Answer(proved=True))
+    assert checked(lambda x: x > 0.1).verdict == "error"
+
+
+def test_a_ball_that_cannot_decide_decides_nothing():
+    assert not arb(0, 1) < 0
+    assert checked(lambda x: x >= 0, {"x": (-1, 1)}).verdict == "refuted"
+    assert checked(lambda x: ~(log(x) < 0), {"x": (-2, -1)}).verdict == "undecided"
+
+
+def test_powers_and_maxima_keep_their_enclosures():
+    record = checked(lambda x: maximum(x**2, x) <= 1, {"x": (-1, 1)}).record
+    assert (record["verdict"], record["method"]) == ("proved", "Arb")
+    assert checked(lambda x: maximum(x, 0) <= 0.99, {"x": (-1, 1)}).verdict == "refuted"
+
+
+def test_a_tight_point_closes_and_rounding_does_not_refute_it():
+    record = checked(lambda x: log(1 + x) <= x, {"x": (0, None)}).record
+    assert (record["verdict"], record["trust"]) == ("proved", "kernel")
+    assert math.log(1 + 1.5e-16) > 1.5e-16
+
+
+def rejects_everything(n):
+    assume(False)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "test"),
+    [
+        (st.integers(), lambda n: None),
+        (st.integers(), lambda n: True if n == 0 else None),
+        (st.integers(), rejects_everything),
+        (st.integers().map(lambda n: 7), lambda n: True),
+    ],
+)
+def test_a_property_needs_enough_distinct_valid_examples(strategy, test):
+    assert checked(lambda: holds_on(strategy, test, examples=20), {}).verdict == "undecided"
+
+
+def test_a_property_never_passes_on_nan():
+    nan_inside = holds_on(st.integers(), lambda n: at_most([0, math.nan], 1, tolerance=0))
+    assert checked(lambda: nan_inside, {}).verdict == "error"
+
+
+def test_statistics_use_the_seed_and_the_size_fixed_beforehand():
+    def mean_of(drawn):
+        def stated(*, run):
+            rng = np.random.default_rng(run.seed)
+            return experiment(lambda: rng.exponential(size=drawn), samples=400, mean_in=(0.7, 1.3))
+
+        return claim(stated)
+
+    first, again, other = (check(mean_of(400), seed=seed) for seed in (1, 1, 2))
+    assert first.verdict == "supported"
+    assert first.certificate == again.certificate != other.certificate
+    assert check(mean_of(401)).verdict == "error"
