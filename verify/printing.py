@@ -1,6 +1,8 @@
 """Terms and formulas as plain text and as LaTeX, exactly as stated: nothing is simplified."""
 
+import itertools
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -13,7 +15,7 @@ from powerproof.verify.terms import RELATIONS, Formula, Node, Term, defined, ord
 
 _IMPLIES, _OR, _AND, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
 _INFIX = {
-    "implies": (_IMPLIES, " ⟹ ", r" \implies "),
+    "implies": (_IMPLIES, " ⟹ ", r" \;\Longrightarrow\; "),
     "or": (_OR, " or ", r" \;\lor\; "),
     "and": (_AND, " and ", r" \;\land\; "),
     "lt": (_RELATION, " < ", " < "),
@@ -32,6 +34,8 @@ _GREEK = set(
 _NAME = re.compile(r"([^\W\d_]+)_?([^\W_]*)(?:\[([\d,]+)\])?('*)")
 _ELIDED_DEPTH, _WORTH_SHOWING, _OPERATOR = 8, 20, 3
 _MOST_ZEROS = 20
+_WORTH_NAMING, _MOST_TO_ABBREVIATE = 9, 600
+"""In operations."""
 
 UNUSED = "·"
 """An entry of an array that the statement does not mention."""
@@ -68,7 +72,7 @@ def name_latex(name: str) -> str:
     def word(letters: str) -> str:
         if letters in _GREEK:
             return f"\\{letters}"
-        return letters if len(letters) == 1 or letters.isdigit() else rf"\mathit{{{letters}}}"
+        return letters if len(letters) == 1 or letters.isdigit() else rf"\text{{{letters}}}"
 
     below = ",".join(filter(None, [parts[2] and word(parts[2]), parts[3]]))
     return word(parts[1]) + (f"_{{{below}}}" if below else "") + parts[4]
@@ -79,8 +83,37 @@ def labels(root: Node) -> list[Term]:
     return [n for n in reversed(ordered(root)) if isinstance(n, Term) and n.op == "named"]
 
 
-def range_text(name: str, interval: Interval, shape: Sequence[int] = ()) -> tuple[str, str]:
-    """`x in [0, 1]` or `g in [0, 1]^(2×2)`, as text and as LaTeX."""
+def abbreviated(formula: Formula, most: int) -> tuple[Formula, list[Term]]:
+    """The same formula with names for up to `most` long subterms that recur, and those terms."""
+    nodes = ordered(formula)
+    if len(nodes) > _MOST_TO_ABBREVIATE:
+        return formula, []
+    uses = Counter([formula])
+    for node in reversed(nodes):
+        if uses[node]:
+            uses.update(node.args if node.op == "named" else _shown_args(node))
+    for shortest in itertools.count(_WORTH_NAMING, _WORTH_NAMING):
+        recurring: list[Node] = []
+        length: dict[Node, int] = {}
+        for node in nodes:
+            length[node] = 1 + sum(length[arg] for arg in _shown_args(node))
+            if isinstance(node, Term) and uses[node] > 1 and length[node] >= shortest:
+                recurring.append(node)
+                length[node] = 1
+        if len(recurring) <= most:
+            break
+    taken = {node.value for node in nodes if node.op in ("var", "named")}
+    free = (name for n in itertools.count(1) if (name := f"T{n}") not in taken)
+    names = dict(zip(recurring, free, strict=False))
+    rebuilt: dict[Node, Any] = {}
+    for node in nodes:
+        same = type(node)(node.op, *(rebuilt[arg] for arg in node.args), value=node.value)
+        rebuilt[node] = Term("named", same, value=names[node]) if node in names else same
+    return rebuilt[formula], [rebuilt[node] for node in recurring]
+
+
+def range_text(names: Sequence[str], interval: Interval, shape: Sequence[int]) -> tuple[str, str]:
+    """`x, y in [0, 1]` or `g in [0, 1]^(2×2)`, as text and as LaTeX."""
     low, high = interval
     left = ("(-∞", r"(-\infty") if low is BELOW else tuple("[" + s for s in _number(low)[:2])
     right = ("∞)", r"\infty)") if high is ABOVE else tuple(s + "]" for s in _number(high)[:2])
@@ -91,7 +124,7 @@ def range_text(name: str, interval: Interval, shape: Sequence[int] = ()) -> tupl
         sizes = "×".join(map(str, shape))
         plain += f"^({sizes})" if len(shape) > 1 else f"^{sizes}"
         typeset += "^{" + sizes.replace("×", r" \times ") + "}"
-    return f"{name} in {plain}", rf"{name_latex(name)} \in {typeset}"
+    return f"{', '.join(names)} in {plain}", rf"{', '.join(map(name_latex, names))} \in {typeset}"
 
 
 def exactly(term: Term) -> str:

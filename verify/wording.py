@@ -11,7 +11,7 @@ from powerproof.verify.kernel.intervals import Box
 from powerproof.verify.kernel.truth import Point, truth_at
 from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict, given_witness, negation
 from powerproof.verify.statements import Exists, Experiment, ForAll, Property, Statement
-from powerproof.verify.terms import RELATIONS, Formula
+from powerproof.verify.terms import RELATIONS, Formula, Term
 
 _METHODS = {
     "ball": "Arb",
@@ -28,6 +28,9 @@ _METHODS = {
 }
 _FORMS = {ForAll: "for all", Exists: "there exists", Property: "property", Experiment: "experiment"}
 _SHOWN_LABELS = 12
+_SHORT = 200
+"""Characters in a formula that reads well enough without abbreviations."""
+_SIGNS = {"lt": "<", "le": "≤", "eq": "=", "ne": "≠"}
 
 
 def describe(statement: Statement, evidence: Any, finding: Finding) -> dict[str, Any]:
@@ -59,15 +62,19 @@ def stated(statement: Statement) -> dict[str, Any]:
     match statement:
         case ForAll():
             quantifier = _quantifier("for all", r"\forall", statement.domain.box)
-            plain = quantifier[0] + printing.text(statement.formula)
-            typeset = quantifier[1] + printing.latex(statement.formula)
+            formula, labels = _with_labels(statement.formula)
+            plain = quantifier[0] + printing.text(formula)
+            typeset = quantifier[1] + printing.latex(formula)
             definitions = [
                 {
                     "text": f"{label.value} = {printing.text(label.args[0], 400)}",
                     "latex": f"{printing.latex(label)} = {printing.latex(label.args[0], 400)}",
                 }
-                for label in printing.labels(statement.formula)[:_SHOWN_LABELS]
+                for label in labels[:_SHOWN_LABELS]
             ]
+            if len(labels) > _SHOWN_LABELS:
+                rest = f"… ({len(labels) - _SHOWN_LABELS} more definitions)"
+                definitions.append({"text": rest, "latex": rf"\text{{{rest}}}"})
         case Exists():
             plain, typeset = _quantifier("there exist", r"\exists", statement.domain.box)
             inner = [stated(condition) for condition in statement.conditions.values()]
@@ -123,6 +130,9 @@ def summarise(parts: list[dict[str, Any]], verdict: Verdict) -> str:
         else "proved"
         for part in parts
     )
+    if len(kinds) == 1:
+        every = "Both" if len(parts) == 2 else f"All {len(parts)}"
+        return f"{every} parts are {next(iter(kinds))}."
     return f"Of {len(parts)} parts, " + ", ".join(f"{n} {kind}" for kind, n in kinds.items()) + "."
 
 
@@ -132,12 +142,24 @@ def sentence(reason: str) -> str:
     return opening + reason[1:] + ("" if reason.endswith(".") else ".")
 
 
+def _with_labels(formula: Formula) -> tuple[Formula, list[Term]]:
+    """The formula to show and its named terms: the author's, then ours if it is long."""
+    own = printing.labels(formula)
+    shown = [printing.text(formula), *(printing.text(n.args[0]) for n in own[:_SHOWN_LABELS])]
+    if len(own) >= _SHOWN_LABELS or all(len(s) <= _SHORT and "…" not in s for s in shown):
+        return formula, own
+    formula, ours = printing.abbreviated(formula, _SHOWN_LABELS - len(own))
+    added = set(ours)
+    return formula, [label for label in printing.labels(formula) if label not in added] + ours
+
+
 def _quantifier(word: str, symbol: str, box: Box) -> tuple[str, str]:
-    """The entries of an array share one mention."""
-    ranges = [
-        printing.range_text(name, next(box[e] for e in entries.flat if e in box), entries.shape)
-        for name, entries in printing.arrays({name: name for name in box}).items()
-    ]
+    """The entries of an array share one mention, and so do neighbours with the same range."""
+    arrays = printing.arrays({name: name for name in box})
+    ends = {name: next(box[e] for e in array.flat if e in box) for name, array in arrays.items()}
+    alike = itertools.groupby(arrays, lambda name: (str(ends[name]), arrays[name].shape))
+    groups = [(list(names), shape) for (_, shape), names in alike]
+    ranges = [printing.range_text(names, ends[names[0]], shape) for names, shape in groups]
     if not ranges:
         return "", ""
     plain, typeset = zip(*ranges, strict=True)
@@ -212,13 +234,15 @@ def _broken(formula: Formula, witness: Point) -> str:
         [*formula.args, formula.args[1] - formula.args[0]], witness
     )
     apart = f" (they differ by {gap})" if left == right and gap != "0" else ""
-    return f": in {printing.text(formula, 100)}, the sides are {left} and {right}{apart}"
+    if "…" in (comparison := printing.text(formula, 120)):
+        comparison = f"a long comparison (left {_SIGNS[formula.op]} right)"
+    return f": in {comparison}, the sides are {left} and {right}{apart}"
 
 
 def _existence(statement: Exists, evidence: Any, finding: Finding) -> str:
     if finding.verdict is Verdict.REFUTED:
         return "No such point exists: the opposite is proved."
-    where = printing.point_text(finding.witness, " ", limit=8)
+    where = printing.point_text(finding.witness, " ") if len(finding.witness) <= 8 else ""
     if finding.verdict in (Verdict.PROVED, Verdict.SUPPORTED):
         level = "sampled" if finding.trust is Trust.SAMPLED else "proved"
         return f"The witness{where} meets every condition ({level})."

@@ -31,6 +31,7 @@ TRUST = {
     Trust.SAMPLED: "sampled: at least in part it rests on samples, which are no proof",
     Trust.NONE: "none",
 }
+ABRIDGED = "An ellipsis stands for a part that is too long to print. The check saw all of it."
 CAUTION = (
     "A verdict is about the formal statement, on its stated scope. Whether that statement is "
     "faithful to the words above it is for the reader to judge. A planted fault is a deliberately "
@@ -61,17 +62,16 @@ class Summary:
 
 
 def summary(chapter: Chapter, outline: Outline) -> Summary:
-    headlines = [record for record in chapter.claims if record["headline"]]
     clauses = []
     for wanted in (HOLDS, NEEDS_REPAIR, FAILS, OPEN):
         groups: dict[str, list[Record]] = {}
-        for record in headlines:
+        for record in chapter.headlines:
             if standing(record, outline) == wanted:
                 groups.setdefault(strength(record, outline), []).append(record)
         if groups:
             clauses.append(Clause(wanted, [Group(found, how) for how, found in groups.items()]))
     others = [standing(record, outline) for record in chapter.claims if not record["headline"]]
-    return Summary(clauses, _others(others, "related statement" if headlines else "statement"))
+    return Summary(clauses, _others(others))
 
 
 def standing(record: Record, outline: Outline) -> str:
@@ -88,7 +88,7 @@ def strength(record: Record, outline: Outline) -> str:
         how = "refuted" if verdict == Verdict.REFUTED else "contradicted by samples"
         return how + " on a stated reading" * bool(record["reading"])
     if verdict not in HOLDING:
-        return "undecided" if verdict == Verdict.UNDECIDED else "the check failed"
+        return "undecided" if verdict == Verdict.UNDECIDED else "stopped by an error"
     beneath = [outline.by_id[name]["verdict"] for name in record["conditional_on"]]
     caveats = {
         "with a step in prose": record["argument"],
@@ -130,6 +130,13 @@ def folded(record: Record) -> str:
     return "Formal statement" + f" in {parts} parts" * (parts > 1) + caught * bool(faults)
 
 
+def abridged(record: Record) -> bool:
+    parts = [inner for part in record["parts"] for inner in part["conditions"] or [part]]
+    texts = [part["statement"] for part in parts if part["latex"]]
+    texts += [definition["text"] for part in parts for definition in part["definitions"]]
+    return any("…" in text for text in texts)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
@@ -149,7 +156,7 @@ def _evidence(record: Record) -> str:
     return "proved in special cases"
 
 
-def _others(standings: list[str], noun: str) -> str:
+def _others(standings: list[str]) -> str:
     verbs = {
         HOLDS: ("holds", "hold"),
         NEEDS_REPAIR: ("needs repair", "need repair"),
@@ -164,4 +171,4 @@ def _others(standings: list[str], noun: str) -> str:
     if not counts:
         return ""
     listed = " and ".join(filter(None, [", ".join(counts[:-1]), counts[-1]]))
-    return f"of {counted(len(standings), noun)}, {listed}"
+    return f"of {counted(len(standings), 'related statement')}, {listed}"

@@ -42,7 +42,8 @@ def of_chapter(chapter: Chapter, outline: Outline) -> Graph:
     links = [(name, r["id"], False) for r in chapter.claims for name in r["depends_on"]]
     links += [(r["repaired_by"], r["id"], True) for r in chapter.claims if outline.repair(r)]
     ids = list(dict.fromkeys([r["id"] for r in chapter.claims] + [start for start, *_ in links]))
+    claims = [outline.by_id[name] for name in ids]
     return Graph(
-        [Node(outline.by_id[name], name.removeprefix(f"{chapter.name}.")) for name in ids],
+        [Node(r, r["name"] + " ↗" * (r["section"] != chapter.name)) for r in claims],
         [Edge(ids.index(start), ids.index(end), repair) for start, end, repair in links],
     )

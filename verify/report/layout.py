@@ -82,7 +82,7 @@ def laid_out(graph: Graph) -> Drawing:
 
 
 def _shortened(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else "…" + label[1 - _LONGEST_LABEL :]
+    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
 
 
 def _columns(graph: Graph) -> list[int]:

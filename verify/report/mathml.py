@@ -5,7 +5,7 @@ take its tree, and write out only the elements and attributes that set mathemati
 """
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from html import escape, unescape
 from xml.etree.ElementTree import Element
@@ -24,7 +24,7 @@ _ATTRIBUTES = {
     *("accent", "displaystyle", "fence", "form", "largeop", "linethickness", "lspace", "rspace"),
     *("mathvariant", "movablelimits", "stretchy", "width"),
 }
-_BREAK_AFTER = set("=<>≤≥≠+−∧∨⟹⇒,:")
+_BETWEEN_CLAUSES, _WITHIN_CLAUSE = "∧∨⟹:", "=<>≤≥≠+−·,"
 _UNBROKEN = 32
 """Characters in the longest bracket that is kept on one line."""
 
@@ -41,15 +41,28 @@ def convert(latex: str) -> str:
     if len(latex) > MAX_LENGTH or any(word in latex for word in (r"\def", "newcommand", "newenv")):
         return ""
     try:
-        lines: list[list[Element]] = [[]]
-        for element in _flattened(convert_to_element(latex)[0]):
-            lines[-1].append(element)
-            if element.tag == "mo" and _text(element) in _BREAK_AFTER and len(lines[-1]) > 1:
-                element.set("form", "infix")
-                lines.append([])
-        return "<wbr>".join(f"<math>{''.join(map(_markup, run))}</math>" for run in lines if run)
+        clauses = _split(_flattened(convert_to_element(latex)[0]), _BETWEEN_CLAUSES)
+        written = ["<wbr>".join(map(_math, _split(clause, _WITHIN_CLAUSE))) for clause in clauses]
     except Exception:  # latex2mathml's errors share no base class, and include IndexError
         return ""
+    if len(written) == 1:
+        return written[0]
+    return "".join(f'<span class="clause">{clause}</span>' for clause in written)
+
+
+def _split(elements: Iterable[Element], operators: str) -> list[list[Element]]:
+    """Runs that each end with one of the operators."""
+    runs: list[list[Element]] = [[]]
+    for element in elements:
+        runs[-1].append(element)
+        if element.tag == "mo" and _text(element) in set(operators) and len(runs[-1]) > 1:
+            element.set("form", "infix")
+            runs.append([])
+    return [run for run in runs if run]
+
+
+def _math(run: list[Element]) -> str:
+    return f"<math>{''.join(map(_markup, run))}</math>"
 
 
 def _flattened(row: Element) -> Iterator[Element]:
@@ -70,6 +83,8 @@ def _text(element: Element) -> str:
 
 def _markup(element: Element) -> str:
     tag = element.tag if element.tag in _ELEMENTS else "mrow"
+    if tag == "mrow" and len(element) == 1 and element[0].tag != "mo":
+        return _markup(element[0])
     text = _text(element) if tag in _TOKENS else ""
     if tag == "mi" and text.startswith("\\") and len(text) > 1:
         raise ValueError(f"unknown command {text}")

@@ -36,6 +36,10 @@ class Chapter:
     def anchor(self) -> str:
         return f"section-{quote(self.name, safe='')}"
 
+    @property
+    def headlines(self) -> list[Record]:
+        return [record for record in self.claims if record["headline"]]
+
 
 @dataclass(frozen=True)
 class Shown:
@@ -62,7 +66,7 @@ class Shown:
 class Outline:
     def __init__(self, report: Report) -> None:
         self.report: Report = _printable(report)
-        records = [record | _links(record) for record in self.report["claims"]]
+        records = [record | _names(record) for record in self.report["claims"]]
         self.chapters = _chapters(records, self.report["sections"])
         self.claims = [record for chapter in self.chapters for record in chapter.claims]
         self.by_id = {record["id"]: record for record in records}
@@ -140,9 +144,13 @@ def _printable(value: Any) -> Any:
     return value
 
 
-def _links(record: Record) -> Record:
+def _names(record: Record) -> Record:
     # A claim's id holds a dot and the page's own anchors do not, so they cannot clash.
-    return {"anchor": quote(record["id"], safe=""), "certificate_url": quote(record["certificate"])}
+    return {
+        "name": record["id"].removeprefix(f"{record['section']}."),
+        "anchor": quote(record["id"], safe=""),
+        "certificate_url": quote(record["certificate"]),
+    }
 
 
 def _chapters(records: list[Record], sections: list[dict[str, Any]]) -> list[Chapter]:

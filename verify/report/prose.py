@@ -35,3 +35,8 @@ def spans(text: object) -> Iterator[Span]:
             yield Span("math", found["math"] or found["display"])
         start = found.end()
     yield Span("text", line[start:])
+
+
+def opening(clause: str) -> str:
+    """With a capital, unless it starts with what may be a variable."""
+    return re.sub(r"^(?=a |[a-z]{2,}[ ,'-])[a-z]", lambda first: first[0].upper(), clause)

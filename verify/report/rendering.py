@@ -11,6 +11,7 @@ from powerproof.verify.report import (
     layout,
     mathml,
     plots,
+    prose,
     tables,
     witnesses,
 )
@@ -53,6 +54,7 @@ def _render(template: str, outline: Outline, filters: dict[str, Any]) -> str:
     templates = environment("powerproof.verify.report")
     templates.filters |= filters | {
         "regrouped": witnesses.regrouped,
+        "opening": prose.opening,
         "grid": tables.grid,
         "graph": lambda chapter: graph.of_chapter(chapter, outline),
     }

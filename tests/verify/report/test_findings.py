@@ -18,7 +18,7 @@ def test_the_first_screen_has_one_sentence_for_a_result(catalogue, read):
         ("refuted", "Does not hold: the determinant is at most 1 (refuted)"),
         ("contradicted", "Does not hold: the determinant is at most 1 (contradicted"),
         ("undecided", "not settled: the determinant is at most 1 (undecided)"),
-        ("error", "not settled: the determinant is at most 1 (the check failed)"),
+        ("error", "not settled: the determinant is at most 1 (stopped by an error)"),
     ],
 )
 def test_the_sentence_cannot_outlive_a_verdict(catalogue, claims, read, verdict, words):

@@ -90,7 +90,7 @@ def test_prose_makes_only_paragraphs_and_code(host, text):
 )
 def test_latex_makes_only_mathematics(parse, latex):
     page = parse(mathml.typeset(latex))
-    assert all(tag.startswith("m") or tag in ("code", "wbr") for tag in page.tags)
+    assert all(tag.startswith("m") or tag in ("code", "wbr", "span") for tag in page.tags)
     assert not {"href", "style", "onclick"} & {a for _, at in page.elements for a in at}
 
 
