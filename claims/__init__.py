@@ -1,12 +1,12 @@
-"""The statements of the two papers, one module or package for each result.
-
-Song: Song, Sun, Pu, Liu and Hong, "To Supervise or Not To Supervise".
-Eisen: Eisen, Zhang, Chamon, Lee and Ribeiro, "Dual Domain Learning of Optimal Resource Allocations
-in Wireless Systems".
-"""
+"""The statements of the two papers, one module or package for each result."""
 
 from powerproof.verify import Section
 
+ABOUT = (
+    "Machine checks of Song, Sun, Pu, Liu and Hong, “To Supervise or Not To Supervise”, and of "
+    "Eisen, Zhang, Chamon, Lee and Ribeiro, “Dual Domain Learning of Optimal Resource Allocations "
+    "in Wireless Systems”."
+)
 SECTIONS = (
     Section("rates", "The rate model", "Song, (1)"),
     Section("local_minimum", "A bad local minimum of unsupervised training", "Song, Claim 1", 1),

@@ -38,6 +38,10 @@ class Coverage:
     reason: str = ""
 
 
+def about() -> str:
+    return str(importlib.import_module(BUILT_IN).ABOUT)
+
+
 def sections() -> list[Section]:
     return list(importlib.import_module(BUILT_IN).SECTIONS)
 

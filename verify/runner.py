@@ -84,6 +84,7 @@ def check_all(
         "full": run.full,
         "max_steps": run.max_steps,
         "versions": {"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
+        "about": catalogue.about() if present else "",
         "sections": [asdict(s) for s in catalogue.sections() if s.name in present],
         "coverage": [] if targets else [asdict(item) for item in catalogue.coverage()],
     }

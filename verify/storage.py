@@ -1,6 +1,7 @@
 """A report's folder: report.json, report.md, report.html and certificates/."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from powerproof.verify.certificates import Certificate
 from powerproof.verify.runner import FORMAT, Report, certificate_path
 
 MAX_BYTES = 200_000_000
+_LINK = re.compile(r"\]\((certificates/[\w.-]+\.json|figures/figure-[\w.-]+\.svg)\)")
 
 
 def save(report: Report, certificates: dict[str, Certificate], folder: Path) -> None:
@@ -20,8 +22,13 @@ def save(report: Report, certificates: dict[str, Certificate], folder: Path) -> 
         for name, certificate in certificates.items()
     }
     files |= markdown(report) | {"report.html": html(report), "report.json": dumps(report) + "\n"}
+    earlier = folder / "report.md"
+    linked = _LINK.findall(earlier.read_text("utf-8", "replace")) if earlier.is_file() else []
     for name, content in files.items():
         write_text(folder / name, content)
+    # Only what the report that was just replaced linked to: other files here are the user's.
+    for name in set(linked) - files.keys():
+        (folder / name).unlink(missing_ok=True)
 
 
 def dumps(report: Report) -> str:

@@ -124,7 +124,7 @@ def inequality(rng, name):
         fails_at_tight &= hole != tight
         hypothesis = x != hole if twist == "guarded pole" else None
     elif twist == "avoid":
-        hypothesis = rng.choice([x != tight, (x - tight) ** 2 > 0, ~(x == tight)])  # noqa: SIM201
+        hypothesis = rng.choice([x != tight, (x - tight) ** 2 > 0, ~(x == tight)])
         fails_at_tight = False
     elif twist == "pin":
         hypothesis = rng.choice([x == tight, (x >= tight) & (x <= tight), (x - tight) ** 2 <= 0])

@@ -153,6 +153,14 @@ def test_a_fault_counts_as_caught_only_on_evidence(saved):
     assert rejected(saved) == {"mine.pieces"}
 
 
+def test_a_new_report_removes_the_old_one_s_certificates_and_nothing_else(saved):
+    (saved / "certificates/notes.json").touch()
+    report = storage.load_report(saved)
+    kept = {"mine.pieces": storage.read_json(saved / "certificates/mine.pieces.json")}
+    storage.save(report | {"claims": report["claims"][:1]}, kept, saved)
+    assert {path.stem for path in saved.glob("certificates/*")} == {"mine.pieces", "notes"}
+
+
 def test_nothing_that_the_report_names_is_run(saved, monkeypatch):
     marker = saved / "ran"
     (saved / "mine.py").write_text(f"open({str(marker)!r}, 'w').close()")

@@ -15,7 +15,6 @@ from powerproof.verify import (
     check,
     claim,
     erf,
-    exact,
     exp,
     experiment,
     holds_on,
