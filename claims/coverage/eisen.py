@@ -19,8 +19,8 @@ COVERAGE = (
     _item("Definition 1 and (4)", gap="epsilon_is_half_the_range examples_meet_assumptions"),
     _item(
         "Neural networks are universal in the sense of Definition 1",
-        gap="epsilon_is_half_the_range",
-        learning="bias_free_network_is_linear",
+        gap="fixed_network_is_universal",
+        learning="network_as_printed_is_universal",
     ),
     _item(
         "RBF networks and kernel spaces are universal",
@@ -30,7 +30,11 @@ COVERAGE = (
         "A penalty does not characterise the optimum of (3)",
         reason="It is a remark that names no penalty. It holds for smooth ones, not exact ones.",
     ),
-    _item("(5), the Lagrangian", gap="weak_duality", learning="gradient_steps x_update_corrected"),
+    _item(
+        "(5), the Lagrangian",
+        gap="weak_duality constraint_sign_as_printed",
+        learning="gradient_steps x_update_corrected",
+    ),
     _item("(6), the dual function, which bounds (3)", gap="weak_duality"),
     _item("(7), the dual problem", gap="bounds_repaired"),
     _item("Assumption 1, non-atomic fading", gap="null_gap gap_closes_with_atoms"),
@@ -79,7 +83,9 @@ COVERAGE = (
     ),
     _item("(16), the capacity problem", gap="water_filling", learning="solver_finds_water_filling"),
     _item("The stochastic dual method solves (16) exactly", learning="baseline_is_exact"),
-    _item("(17), the network", learning="bias_free_network_is_linear"),
+    _item(
+        "(17), the network", learning="bias_free_network_is_linear network_as_printed_is_universal"
+    ),
     _item("Figure 1", learning="near_optimal"),
     _item("Figure 1 supports Theorem 1", gap="capacity_is_lipschitz capacity_modulus"),
 )

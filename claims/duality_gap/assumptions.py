@@ -2,7 +2,8 @@
 
 from fractions import Fraction
 
-from powerproof.verify import Stated, claim, for_all, implies, maximum
+from powerproof.claims.duality_gap.theorem import lower_bound_steps
+from powerproof.verify import Stated, claim, for_all, implies, maximum, named
 
 UNIT, NON_NEGATIVE = (0, 1), (0, None)
 
@@ -17,10 +18,6 @@ UNIT, NON_NEGATIVE = (0, 1), (0, None)
         "|phi(h) - phi(h + d)| is at most N d. Integrating the first part gives an error of at "
         "least 1/2 - N d, and the second part picks d. The proof of Theorem 1 needs only the error "
         "at one optimal policy, which does shrink: the table under bounds_repaired has both."
-    ),
-    erratum=(
-        "Universal approximation lets the size of the network depend on the target. Ask (4) only "
-        "of one optimal policy of (1), or restrict the policy set to a compact family."
     ),
     faults={"more than half the range": {"floor": Fraction(3, 5)}},
 )
@@ -42,6 +39,36 @@ def epsilon_is_half_the_range(*, floor: Fraction = Fraction(1, 2)) -> Stated:
         ),
         "a constant reaches it": for_all({"p": UNIT}, lambda p: abs(p - Fraction(1, 2)) <= floor),
     }
+
+
+@claim(
+    title="a large enough network meets Definition 1 with a small epsilon",
+    source="Eisen, Definition 1 and the remark after Theorem 1",
+    expect="refuted",
+    depends_on=[epsilon_is_half_the_range],
+    repaired_by=lower_bound_steps,
+    reading=(
+        "One network, with its size fixed as in (2), must serve every policy into [0, 1], as "
+        "Definition 1 asks. Any single policy can be approximated by a network sized for it."
+    ),
+    argument=(
+        "The formula is what Definition 1 demands of the square wave of half-period d, given the "
+        "least error of the claim that this one depends on. That claim covers every size."
+    ),
+    erratum=(
+        "Universal approximation lets the size of the network depend on the target. Ask (4) only "
+        "of one optimal policy of (1), or restrict the policy set to a compact family."
+    ),
+)
+def fixed_network_is_universal(*, pieces: int = 10**6) -> Stated:
+    r"""Some ReLU network is $\epsilon$-universal with $\epsilon = 2/5$, for actions in $[0, 1]$."""
+    return for_all(
+        {"d": UNIT},
+        lambda d: implies(
+            d > 0, named("least error on the wave", Fraction(1, 2) - pieces * d) <= Fraction(2, 5)
+        ),
+        scope=f"networks with up to {pieces:,} linear pieces",
+    )
 
 
 @claim(

@@ -51,7 +51,6 @@ STEP = {
     title="the dual bounds the parameterised problem",
     source="Eisen, (5)-(7)",
     argument=INDUCTION + " The dual function (6) is at least the Lagrangian at any point.",
-    erratum=r"In the sentence above (5), write $g(x) \ge 0$, as in (3), for $g(x) \le 0$.",
     faults={"g(x) <= 0, as the text above (5) has it": {"sign": -1}},
 )
 def weak_duality(*, sign: int = 1) -> Stated:
@@ -67,6 +66,20 @@ def weak_duality(*, sign: int = 1) -> Stated:
         ),
         scope="any number of constraints, by induction",
     )
+
+
+@claim(
+    title="the dual bounds the problem with the sign of g as printed",
+    source="Eisen, the sentence above (5)",
+    expect="refuted",
+    repaired_by=weak_duality,
+    reading="That sentence reverses the constraint of (1) and (3). It is only a misprint.",
+    erratum=r"In the sentence above (5), write $g(x) \ge 0$, as in (3), for $g(x) \le 0$.",
+)
+def constraint_sign_as_printed() -> Stated:
+    r"""With $\mu \ge 0$ attached to $g(x) \le 0$, the Lagrangian (5) bounds the objective."""
+    stated: Stated = weak_duality(sign=-1)
+    return stated
 
 
 @claim(
@@ -229,11 +242,10 @@ def bounds_repaired(*, allowance: Fraction = Fraction(1), run: Run) -> Stated:
         "to the problem whose multiplier is bounded. It is at most P* by the hypothesis of a null "
         "gap. " + INDUCTION
     ),
-    erratum=r"Add $g(x_0) \ge 0$ and $x_0 \in X$ to (8), since (11) uses both.",
     faults={"twice the Slater margin": {"stretch": 2}},
 )
 def multiplier_bound(*, stretch: int = 1) -> Stated:
-    r"""Given a null gap and a Slater point of the matching problem,
+    r"""Given a null gap and a Slater point of the matching problem, with $g(x_0) \ge 0$,
     $\|\lambda^*\|_1 \le (P^* - g_0(x_0)) / s$.
     """
     sizes = {"s": NON_NEGATIVE, "norm": NON_NEGATIVE}

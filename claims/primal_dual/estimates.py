@@ -110,10 +110,10 @@ def policy_gradient_matches(*, transposed: bool = False, run: Run) -> Stated:
 
         gains, prices, mean, spread = case
         truth = true_policy_gradient(gains, prices, mean, spread)
-        batch = [np.repeat(part[None], DRAWS, 0) for part in (gains, mean, spread)]
+        h, means, spreads = (np.repeat(part[None], DRAWS, 0) for part in (gains, mean, spread))
         rng, problem, comparisons = np.random.default_rng(run.seed), black_box(2, transposed), []
         for estimator in (policy_gradient, joint_policy_gradient):
-            draws = np.array(estimator(problem, prices, batch[0], batch[1], batch[2], rng))
+            draws = np.array(estimator(problem, prices, (h, means, spreads), rng))
             errors = np.abs(draws.mean(1) - truth) / (draws.std(1) / DRAWS**0.5)
             comparisons.append(at_most(errors, STANDARD_ERRORS, tolerance=0))
         return comparisons
@@ -143,9 +143,9 @@ def finite_differences_match(*, transposed: bool = False, run: Run) -> Stated:
         rng, users = np.random.default_rng(seed), gains.shape[-1]
         prices, mean = rng.uniform(0.1, 2, users + 1), rng.uniform(0.01, 0.99, gains.shape[:2])
         estimate, _ = finite_differences(
-            black_box(users, transposed), prices, gains, mean, mean, rng
+            black_box(users, transposed), prices, (gains, mean, mean), rng
         )
-        truth, _ = autograd(black_box(users, False), prices, gains, mean, mean, rng)
+        truth, _ = autograd(black_box(users, False), prices, (gains, mean, mean), rng)
         return close(estimate, truth, tolerance=1e-4 * (1 + np.abs(truth).max()))
 
     return holds_on(

@@ -20,6 +20,7 @@ OPEN_CHOICES = [
     ("Input", "the gain itself", "its arsinh, standardised"),
     ("First weights", "not given; uniform, so the power starts near 5", "a start within budget"),
     ("First x and multipliers", "not given; 0 and 1", "x = E f, and lambda = the gradient of g0"),
+    ("Least spread", "not given; almost none", "shrinks with the steps"),
     ("Reward", "not given; one total for all users", "each user's own effect on that total"),
     ("Baseline", "not given; none", "a second action at the same gain"),
     ("Adam's step", "0.0005, constant", "0.01, halving every 1,000 steps (300 if small)"),

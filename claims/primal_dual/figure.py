@@ -29,7 +29,10 @@ from powerproof.verify import (
     title="the learner comes close to water-filling",
     source="Eisen, Figure 1",
     depends_on=[water_filling],
-    erratum="State the budget, the biases, the start and the policy-gradient baseline of Figure 1.",
+    reading=(
+        "The paper does not give the budget, the start, the decay or the policy gradient's "
+        "baseline, and (17) has no biases. The table of open choices lists ours."
+    ),
     exhibits=exhibits.figure_1,
 )
 def near_optimal(*, run: Run) -> Stated:

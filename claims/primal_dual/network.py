@@ -1,8 +1,9 @@
 """What the network (17) can express when it is taken as written, without biases."""
 
+from fractions import Fraction
 from typing import Any
 
-from powerproof.verify import Stated, Term, claim, derivative, exp, for_all, maximum
+from powerproof.verify import Stated, Term, claim, derivative, exp, for_all, maximum, minimum, named
 
 REAL, NON_NEGATIVE = (None, None), (0, None)
 
@@ -15,7 +16,6 @@ REAL, NON_NEGATIVE = (None, None), (0, None)
         "times a constant too, at any width and depth. The mean power is then 10 sigmoid(c h). "
         "Water-filling is 0 for weak gains and rises, so this class cannot approach it."
     ),
-    erratum="Add bias vectors to (17). The universality that the paper cites needs them.",
     faults={"a bias": {"bias": 1}},
 )
 def bias_free_network_is_linear(*, bias: int = 0) -> Stated:
@@ -46,3 +46,33 @@ def bias_free_network_is_linear(*, bias: int = 0) -> Stated:
             {"c": (None, 0), "h": NON_NEGATIVE}, lambda c, h: derivative(power(c, h), h) <= 0
         ),
     }
+
+
+@claim(
+    title="the network (17), without biases, is universal",
+    source="Eisen, (17) and section 4",
+    expect="refuted",
+    depends_on=[bias_free_network_is_linear],
+    reading=(
+        "(17) is taken as written, with the ReLU layers and the final sigmoid of section 4. The "
+        "authors' code may well have had biases, which most libraries add by default."
+    ),
+    argument=(
+        "By the claim that this one depends on, the output is at least 5 at the weaker gain, or no "
+        "larger at the stronger one. Either way it misses the target at one of them by the amount "
+        "shown, and by continuity on a set of gains of positive probability."
+    ),
+    erratum="Add bias vectors to (17). The universality that the paper cites needs them.",
+)
+def network_as_printed_is_universal() -> Stated:
+    """With enough units, (17) comes arbitrarily close to any policy, such as water-filling."""
+
+    def least_error(weak: Term, strong: Term) -> Any:
+        low, high = (maximum(0, Fraction(5, 2) - 1 / h) for h in (weak, strong))
+        return named("least error", minimum(5 - low, (high - low) / 2))
+
+    return for_all(
+        {"weak": ("1/10", 1), "strong": (1, 10)},
+        lambda weak, strong: least_error(weak, strong) <= 0,
+        scope="water-filling at the price 2/5",
+    )

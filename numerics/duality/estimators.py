@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from scipy.special import ndtr
 
 from powerproof.errors import InputError
@@ -18,24 +19,19 @@ from powerproof.numerics.duality.policy import WIDEST_SPREAD, Policy, draw_trunc
 from powerproof.numerics.duality.problem import Problem, columns
 from powerproof.numerics.instances import Floats
 
+Batch: TypeAlias = tuple[Floats, Floats, Floats]
+"""Channel states, then the policy's means and spreads for them as fractions of p_max."""
+
 Slopes: TypeAlias = tuple[Floats, Floats]
-Estimator: TypeAlias = Callable[
-    [Problem, Floats, Floats, Floats, Floats, np.random.Generator], Slopes
-]
+Estimator: TypeAlias = Callable[[Problem, Floats, Batch, Generator], Slopes]
 
 
-def policy_gradient(
-    problem: Problem,
-    prices: Floats,
-    h: Floats,
-    mean: Floats,
-    spread: Floats,
-    rng: np.random.Generator,
-) -> Slopes:
+def policy_gradient(problem: Problem, prices: Floats, at: Batch, rng: Generator) -> Slopes:
     """The score estimate, crediting each action with what redrawing it alone changes.
 
     It is unbiased for any f, steps included, and probes f at m + 1 points for each channel.
     """
+    h, mean, spread = at
     first, second = draw_truncated(rng, mean, spread), draw_truncated(rng, mean, spread)
     rewards = _rewards(problem, prices, h, np.concatenate([first[None], _one_each(first, second)]))
     credit = (rewards[0] - rewards[1:]).T / 2
@@ -43,30 +39,18 @@ def policy_gradient(
     return credit * (in_mean[0] - in_mean[1]), credit * (in_spread[0] - in_spread[1])
 
 
-def joint_policy_gradient(
-    problem: Problem,
-    prices: Floats,
-    h: Floats,
-    mean: Floats,
-    spread: Floats,
-    rng: np.random.Generator,
-) -> Slopes:
+def joint_policy_gradient(problem: Problem, prices: Floats, at: Batch, rng: Generator) -> Slopes:
     """The textbook score estimate: one probe, one reward for all actions, and no baseline."""
+    h, mean, spread = at
     action = draw_truncated(rng, mean, spread)
     reward = _rewards(problem, prices, h, action[None]).T
     in_mean, in_spread = _score(action, mean, spread)
     return reward * in_mean, reward * in_spread
 
 
-def finite_differences(
-    problem: Problem,
-    prices: Floats,
-    h: Floats,
-    mean: Floats,
-    spread: Floats,
-    rng: np.random.Generator,
-) -> Slopes:
+def finite_differences(problem: Problem, prices: Floats, at: Batch, rng: Generator) -> Slopes:
     """Central differences in each action, at 2m points that stay within the power limits."""
+    h, mean, spread = at
     probe = 1e-3 * mean + 1e-5 * spread
     ahead, behind = np.minimum(mean + probe, 1), np.maximum(mean - probe, 0)
     points = np.concatenate([_one_each(mean, ahead), _one_each(mean, behind)])
@@ -74,15 +58,9 @@ def finite_differences(
     return (at_ahead - at_behind).T / (ahead - behind), np.zeros_like(spread)
 
 
-def autograd(
-    problem: Problem,
-    prices: Floats,
-    h: Floats,
-    mean: Floats,
-    spread: Floats,
-    rng: np.random.Generator,
-) -> Slopes:
+def autograd(problem: Problem, prices: Floats, at: Batch, rng: Generator) -> Slopes:
     """The exact derivative, for an f that runs on torch tensors."""
+    h, mean, spread = at
     fraction = torch.tensor(mean, requires_grad=True)
     try:
         parts = columns(problem.performance(problem.p_max * fraction, torch.tensor(h)), len(h))
@@ -111,11 +89,11 @@ def accumulate_gradient(
     policy: Policy,
     prices: Floats,
     h: Floats,
-    rng: np.random.Generator,
+    rng: Generator,
 ) -> None:
     """Add the estimate of the gradient of lambda . E f in theta to the parameters' `grad`."""
     outputs = policy.forward(h)
-    in_mean, in_spread = estimator(problem, prices, h, *policy.distribution(outputs), rng)
+    in_mean, in_spread = estimator(problem, prices, (h, *policy.distribution(outputs)), rng)
     slopes = np.stack([in_mean, WIDEST_SPREAD * in_spread], -1) / len(h)
     outputs.backward(torch.from_numpy(slopes).to(outputs))
 

@@ -101,7 +101,8 @@ class PrimalDual:
             random=settings.estimator.endswith("policy-gradient"),
             plain=settings.literal,
         )
-        self.policy.initialise(rng, pilot, _starting_level(problem, pilot[:256]))
+        self.level = _starting_level(problem, pilot[:256])
+        self.policy.initialise(rng, pilot, self.level)
         self.policy.to(device)
         worth = self._start(problem.f(self.policy.act(pilot, rng), pilot))
         self.optimiser = torch.optim.Adam(
@@ -149,9 +150,12 @@ class PrimalDual:
         rng = np.random.default_rng([settings.seed, 1, index])
         decay = max(0.5 ** (index / settings.half_life), SLOWEST)
 
-        self.optimiser.param_groups[0]["lr"] = settings.learning_rate * (
-            1 if settings.literal else decay
-        )
+        self.optimiser.param_groups[0]["lr"] = settings.learning_rate
+        if not settings.literal:
+            self.optimiser.param_groups[0]["lr"] *= decay
+            # The spread must outlast Adam's jitter, or a policy that slips below a step in f
+            # never samples the other side again.
+            self.policy.least_spread.fill_(self.level * max(decay / 2, SLOWEST))
         self.optimiser.zero_grad()
         h = problem.draw(rng, settings.batch)
         estimator = ESTIMATORS[settings.estimator]

@@ -18,6 +18,7 @@ from powerproof.numerics.duality.problem import Problem
 from powerproof.numerics.instances import Floats
 from powerproof.numerics.learners.devices import device_named
 from powerproof.numerics.learners.runs import Curve, run_learner
+from powerproof.numerics.learners.threads import threads_for
 
 FORMAT = 1
 POLICY = "policy.safetensors"
@@ -97,17 +98,18 @@ def train(
         raise InputError(f"the tolerance must be at least 0 and below 1, not {tolerance}")
     folder = None if out is None else Path(out)
     learner = PrimalDual(problem, settings, device_named(device))
-    history = run_learner(
-        learner,
-        steps=steps,
-        log_every=log_every,
-        settings={**_identity(problem), **asdict(settings)},
-        out=folder,
-        label="primal-dual",
-    )
+    with threads_for(learner.policy):
+        history = run_learner(
+            learner,
+            steps=steps,
+            log_every=log_every,
+            settings={**_identity(problem), **asdict(settings)},
+            out=folder,
+            label="primal-dual",
+        )
 
-    rng, act = np.random.default_rng([settings.seed, 2, 0]), learner.policy.act
-    means = evaluation.group_means(problem, act, samples, rng)
+        rng, act = np.random.default_rng([settings.seed, 2, 0]), learner.policy.act
+        means = evaluation.group_means(problem, act, samples, rng)
     measured = evaluation.evaluate(problem, means, samples)
     met = measured.meets_constraints(tolerance)
     certificate = bound = None

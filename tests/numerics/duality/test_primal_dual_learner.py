@@ -104,7 +104,7 @@ def test_the_policy_gradient_sees_a_step_that_finite_differences_miss():
         p_max=1,
     )
     ones, rng = np.ones((40_000, 1)), np.random.default_rng(0)
-    arguments = (problem, np.ones(1), ones, 0.5 * ones, 0.1 * ones, rng)
+    arguments = (problem, np.ones(1), (ones, 0.5 * ones, 0.1 * ones), rng)
     assert ESTIMATORS["policy-gradient"](*arguments)[0].mean() == pytest.approx(
         stats.norm.pdf(0.6, 0.5, 0.1), rel=0.03
     )
