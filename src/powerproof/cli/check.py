@@ -76,6 +76,9 @@ def check(
             )
             typer.echo(verdict + indent(terminal.in_brief(record), " " * 16).lstrip())
         typer.echo(terminal.tally(report["claims"]))
+        forms = {part["form"] for record in report["claims"] for part in record["parts"]}
+        if "experiment" in forms and report["sections"] and not full:
+            typer.echo("Experiments ran in a small version. --full runs them at the papers' sizes.")
     if out:
         storage.save(report, certificates, out)
         typer.echo(f"Report: {(out / 'report.html').resolve()}", err=as_json)

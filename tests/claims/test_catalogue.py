@@ -1,0 +1,32 @@
+"""The catalogue as a whole, and the committed report of it. `tox -e replay` re-checks its evidence."""
+
+from pathlib import Path
+
+from powerproof.verify import Run, catalogue, storage
+from powerproof.verify.statements import Experiment
+
+CLAIMS = {claim.id: claim for claim in catalogue.select([])}
+
+
+def test_the_committed_report_is_a_full_run_of_every_claim():
+    report = storage.load_report(Path(__file__).parents[2] / "reports")
+    assert {record["id"] for record in report["claims"]} == CLAIMS.keys()
+    assert (report["full"], report["max_steps"]) == (True, None)
+    assert [record["id"] for record in report["claims"] if not record["as_expected"]] == []
+
+
+def test_each_item_of_the_papers_has_claims_that_exist_or_a_reason():
+    for item in catalogue.coverage():
+        assert item.claims or item.reason, item
+        assert set(item.claims) <= CLAIMS.keys(), item
+
+
+def test_each_claim_that_holds_has_a_planted_fault_unless_it_is_an_experiment():
+    for claim in CLAIMS.values():
+        if not claim.faults and set(claim.expected(Run())) & {"proved", "supported"}:
+            parts = claim.statements(Run()).values()
+            assert any(isinstance(part, Experiment) for part in parts), claim
+
+
+def test_each_claim_says_what_it_checks_and_where_that_comes_from():
+    assert [claim for claim in CLAIMS.values() if not (claim.says and claim.source)] == []

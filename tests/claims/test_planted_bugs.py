@@ -1,0 +1,63 @@
+"""A realistic bug, planted in a copy of numerics/, turns a claim that holds into one that fails."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+BUGS = {
+    "transposed gains": (
+        "formulas.py",
+        "(cross * powers[..., None, :]).sum(-1)",
+        "(cross * powers[..., :, None]).sum(-2)",
+        "rates.model",
+    ),
+    "transposed prices in the gradient": (
+        "formulas.py",
+        "(price[..., :, None] * cross).sum(-2)",
+        "(price[..., None, :] * cross).sum(-1)",
+        "rates.gradient",
+    ),
+    "a dropped square": (
+        "networks/objectives.py",
+        "self.amplitudes**2",
+        "self.amplitudes",
+        "local_minimum.partial_derivatives",
+    ),
+    "a missing factor 2": (
+        "networks/objectives.py",
+        "2 * (powers - self.labels)",
+        "powers - self.labels",
+        "label_consistency.lemma_4",
+    ),
+    "a flipped dual sign": (
+        "duality/formulas.py",
+        "return x - expected",
+        "return expected - x",
+        "primal_dual.gradient_steps",
+    ),
+}
+
+
+@pytest.mark.parametrize(("file", "right", "wrong", "claim"), BUGS.values(), ids=BUGS)
+def test_a_claim_catches_it(file, right, wrong, claim, tmp_path):
+    package = shutil.copytree(ROOT / "src/powerproof", tmp_path / "powerproof")
+    module = package / "numerics" / file
+    assert module.read_text().count(right) == 1
+    module.write_text(module.read_text().replace(right, wrong))
+
+    done = subprocess.run(
+        [sys.executable, "-m", "powerproof", "check", claim, "--json", "--jobs", "1"],
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        check=False,
+    )
+    record = json.loads(done.stdout)["claims"][0]
+    assert record["expected"] == ["proved", "supported"]
+    assert record["verdict"] in ("refuted", "contradicted"), record["summary"]
+    assert done.returncode == 1
