@@ -9,7 +9,21 @@ import numpy as np
 from powerproof.numerics import formulas
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import Functions, Network
-from powerproof.verify import Formula, Term, all_of, erf, exact, exp, from_sympy, log1p, pi, sqrt
+from powerproof.verify import (
+    Formula,
+    Stated,
+    Term,
+    all_of,
+    erf,
+    exact,
+    exp,
+    for_all,
+    from_sympy,
+    log1p,
+    named,
+    pi,
+    sqrt,
+)
 
 TERMS = Functions.from_scalars(exp=exp, erf=erf, log1p=log1p, root_pi=sqrt(pi))
 LINEAR = Network(functions=TERMS)
@@ -21,6 +35,11 @@ REAL, NON_NEGATIVE, UNIT = (None, None), (0, None), (0, 1)
 def rate(gains: Array, powers: Any, noise: Any = 1, weights: Any = 1) -> Any:
     """Song's (1), in nats."""
     return formulas.sum_rate(gains, exact(powers), noise, weights, log1p=log1p)
+
+
+def scoped(stated: Any, scope: str) -> Stated:
+    """Say in words what a formula, or each part that has no scope yet, ranges over."""
+    return for_all({}, lambda: stated, scope=scope)
 
 
 def each(relation: Callable[[Term, Term], Formula], left: Any, right: Any) -> Formula:
@@ -43,7 +62,8 @@ def feasible(powers: Array) -> Formula:
 
 def is_kkt(gains: Array, powers: Array) -> Formula:
     """Song's (34) without multipliers: no user can raise the rate by a feasible move."""
-    slopes = formulas.rate_gradient(gains, powers)
+    gradient = enumerate(formulas.rate_gradient(gains, powers), start=1)
+    slopes = [named(f"dR/dp{user}", slope) for user, slope in gradient]
     return each(lambda p, s: ((p >= 1) | (s <= 0)) & ((p <= 0) | (s >= 0)), powers, slopes)
 
 

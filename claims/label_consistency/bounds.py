@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import NON_NEGATIVE, REAL, UNIT, scoped
 from powerproof.claims._song.samples import NETWORKS, Sample, distance
 from powerproof.claims.label_consistency.datasets import (
     CONSISTENT,
@@ -13,7 +13,7 @@ from powerproof.claims.label_consistency.datasets import (
     floor,
     random_networks,
 )
-from powerproof.claims.label_consistency.lemma import SMALL, generic_rank, lemma_4
+from powerproof.claims.label_consistency.lemma import NO_ZEROS, SMALL, generic_rank, lemma_4
 from powerproof.claims.pyramidal_convergence.lemmas import lemma_2
 from powerproof.claims.pyramidal_convergence.smoothness import lemma_3_along_segment
 from powerproof.numerics.formulas import Array
@@ -128,12 +128,16 @@ def bound_ordering(*, clash: int = 1, boost: int = 1) -> Stated:
         "both bounds, with the proof's step": holds_on(
             random_networks(), on_networks, examples=60, scope=NETWORKS
         ),
-        "the order of the two factors": for_all(FACTORS, ordered, scope="any K and N"),
+        "the order of the two factors": for_all(
+            FACTORS, ordered, scope="all steps and eigenvalues up to 1"
+        ),
         "induction step: one more eigenvector in (65) and (66)": for_all(
-            spectral | dict.fromkeys(("value", "least", "eta"), UNIT), one_more, scope="any K and N"
+            spectral | dict.fromkeys(("value", "least", "eta"), UNIT),
+            one_more,
+            scope="one eigenvector",
         ),
         "the null part (63) and (64), for each user": for_all(
-            {"output": REAL, "y1": UNIT, "y2": UNIT}, null_part, scope="any K and N"
+            {"output": REAL, "y1": UNIT, "y2": UNIT}, null_part, scope="one user"
         ),
     }
 
@@ -151,12 +155,15 @@ def some_factors_exist(before: Array, after: Array, *, gap: int = 1) -> Stated:
     that bound the two ratios.
     """
     beta = maximum(after / before) + 1
-    return implies(
-        (before[0] > 0) & (before[1] > 0),
-        (beta > 0)
-        & (beta < beta + gap)
-        & (after[0] <= beta * before[0])
-        & (after[1] <= (beta + gap) * before[1]),
+    return scoped(
+        implies(
+            (before[0] > 0) & (before[1] > 0),
+            (beta > 0)
+            & (beta < beta + gap)
+            & (after[0] <= beta * before[0])
+            & (after[1] <= (beta + gap) * before[1]),
+        ),
+        "any two runs",
     )
 
 
@@ -164,7 +171,7 @@ def both_sides_of_59(w1: Array, w2: Array, w3: Array) -> tuple[Term, Term]:
     weights = [w1, w2, w3]
     error = vec(CONSISTENT.powers(weights) - CONSISTENT.labels)
     return (
-        named("squared gradient in W_2", squared_norm([CONSISTENT.gradient(weights)[1]])),
+        named("squared gradient in layer 2", squared_norm([CONSISTENT.gradient(weights)[1]])),
         named("quadratic form", squared_norm([a_matrix(CONSISTENT, weights) @ error])),
     )
 
@@ -195,7 +202,7 @@ def quadratic_form(*, factor: int = 4) -> Stated:
 
 
 @claim(
-    over=SMALL,
+    over=NO_ZEROS,
     title="step (iv) of (59) is an equality",
     source="Song, (59)",
     expect="refuted",
@@ -204,10 +211,10 @@ def quadratic_form(*, factor: int = 4) -> Stated:
     erratum="The gradient of (3) in the outputs is 2 (f - y), so (iv) needs a factor 4, "
     "or to be an inequality.",
 )
-def missing_factor_4(w1: Array, w2: Array, w3: Array) -> Any:
+def missing_factor_4(w1: Array, w2: Array, w3: Array) -> Stated:
     r"""The squared gradient in $W_2$ equals $(f_L^0 - y)^T A_0^T A_0 (f_L^0 - y)$."""
     squared, form = both_sides_of_59(w1, w2, w3)
-    return squared == form
+    return scoped(squared == form, "two copies of one channel, widths 4-2-2-2")
 
 
 SPECTRUM = {"r": array(2, REAL), "values": array(2, UNIT), "turn": (-1, 1), "eta": UNIT}
@@ -217,11 +224,12 @@ def both_sides_of_62(r: Array, values: Array, turn: Term, eta: Term) -> tuple[Te
     """For any orthonormal eigenvectors in the plane, given by the tangent of half their angle."""
     vectors = np.array([[1 - turn**2, -2 * turn], [2 * turn, 1 - turn**2]]) / (1 + turn**2)
     form = r @ r - eta / 2 * (r @ (vectors * values) @ vectors.T @ r)
-    return form, (r @ vectors) ** 2 @ (1 - eta / 2 * values)
+    by_eigenvector = (r @ vectors) ** 2 @ (1 - eta / 2 * values)
+    return named("quadratic form", form), named("sum over eigenvectors", by_eigenvector)
 
 
 @claim(
-    over=SPECTRUM,
+    over=SPECTRUM | {"values": array(2, ("1/2", 1)), "eta": ("1/100", "1/10")},
     title="the spectral sum (62) has a factor 1/2",
     source="Song, (62)",
     expect="refuted",
@@ -229,14 +237,14 @@ def both_sides_of_62(r: Array, values: Array, turn: Term, eta: Term) -> tuple[Te
     reading="(65) and (66) use (62) without the 1/2, so nothing later depends on it.",
     erratum="Remove the factor 1/2 from each line of (62) after the first.",
 )
-def spurious_half(r: Array, values: Array, turn: Term, eta: Term) -> Any:
+def spurious_half(r: Array, values: Array, turn: Term, eta: Term) -> Stated:
     r"""$r^T (I - \eta A_0^T A_0/2) r = \frac{1}{2} \sum_i (v_i^T r)^2 (1 - \eta \lambda_i/2)$."""
     form, by_eigenvector = both_sides_of_62(r, values, turn, eta)
-    return form == by_eigenvector / 2
+    return scoped(form == by_eigenvector / 2, "two outputs")
 
 
 @claim(
-    over=FACTORS | {"eta": (0, "1/100")},
+    over=FACTORS | {"eta": (0, "1/100"), "least": ("1/10", "1/2")},
     title=r"the factors are in order, with $\beta'$ as defined after (66)",
     source="Song, after (66)",
     expect="refuted",
@@ -249,4 +257,4 @@ def beta_prime_as_printed(eta: Term, least: Term, eps: Term, eps2: Term) -> Stat
     r"""$\beta < (1 - \lambda)(1 - \epsilon/\epsilon_2 + \epsilon/(\epsilon_2 \beta))$."""
     beta = 1 - eta * least / 2
     printed = (1 - least) * (1 - eps / eps2 + eps / (eps2 * beta))
-    return implies(proper(eta, least, eps, eps2), beta < printed)
+    return scoped(implies(proper(eta, least, eps, eps2), beta < printed), "steps up to 1/100")

@@ -32,7 +32,7 @@ def floor_in_training(run: Run) -> list[Exhibit]:
                 Series("clashing labels, less the floor", m, bad - height, style="dashed"),
             ],
             y_log=True,
-            caption="Three samples, of which two are equal, and widths 4-4-2-2. The clash does not "
-            "slow the descent: it raises the level to which the loss descends.",
+            caption="Three samples, of which two are equal, and widths 4-4-2-2. Both losses fall "
+            "geometrically, one to 0 and the other to the floor.",
         )
     ]

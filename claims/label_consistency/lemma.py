@@ -12,6 +12,7 @@ from powerproof.claims._song.exact import (
     as_terms,
     determinant,
     equal,
+    scoped,
 )
 from powerproof.claims._song.faults import HalvedGradient
 from powerproof.claims._song.samples import NETWORKS, Sample, autograd
@@ -34,11 +35,13 @@ from powerproof.verify import (
     for_all,
     holds_on,
     implies,
+    named,
     special_case,
 )
 
 SMALL = {"w1": array((4, 2), (-1, 1)), "w2": array((2, 2), (-1, 1)), "w3": array((2, 2), (-1, 1))}
 """The weights of a network of widths 4-2-2-2."""
+NO_ZEROS = {name: array(layer.shape, ("1/100", 1)) for name, layer in SMALL.items()}
 
 
 def small_eigenvalues(weights: list[Array]) -> Formula:
@@ -111,13 +114,13 @@ def generic_rank(*, repeats: int = 1) -> Stated:
 
 
 @claim(
-    over=SMALL,
+    over=NO_ZEROS,
     title="Claim 4's hypotheses give $A_0$ rank (N - 1) K",
     source="Song, Step 3 of the proof of Claim 4",
     expect="refuted",
     repaired_by=generic_rank,
-    reading="The proof calls the weights random, but the claim allows any start. For random "
-    "weights the rank is as stated.",
+    reading="The proof calls the weights random, but the claim allows any start, such as equal "
+    "weights within a layer. For random weights the rank is as stated.",
     erratum="Assume in Claim 4 that $F_1$ has rank N - 1, and $W_3$ to $W_L$ full column rank.",
 )
 def rank_for_any_start(w1: Array, w2: Array, w3: Array) -> Stated:
@@ -125,4 +128,10 @@ def rank_for_any_start(w1: Array, w2: Array, w3: Array) -> Stated:
     linearly independent.
     """
     columns = a_matrix(CONSISTENT, [w1, w2, w3])[:, 0::2]
-    return implies(small_eigenvalues([w1, w2, w3]), determinant(columns.T @ columns) > 0)
+    return scoped(
+        implies(
+            small_eigenvalues([w1, w2, w3]),
+            named("Gram determinant", determinant(columns.T @ columns)) > 0,
+        ),
+        "two copies of one channel, widths 4-2-2-2",
+    )

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import LINEAR, NON_NEGATIVE, REAL, UNIT, equal, rate
+from powerproof.claims._song.exact import LINEAR, NON_NEGATIVE, REAL, UNIT, equal, rate, scoped
 from powerproof.claims._song.faults import QuarticLoss
 from powerproof.claims._song.samples import NETWORKS, Sample
 from powerproof.claims.label_consistency.datasets import (
@@ -89,10 +89,12 @@ def loss_floor(*, divisor: int = 2, objective: type[Supervised] = Supervised) ->
     network |= {"w1": array((4, 2), REAL), "w2": array((2, 2), REAL)}
     return {
         "each user": for_all(
-            {"output": REAL, "y": array((2, 1), UNIT)}, each_user, scope="any network, K and N"
+            {"output": REAL, "y": array((2, 1), UNIT)},
+            each_user,
+            scope="one user, hence any network, K and N by the argument",
         ),
         "written out for K = 2, N = 3": for_all(
-            network, whole_network, scope="any network, K and N"
+            network, whole_network, scope="K = 2, N = 3, two linear layers"
         ),
     }
 
@@ -158,7 +160,12 @@ def clash_can_be_faster(*, last_layer: Any = (1, "1/2")) -> Stated:
 
     one_weight = [["1/2", 0], [0, 0], [0, 0], [0, 0]]
     diagonal = [[last_layer[0], 0], [0, last_layer[1]]]
-    return exists(SMALL, conditions, witness={"w1": one_weight, "w2": [[0, 0]] * 2, "w3": diagonal})
+    return exists(
+        SMALL,
+        conditions,
+        witness={"w1": one_weight, "w2": [[0, 0]] * 2, "w3": diagonal},
+        scope="two copies of one channel, widths 4-2-2-2",
+    )
 
 
 @claim(
@@ -185,7 +192,10 @@ def decreases_faster(w: Term, scales: Array) -> Stated:
     weights = [np.outer([1, 0, 0, 0], [1, 0]) * w, np.zeros((2, 2), int), np.diag(scales)]
     consistent = named("rate with consistent labels", initial_rate(CONSISTENT, weights))
     clashing = named("rate with clashing labels", initial_rate(CLASHING, weights))
-    return implies(small_eigenvalues(weights) & (w > 0), consistent >= clashing)
+    return scoped(
+        implies(small_eigenvalues(weights) & (w > 0), consistent >= clashing),
+        "two copies of one channel, widths 4-2-2-2",
+    )
 
 
 @claim(

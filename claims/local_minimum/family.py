@@ -11,11 +11,13 @@ import numpy as np
 from powerproof.claims._song.exact import (
     LINEAR,
     NON_NEGATIVE,
+    REAL,
     UNIT,
     determinant,
     equal,
     positive,
     rate,
+    scoped,
 )
 from powerproof.claims._song.faults import AmplitudesAsGains
 from powerproof.claims.local_minimum.instance import TRAPPED
@@ -75,7 +77,7 @@ def small_p2(a: Term, d: Term, c: Term, p2: Term) -> Any:
 )
 def partial_derivatives(
     h: Array, p1: Term, p2: Term, *, objective: type[Unsupervised] = Unsupervised
-) -> Any:
+) -> Stated:
     """For each sample, the UL loss and its gradient in the powers are (25) and (26)."""
     (g11, g12), (g21, g22) = h**2
     heard_1, heard_2 = g11 * p1 + g12 * p2 + 1, g21 * p1 + g22 * p2 + 1
@@ -85,7 +87,10 @@ def partial_derivatives(
         -g22 / heard_2 + g11 * g12 * p1 / (heard_1 * (g12 * p2 + 1)),
     ]
     sample, powers = objective(LINEAR, h[None]), np.array([[p1, p2]])
-    return (sample.of_powers(powers) == loss) & equal(sample.power_gradient(powers), slopes)
+    return scoped(
+        (sample.of_powers(powers) == loss) & equal(sample.power_gradient(powers), slopes),
+        "K = 2, all channels and feasible powers",
+    )
 
 
 @claim(
@@ -93,8 +98,9 @@ def partial_derivatives(
     source="Song, proof of Claim 1, (20)-(23) and (28)",
     depends_on=[partial_derivatives],
     faults={"(23) dropped": {"margin": 0}},
-    argument="The outputs are linear, hence continuous, in the weights. So weights near any that "
-    "give (6) have outputs in the neighbourhood certified here, which is the paper's Step 2.",
+    argument=r"By induction over the four inputs, moving each weight by at most $\delta$ moves an "
+    r"output by at most $\delta \|h\|_1$. So any weights that give (6) are a local minimum within "
+    r"$\delta = \min(1/2, 1/|h_{12}|^2)/\|h\|_1$, taking the smaller value of the two samples.",
 )
 def whole_family(*, margin: int = 4) -> Stated:
     r"""Under (22) and (23), p = (1, 0) is a strict local minimum for each sample: it beats all
@@ -124,7 +130,13 @@ def whole_family(*, margin: int = 4) -> Stated:
         ordered = (direct[0, 1] > direct[0, 0]) & (direct[1, 0] > direct[1, 1])
         return implies(ordered, determinant(direct) != 0)
 
+    def step_2(moved: Term, move: Term, size: Term, h: Term, delta: Term) -> Formula:
+        so_far = (abs(moved) <= delta * size) & (abs(move) <= delta)
+        return implies(so_far, abs(moved + move * h) <= delta * (size + h))
+
+    one_input = {"moved": REAL, "move": REAL} | dict.fromkeys(("size", "h", "delta"), NON_NEGATIVE)
     return {
+        "Step 2, one more input": for_all(one_input, step_2, scope=FAMILY),
         "each sample": for_all(GAINS | POWERS, beats, scope=FAMILY),
         "(22) and (23) in terms of gains": for_all(AMPLITUDES, in_gains, scope=FAMILY),
         "the samples are independent": for_all(
@@ -187,7 +199,7 @@ def region_repaired(*, factor: int = 2) -> Stated:
             "the slope in $p_1$": implies(region, (slope_1 <= above) & (above < 0)),
         }
 
-    return for_all(GAINS | POWERS, chain)
+    return for_all(GAINS | POWERS, chain, scope="all positive gains, with equal cross gains")
 
 
 @claim(
@@ -232,4 +244,7 @@ def region_as_printed(h11: Term, h22: Term, h12: Term, p1: Term) -> Stated:
     region = (
         (2 * (2 + h11) * h22**2 < signal) & (p1 < 1) & (h11 < h22) & far_stronger(h11, h22, h12)
     )
-    return implies(constructed(h11, h22, h12) & region, -(h22**2) + signal / (2 * (h11**2 + 2)) > 0)
+    return scoped(
+        implies(constructed(h11, h22, h12) & region, -(h22**2) + signal / (2 * (h11**2 + 2)) > 0),
+        "channels that meet (22) and (23)",
+    )

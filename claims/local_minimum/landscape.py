@@ -33,12 +33,18 @@ def reached(ends: Floats, target: Floats) -> NDArray[np.bool_]:
     return np.asarray(np.abs(ends - target).max((-2, -1)) < 1e-6)
 
 
+def _slice(x: Floats, y: Floats) -> Floats:
+    """Outputs on a grid, with user 2 taking the power that user 1 leaves."""
+    first_user = np.stack(np.meshgrid(x, y), axis=-1)
+    return np.stack([first_user, 1 - first_user], axis=-1)
+
+
 def landscape(run: Run) -> list[Exhibit]:
-    size = 80 if run.full else 36
-    axis = (np.arange(size) + 0.5) / size
-    first_user = np.stack(np.meshgrid(axis, axis), axis=-1)
-    outputs = np.stack([first_user, 1 - first_user], axis=-1)
-    ends = descent_ends(outputs.reshape(-1, 2, 2)).reshape(outputs.shape)
+    axis, size = np.linspace(0, 1, 61), 80 if run.full else 36
+    rates = -OBJECTIVE.of_powers(_slice(axis, axis))
+    # The line x + y = 1 is a ridge of exact ties, which this offset keeps the starts off.
+    x, y = ((np.arange(size) + offset) / size for offset in (0.5, 0.49))
+    ends = descent_ends(_slice(x, y).reshape(-1, 2, 2)).reshape(size, size, 2, 2)
     elsewhere = np.ones((size, size), dtype=bool)
     basins = np.argmax([*(reached(ends, end) for end in ENDS.values()), elsewhere], axis=0)
     corners = [Series(name, end[:1, 0], end[1:, 0], style="points") for name, end in ENDS.items()]
@@ -47,9 +53,7 @@ def landscape(run: Run) -> list[Exhibit]:
             "The two-user landscape",
             *AXES,
             corners,
-            field=Field(
-                "sum rate over both samples (nats)", axis, axis, -OBJECTIVE.of_powers(outputs)
-            ),
+            field=Field("sum rate over both samples (nats)", axis, axis, rates),
             caption="The channels are (1, 10, 10, 2) and (2, 10, 10, 1). User 2 takes the rest of "
             "the power, as in Song's Figure 2. Each corner is a local maximum of the rate.",
         ),
@@ -57,7 +61,7 @@ def landscape(run: Run) -> list[Exhibit]:
             "Where projected gradient descent ends",
             *AXES,
             field=Field(
-                "end point", axis, axis, basins, categories=[*ENDS, "elsewhere, or still moving"]
+                "end point", x, y, basins, categories=[*ENDS, "elsewhere, or still moving"]
             ),
             caption=f"Each cell is a start for {_STEPS} backtracking steps on the eight weights, "
             f"and {np.mean(basins == 0):.0%} of them reach the optimum. The two samples are nearly "

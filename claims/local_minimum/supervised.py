@@ -13,6 +13,7 @@ from powerproof.claims._song.exact import (
     as_terms,
     determinant,
     equal,
+    scoped,
 )
 from powerproof.claims._song.faults import HalvedGradient
 from powerproof.claims.local_minimum.instance import TRAPPED, TRUE_LABELS, fitting, gram
@@ -60,17 +61,17 @@ def supervised_is_convex(h: Array, *, sign: int = 1, fitted: Array = TRUE_LABELS
         return sign * v.ravel() @ second @ v.ravel() == 2 * squared_norm([features(h) @ v])
 
     objective, weights = Supervised(LINEAR, h, TRUE_LABELS), [fitting(h, fitted)]
-    scope = "K = 2, N = 2, as in the claim"
-    return {
+    parts = {
         "each chord lies above it by a sum of squares": for_all(
-            {"y": array((2, 2), UNIT), "u": WEIGHTS, "v": WEIGHTS, "t": UNIT}, chord, scope=scope
+            {"y": array((2, 2), UNIT), "u": WEIGHTS, "v": WEIGHTS, "t": UNIT}, chord
         ),
-        "its Hessian is a sum of squares": for_all({"v": WEIGHTS}, hessian, scope=scope),
+        "its Hessian is a sum of squares": for_all({"v": WEIGHTS}, hessian),
         "zero loss at the true labels": implies(
             determinant(gram(h)) != 0,
             equal(objective.powers(weights), TRUE_LABELS) & (objective.loss(weights) == 0),
         ),
     }
+    return scoped(parts, "K = 2, N = 2, as in the claim")
 
 
 @claim(
@@ -103,7 +104,7 @@ def supervised_by_cvxpy(*, objective: type[Supervised] = Supervised) -> Stated:
             close(ours.powers([newton]), TRUE_LABELS, tolerance=1e-6),
         ]
 
-    channels = strategies.well_scaled_channels(2, samples=2)
+    channels = strategies.rayleigh_channels(2, samples=2)
     return holds_on(channels, agrees, examples=40, scope="K = 2, N = 2, condition number to 1,000")
 
 
@@ -124,4 +125,7 @@ def regulariser_removes_trap(h: Array, weight: Term, *, least_weight: Any = "1/2
     powers = exact(TRAPPED[:1])
     slopes = Unsupervised(LINEAR, h[None]).power_gradient(powers)
     pull = Supervised(LINEAR, h[None], TRUE_LABELS[:1]).power_gradient(powers)
-    return implies(weight >= exact(least_weight), (slopes + weight * pull)[0, 0] > 0)
+    return scoped(
+        implies(weight >= exact(least_weight), (slopes + weight * pull)[0, 0] > 0),
+        "K = 2, all channels",
+    )

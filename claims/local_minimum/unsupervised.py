@@ -5,7 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import LINEAR, NON_NEGATIVE, REAL, UNIT, equal, feasible, rate
+from powerproof.claims._song.exact import (
+    LINEAR,
+    NON_NEGATIVE,
+    REAL,
+    UNIT,
+    equal,
+    feasible,
+    rate,
+    scoped,
+)
 from powerproof.claims.local_minimum.instance import AMPLITUDES, TRAPPED, TRUE_LABELS, fitting
 from powerproof.claims.local_minimum.landscape import descent_ends, landscape, reached
 from powerproof.numerics.formulas import Array
@@ -59,6 +68,8 @@ def bad_local_minimum(*, channels: Any = AMPLITUDES, reach: Any = "1/25") -> Sta
 
         def is_local(move: Array) -> dict[str, Formula]:
             p = objective.powers([trapped + radius * move])
+            for n, k in np.ndindex(2, 2):
+                p[n, k] = named(f"p{k + 1} on sample {n + 1}", p[n, k])
             return {
                 f"sample {n + 1}": implies(feasible(p[n]), no_better(n, p, trapped)) for n in (0, 1)
             }
@@ -110,11 +121,12 @@ def figure_2(*, channels: Any = AMPLITUDES, highest: Sequence[int] = (0, 1)) -> 
             {"x": near, "y": near}, lambda x, y: (total(x, y) <= peak) & (peak < total(*highest))
         )
 
-    return {
+    parts = {
         "upper left": for_all({"x": UNIT, "y": UNIT}, lambda x, y: total(x, y) <= total(*highest)),
         "lower left": local(0),
         "upper right": local(1),
     }
+    return scoped(parts, "the channels of `bad_local_minimum`")
 
 
 @claim(

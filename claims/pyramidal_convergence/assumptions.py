@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, REAL, TERMS, UNIT
+from powerproof.claims._song.exact import NON_NEGATIVE, REAL, TERMS, UNIT, scoped
 from powerproof.claims.pyramidal_convergence import instance
 from powerproof.numerics import rayleigh, solvers
 from powerproof.numerics.formulas import Array
@@ -56,7 +56,8 @@ def activation(x: Term, gamma: Term, beta: Term, *, sharpness: int = 1) -> State
         "the curvature is in range": (curvature >= 0) & (curvature <= beta),
     }
     valid = (gamma > 0) & (gamma < 1) & (beta > 0)
-    return {name: implies(valid, part) for name, part in parts.items()}
+    parts = {name: implies(valid, part) for name, part in parts.items()}
+    return scoped(parts, "all real x, and all allowed constants")
 
 
 @claim(
@@ -89,13 +90,13 @@ def assumptions_satisfiable(
             "Assumption 1": (n_1 >= len(h)) & (n_2 >= n_3),
             "Assumption 3": (named("first margin", first) >= 1)
             & (named("second margin", second) >= 1)
-            & (named("alpha_0, at least", quantities.alpha0) > 0),
+            & (named("lower bound on alpha0", quantities.alpha0) > 0),
             "lambda_f is a lower bound": named(
-                "least pivot of F F^T - lambda_f^2", instance.spare(layers[0], lambda_f)
+                "least pivot for the lower bound", instance.spare(layers[0], lambda_f)
             )
             > 0,
             "data_norm is an upper bound": named(
-                "least pivot of data_norm^2 - h h^T", instance.spare(data, data_norm, -1)
+                "least pivot for the upper bound", instance.spare(data, data_norm, -1)
             )
             > 0,
         }
@@ -112,7 +113,12 @@ def assumptions_satisfiable(
 
     over = {"h": array((4, 2, 2), NON_NEGATIVE), "y": array((4, 2), UNIT)}
     bounds = dict.fromkeys(("lambda_f", "data_norm"), NON_NEGATIVE)
-    return exists(over | {"scale": array(3, NON_NEGATIVE)} | bounds, conditions, witness=witness)
+    return exists(
+        over | {"scale": array(3, NON_NEGATIVE)} | bounds,
+        conditions,
+        witness=witness,
+        scope="K = 2, N = 4, widths 4-4-2-2",
+    )
 
 
 @claim(
@@ -161,9 +167,10 @@ def experiments_outside_assumptions(
     def flat(x: Term, y: Term, gamma: Term) -> Formula:
         return implies((x < y) & (gamma > 0), sigma(y) - sigma(x) < gamma * (y - x))
 
-    return {
+    parts = {
         "Assumption 2 fails": for_all({"x": (None, 0), "y": (None, 0), "gamma": UNIT}, flat),
         "Assumption 1 fails": all_of(
             exact(width) < samples for width, sizes in TABLE_I.items() for samples in sizes
         ),
     }
+    return scoped(parts, "the networks of Table I")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, REAL, TERMS, equal
+from powerproof.claims._song.exact import NON_NEGATIVE, REAL, TERMS, equal, scoped
 from powerproof.claims._song.faults import FlippedGradient
 from powerproof.claims._song.samples import NETWORKS, Sample, autograd, distance, networks
 from powerproof.claims.pyramidal_convergence import instance
@@ -126,10 +126,11 @@ def sigmoid_is_smooth(*, tighten: Any = 1) -> Stated:
         slope: Term = exact(tighten) * p * (1 - p)
         return all_of([4 * slope <= 1, 108 * (slope * (1 - 2 * p)) ** 2 <= 1])
 
-    return {
+    parts = {
         "its derivatives in terms of the power": for_all({"z": REAL}, in_the_power),
         "their size": for_all({"p": (0, 1)}, bounded),
     }
+    return scoped(parts, "all real logits")
 
 
 def under(value: Any, bound: Any) -> Any:
@@ -224,4 +225,4 @@ def jacobian_is_lipschitz(*, tighten: int = 1) -> Stated:
 )
 def dropped_factor_l(change: Array, bound: Any) -> Stated:
     """If each layer's Jacobian changes by at most the bound in (42), so does their sum."""
-    return implies(all_of(change <= bound), change.sum() <= bound)
+    return scoped(implies(all_of(change <= bound), change.sum() <= bound), "L = 3")

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, REAL, UNIT, as_terms, rate
+from powerproof.claims._song.exact import NON_NEGATIVE, REAL, UNIT, as_terms, rate, scoped
 from powerproof.claims.rates.derivatives import gradient
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import squared_norm
@@ -54,9 +54,13 @@ def lemma_3_along_segment(*, divisor: int = 2) -> Stated:
         return implies(along, cubic(a, b, 1) <= c / divisor)
 
     return {
-        "all cubics on [0, 1]": for_all({"a": REAL, "b": REAL, "c": NON_NEGATIVE}, cubics),
+        "all cubics on [0, 1]": for_all(
+            {"a": REAL, "b": REAL, "c": NON_NEGATIVE}, cubics, scope="cubics on [0, 1]"
+        ),
         "each coordinate": for_all(
-            {"u": REAL, "d": REAL, "c": NON_NEGATIVE, "t": UNIT}, coordinate
+            {"u": REAL, "d": REAL, "c": NON_NEGATIVE, "t": UNIT},
+            coordinate,
+            scope="one coordinate, hence any dimension by the argument",
         ),
     }
 
@@ -77,8 +81,11 @@ def lemma_3_end_points(a: Term, b: Term, c: Term) -> Stated:
     y = 1.
     """
     at_x = cubic_slope(a, b, 0)
-    return implies(
-        abs(cubic_slope(a, b, 1) - at_x) <= c, cubic(a, b, 1) <= cubic(a, b, 0) + at_x + c / 2
+    return scoped(
+        implies(
+            abs(cubic_slope(a, b, 1) - at_x) <= c, cubic(a, b, 1) <= cubic(a, b, 0) + at_x + c / 2
+        ),
+        "cubics on [0, 1]",
     )
 
 
@@ -122,7 +129,7 @@ def full_hessian_step(*, tighten: int = 1) -> Stated:
         }
 
     link = {"g": array(3, NON_NEGATIVE), "p": array(3, UNIT), "noise": (1, None)}
-    return for_all(link, bounded, scope="any K")
+    return for_all(link, bounded, scope="one link, hence any K by the argument")
 
 
 @claim(
@@ -138,9 +145,12 @@ def full_hessian_step(*, tighten: int = 1) -> Stated:
     "If this limit fails strictly, then (51) fails for all short moves, whichever point between "
     "their ends it uses.",
 )
-def diagonal_hessian_step(g: Array, p: Array, v: Array) -> Any:
+def diagonal_hessian_step(g: Array, p: Array, v: Array) -> Stated:
     r"""The rate's Hessian H in the powers has $\|H v\| \le \|\mathrm{diag}(H)\| \, \|v\|$."""
     problem = power_control(2)
     hessian = as_terms(problem.hessian, (problem.gains, g), (problem.powers, p))
     change = named("squared change", squared_norm([hessian @ v]))
-    return change <= named("squared diagonal", squared_norm([hessian.diagonal()])) * (v @ v)
+    return scoped(
+        change <= named("squared diagonal", squared_norm([hessian.diagonal()])) * (v @ v),
+        "K = 2, positive gains and interior powers",
+    )

@@ -73,8 +73,14 @@ def geometric_rate(*, boost: int = 1, stretch: int = 1, run: Run) -> Stated:
         return special_case(
             (named("largest excess of the loss over its bound", excess) <= 0)
             & (named("least fall over step times squared gradient", fall) >= exact("1/2"))
-            & (named("least squared gradient over loss", minimum(slope / f[:-1])) >= 2 * alpha)
-            & (named("least pivot of F F^T - lambda^2", instance.spare(first_layer, lambda_f)) < 0),
+            & (
+                named("least squared gradient over loss", minimum(slope / f[:-1]))
+                >= 2 * named("alpha0", alpha)
+            )
+            & (
+                named("least pivot at the bound for lambda", instance.spare(first_layer, lambda_f))
+                < 0
+            ),
             f"the network of `assumptions_satisfiable`, {steps} steps",
         )
 
@@ -96,7 +102,7 @@ def geometric_rate(*, boost: int = 1, stretch: int = 1, run: Run) -> Stated:
     numbers = dict.fromkeys(("bound", "now", "after", "slope", "eta", "alpha"), NON_NEGATIVE)
     return {
         **{f"enclosed run with step {step}": enclosed(step) for step in reversed(instance.STEPS)},
-        "induction step": for_all(numbers, induction),
+        "induction step": for_all(numbers, induction, scope="one step of any run"),
         "torch runs on Rayleigh channels": holds_on(
             networks(strategies.rayleigh_channels),
             trained,

@@ -1,5 +1,6 @@
 """Claim 3(b): unsupervised training approaches a stationary point."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +14,7 @@ from powerproof.claims._song.exact import (
     determinant,
     equal,
     positive,
+    scoped,
 )
 from powerproof.claims._song.faults import FlippedGradient
 from powerproof.claims._song.samples import NETWORKS, Sample, networks
@@ -31,8 +33,8 @@ from powerproof.numerics.networks import (
     SmoothLeakyRelu,
     Unsupervised,
     descend,
+    on_torch,
     squared_norm,
-    train,
 )
 from powerproof.numerics.networks.initialisation import lecun
 from powerproof.numerics.networks.smoothness import Bounds
@@ -92,9 +94,13 @@ def telescoping(*, factor: int = 1) -> Stated:
 
     sizes = dict.fromkeys(("total", "slope", "least", "eta"), NON_NEGATIVE)
     return {
-        "induction": for_all(sizes | {"f": array(3, REAL), "m": (1, None)}, step, scope="any M"),
+        "induction": for_all(
+            sizes | {"f": array(3, REAL), "m": (1, None)},
+            step,
+            scope="one step, hence any M by the argument",
+        ),
         "each rate is bounded": for_all(
-            dict.fromkeys(("signal", "others", "gain"), NON_NEGATIVE), floor, scope="any K"
+            dict.fromkeys(("signal", "others", "gain"), NON_NEGATIVE), floor, scope="one link"
         ),
     }
 
@@ -134,21 +140,25 @@ def unsupervised_stationary(
 
     def trained(x: Sample) -> Any:
         """With the step 1 / (C1 C4 + C2 C3), the loss falls by as much as promised."""
-        problem, start, radius = x.unsupervised(objective), x.weights(), 0.1
+        import torch
+
+        # The proof's step shrinks fast as the gains grow; this keeps its effect visible.
+        x = replace(x, gains=x.gains / max(1, x.gains.max()))
+        problem, start, radius = on_torch(x.unsupervised(objective)), x.weights(), 0.1
         bounds = Bounds.around(x.amplitudes, start, radius, x.activation.beta)
         eta = stretch / max(bounds.unsupervised_lipschitz(), 1)
-        path = train(problem, start, eta, 10)
-        promised = eta / 2 * path.squared_gradients[:-1]
-        rounding = 1e-14 * np.abs(path.losses).max()
-        stays = eta * np.sqrt(path.squared_gradients).sum() <= radius
-        if not stays or promised.min() <= 100 * rounding:
+        path = list(descend(problem, [torch.tensor(layer) for layer in start], eta, 10))
+        losses = np.array([problem.loss(w) for w in path])
+        slopes = np.array([squared_norm(problem.gradient(w)) for w in path[:-1]])
+        rounding = 1e-14 * np.abs(losses).max()
+        if eta * np.sqrt(slopes).sum() > radius or eta * slopes.min() <= 100 * rounding:
             return None
-        return at_most(promised, -np.diff(path.losses), tolerance=rounding)
+        return at_most(eta / 2 * slopes, -np.diff(losses), tolerance=rounding)
 
     return {
         "enclosed run": special_case(enclosed(), f"K = 2, widths 4-4-2-2, {steps} steps"),
         "torch runs with the proof's step": holds_on(
-            networks(), trained, examples=40, scope=f"{NETWORKS}, 10 steps"
+            networks(), trained, examples=40, scope=f"{NETWORKS}, gains up to 1, 10 steps"
         ),
     }
 
@@ -159,7 +169,8 @@ def unsupervised_stationary(
     expect="refuted",
     repaired_by=unsupervised_stationary,
     reading="Claim 3(b) as stated in the appendix puts no limit on the step and no condition on "
-    "the start. Its proof does choose a small step, and on that reading it holds.",
+    "the start; the main text also asks for Assumption 3, which this start does not meet. "
+    "The proof does choose a small step, and on that reading the claim holds.",
     erratum=r"State in Claim 3(b) that $\eta < 1/(C_1 C_4 + C_2 C_3)$.",
     argument="Weights that return after two steps are bounded for ever, and visit two points only. "
     "They converge to a stationary point only if the start is one. The network has widths 4-2-2 "
@@ -183,7 +194,12 @@ def unsupervised_any_step() -> Stated:
 
     # Search cannot land on an equality. With this step, w goes to -w and back.
     cycle = {"odds": 9, "eta": "5060/9"}
-    return for_all({"odds": (1, None), "eta": NON_NEGATIVE}, no_cycle, candidates=[cycle])
+    return for_all(
+        {"odds": (1, None), "eta": NON_NEGATIVE},
+        no_cycle,
+        candidates=[cycle],
+        scope="K = 2, N = 2, widths 4-2-2",
+    )
 
 
 @claim(
@@ -213,13 +229,14 @@ def no_full_rank_stationary_point(*, least_rank: int = 2) -> Stated:
         )
 
     layer = {"layer": array((2, 2), REAL), "slopes": array(2, UNIT), "upstream": array(2, REAL)}
-    return {
+    parts = {
         "through a layer": special_case(for_all(layer, through_layer), "width 2"),
         "through the sigmoid": for_all({"z": REAL}, through_sigmoid),
         "in the powers": special_case(
             for_all({"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}, in_powers), "K = 2"
         ),
     }
+    return scoped(parts, "all real logits")
 
 
 @claim(

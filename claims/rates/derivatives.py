@@ -110,9 +110,11 @@ def gradient(*, closed_form: Callable[..., Array] = formulas.rate_gradient) -> S
         return implies(positive(n), equal(closed_form(g, p, n, w), slopes))
 
     return {
-        "each pair of links": for_all(any_problem(2), by_the_engine, scope="any K"),
+        "each pair of links": for_all(
+            any_problem(2), by_the_engine, scope="one pair of links, hence any K by the argument"
+        ),
         "three users, differentiated by sympy": for_all(
-            any_problem(3, least_noise=1), by_sympy, scope="any K"
+            any_problem(3, least_noise=1), by_sympy, scope="K = 3"
         ),
     }
 
@@ -177,11 +179,11 @@ def scaling_up_helps(*, noise_counts: int = 1) -> Stated:
 
     link = dict.fromkeys(("signal", "others", "noise"), NON_NEGATIVE) | {"t": (1, 1)}
     return {
-        "each link's term": for_all(link, one_link, scope="any K"),
+        "each link's term": for_all(link, one_link, scope="one link, hence any K by the argument"),
         "the terms add up, for three users": for_all(
-            any_problem(3, least_noise=1), summed, scope="any K"
+            any_problem(3, least_noise=1), summed, scope="K = 3"
         ),
         "the consequence, for two users": for_all(
-            {"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}, full_power, scope="any K"
+            {"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}, full_power, scope="K = 2"
         ),
     }

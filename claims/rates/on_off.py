@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, UNIT, positive, rate
+from powerproof.claims._song.exact import NON_NEGATIVE, UNIT, positive, rate, scoped
 from powerproof.numerics import strategies, sum_rate
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.strategies import Problem
@@ -86,4 +86,7 @@ def two_users_on_numbers(*, corners: Sequence[Sequence[int]] = CORNERS) -> State
 def three_users_on_off(direct: Term, cross: Term, q: Term) -> Stated:
     """For three users of equal weight, no powers beat all eight on/off choices."""
     g = np.array([[direct, 0, cross], [0, direct, cross], [0, 0, direct]])
-    return any_of(rate(g, (1, 1, q)) <= rate(g, corner) for corner in product((0, 1), repeat=3))
+    return scoped(
+        any_of(rate(g, (1, 1, q)) <= rate(g, corner) for corner in product((0, 1), repeat=3)),
+        "K = 3, one family of channels",
+    )

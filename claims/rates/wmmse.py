@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, UNIT, equal, is_kkt, positive
+from powerproof.claims._song.exact import NON_NEGATIVE, UNIT, equal, is_kkt, positive, scoped
 from powerproof.claims._song.faults import selfish_gradient, transposed
 from powerproof.numerics import formulas, solvers, strategies, sum_rate
 from powerproof.numerics.formulas import Array
@@ -83,10 +83,11 @@ def positive_fixed_points_are_kkt(
 
     channel = {"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}
     user = {"p": UNIT, "benefit": NON_NEGATIVE, "slope": (None, None)}
-    return {
+    parts = {
         "the step's form": special_case(for_all(channel, multiplies), "K = 2"),
         "each user": for_all(user, stays),
     }
+    return scoped(parts, "one user")
 
 
 @claim(
@@ -102,4 +103,6 @@ def positive_fixed_points_are_kkt(
 def wmmse_fixed_points_are_kkt(g: Array, p: Array) -> Stated:
     """Powers that a WMMSE step leaves unchanged meet the KKT conditions of (1)."""
     stepped = wmmse_step(g, p, minimum=np.frompyfunc(minimum, 2, 1))
-    return implies(p.sum() > 0, implies(equal(stepped, p), is_kkt(g, p)))
+    return scoped(
+        implies(p.sum() > 0, implies(equal(stepped, p), is_kkt(g, p))), "K = 2, gains from 1/4 to 4"
+    )

@@ -1,7 +1,6 @@
 """Is the right side of (7) larger than the left, and is the left ever empty?"""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from powerproof.claims._song.exact import (
     feasible,
     is_kkt,
     positive,
+    scoped,
 )
 from powerproof.claims.local_minimum.family import AMPLITUDES as FAMILY
 from powerproof.claims.local_minimum.family import constructed, far_stronger, matrix
@@ -41,6 +41,9 @@ from powerproof.verify import (
     exists,
     for_all,
     implies,
+    maximum,
+    minimum,
+    named,
     special_case,
 )
 
@@ -69,6 +72,7 @@ def strict_inclusion(*, first_layer: int = 0) -> Stated:
         {"h": array((2, 2, 2), NON_NEGATIVE), "w1": array((4, 2), REAL), "w2": array((2, 2), REAL)},
         conditions,
         witness={"h": AMPLITUDES, "w1": np.full((4, 2), first_layer), "w2": np.zeros((2, 2), int)},
+        scope="K = 2, N = 2, widths 4-2-2",
     )
 
 
@@ -78,14 +82,16 @@ def strict_inclusion(*, first_layer: int = 0) -> Stated:
     depends_on=[bad_local_minimum],
     faults={"labels that it does fit": {"labels": TRAPPED}},
 )
-def example_misses_optimal_labels(*, labels: Array = TRUE_LABELS) -> Any:
+def example_misses_optimal_labels(*, labels: Array = TRUE_LABELS) -> Stated:
     """For the true labels (5), the local minimum (6) has a positive SL loss, and that loss is not
     stationary there: it falls on the feasible line towards the global minimum.
     """
     h = exact(AMPLITUDES)
     objective, trapped = Supervised(LINEAR, h, labels), fitting(h, TRAPPED)
     downhill = (objective.gradient([trapped])[0] * (fitting(h, TRUE_LABELS) - trapped)).sum()
-    return (objective.loss([trapped]) > 0) & (downhill < 0)
+    return scoped(
+        (objective.loss([trapped]) > 0) & (downhill < 0), "the channels of `bad_local_minimum`"
+    )
 
 
 @claim(
@@ -102,12 +108,17 @@ def example_misses_optimal_labels(*, labels: Array = TRUE_LABELS) -> Any:
 )
 def example_shows_strictness(h11: Term, h22: Term, h12: Term) -> Stated:
     """The local minimum (6) lies outside the left side of (7): on one of the two samples of
-    Claim 1, its output (1, 0) is not a stationary point of (1).
+    Claim 1, its output (1, 0) is not a stationary point of (1), so that lowering $p_1$ or
+    raising $p_2$ would increase the rate.
     """
     pair = constructed(h11, h22, h12) & constructed(h22, h11, h12) & (h22 > h11)
     h = np.array([matrix(h11, h22, h12), matrix(h22, h11, h12)])
-    return implies(
-        pair & far_stronger(h11, h22, h12), ~is_kkt(Unsupervised(LINEAR, h).gains, exact(TRAPPED))
+    slopes = -Unsupervised(LINEAR, h).power_gradient(exact(TRAPPED))
+    lower_p1 = named("least dR/dp1", minimum(slopes[:, 0])) < 0
+    raise_p2 = named("greatest dR/dp2", maximum(slopes[:, 1])) > 0
+    return scoped(
+        implies(pair & far_stronger(h11, h22, h12), lower_p1 | raise_p2),
+        "channels that meet (22) and (23)",
     )
 
 
@@ -157,4 +168,6 @@ def sigmoid_never_fits(*, output: Activation = SIGMOID) -> Stated:
         power = output.value(z, TERMS)
         return positive(1 - power, others + (power - 1) ** 2)
 
-    return for_all({"z": REAL, "others": NON_NEGATIVE}, misses, scope="any K")
+    return for_all(
+        {"z": REAL, "others": NON_NEGATIVE}, misses, scope="one output, hence any K by the argument"
+    )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, REAL, UNIT, as_terms, equal, rate
+from powerproof.claims._song.exact import NON_NEGATIVE, REAL, UNIT, as_terms, equal, rate, scoped
 from powerproof.claims._song.faults import AmplitudesAsGains, transposed
 from powerproof.claims._song.samples import NETWORKS, Sample, autograd, networks
 from powerproof.claims.rates.derivatives import gradient
@@ -108,7 +108,7 @@ def inclusion(*, sign: int = 1, objective: Callable[..., Any] = rate) -> Stated:
             "g": [8 * np.eye(users, dtype=int) + np.tri(users, dtype=int)] * samples
         }
         all_on |= {"labels": ones, "lower": 0 * ones, "j": ones, "theta": 0}
-        return for_all(over, whole_system, candidates=[all_on], scope="any K and N")
+        return for_all(over, whole_system, candidates=[all_on], scope=f"K = {users}, N = {samples}")
 
     entry: dict[str, Any] = {"label": UNIT, "theta": (0, 0)}
     entry |= dict.fromkeys(("earlier", "slope", "j"), REAL)
@@ -117,10 +117,12 @@ def inclusion(*, sign: int = 1, objective: Callable[..., Any] = rate) -> Stated:
         "written out for K = 2, N = 2": sized(2, 2),
         "written out for K = 3, N = 1": sized(3, 1),
         "induction step: zero loss fixes one more output (30)": for_all(
-            {"earlier": NON_NEGATIVE, "output": REAL, "label": UNIT}, zero_loss, scope="any K and N"
+            {"earlier": NON_NEGATIVE, "output": REAL, "label": UNIT},
+            zero_loss,
+            scope="one output, hence any K and N by the argument",
         ),
         "induction step: one more output keeps (32) at zero": for_all(
-            entry, one_more, scope="any K and N"
+            entry, one_more, scope="one output, hence any K and N by the argument"
         ),
     }
 
@@ -149,7 +151,7 @@ def inclusion_on_networks(
         """Stationarity, slackness and feasibility in (32) hold to a multiple of sqrt(loss)."""
         import torch
 
-        solved = solvers.wmmse(x.gains, tol=1e-9)
+        solved = solvers.wmmse(x.gains, tol=1e-9, max_iter=10**6)
         # One projected step puts the powers that tend to a bound exactly on it.
         labels = scale * np.clip(
             solved.powers + formulas.rate_gradient(x.gains, solved.powers), 0, 1
@@ -160,7 +162,8 @@ def inclusion_on_networks(
         network = Network(x.activation)
         fit = Supervised(network, x.amplitudes, labels)
         unsupervised = on_torch(objective(network, x.amplitudes))
-        step = 0.1 / np.linalg.norm(jacobian(network, x.weights(), x.amplitudes), 2) ** 2
+        reach = np.linalg.norm(jacobian(network, x.weights(), x.amplitudes), 2)
+        step = 0.1 / ((1 + reach**2) * (1 + fit.loss(x.weights())))
         path = list(gauss_newton(fit, train(fit, x.weights(), step, 3).weights, 30))
         if not (solved.converged.all() and path and fit.loss(path[-1]) < 1e-20):
             return None
@@ -222,7 +225,7 @@ def optimal_labels_solve_ul(
     source="Song, (33) and (34)",
     faults={"multipliers' sign flipped": {"sign": -1}},
 )
-def stationarity(g: Array, p: Array, lower: Array, upper: Array, *, sign: int = 1) -> Any:
+def stationarity(g: Array, p: Array, lower: Array, upper: Array, *, sign: int = 1) -> Stated:
     r"""For two users, the derivative of (33) in $p_k$ is $-\partial R/\partial p_k - \lambda_k +
     \mu_k$, and this is the system that `numerics.symbolic` gives.
     """
@@ -231,15 +234,16 @@ def stationarity(g: Array, p: Array, lower: Array, upper: Array, *, sign: int = 
     values = (problem.gains, g), (problem.powers, p), (kkt.lower, lower), (kkt.upper, upper)
     total = lagrangian(-rate(g, p), p, sign * lower, sign * upper)
     slopes = [derivative(total, power) for power in p]
-    return (
+    return scoped(
         equal(slopes, -formulas.rate_gradient(g, p) - lower + upper)
         & equal(slopes, as_terms([row.lhs for row in kkt.stationarity], *values))
-        & (total == as_terms(kkt.lagrangian, *values))
+        & (total == as_terms(kkt.lagrangian, *values)),
+        "K = 2",
     )
 
 
 @claim(
-    over={"g": array((2, 2), UNIT), "p": array(2, UNIT), "lower": array(2, UNIT)}
+    over={"g": array((2, 2), (1, 4)), "p": array(2, ("1/2", 1)), "lower": array(2, UNIT)}
     | {"upper": array(2, UNIT)},
     title="stationarity sums the multipliers over the users",
     source="Song, (34)",
@@ -254,4 +258,4 @@ def stationarity_as_printed(g: Array, p: Array, lower: Array, upper: Array) -> S
     \sum_j \mu_j$.
     """
     slopes = [derivative(lagrangian(-rate(g, p), p, lower, upper), power) for power in p]
-    return equal(slopes, -formulas.rate_gradient(g, p) - lower.sum() + upper.sum())
+    return scoped(equal(slopes, -formulas.rate_gradient(g, p) - lower.sum() + upper.sum()), "K = 2")

@@ -131,6 +131,7 @@ def test_pivots_are_ratios_of_leading_minors():
 def test_the_landscape_shows_the_optimum_and_the_trap():
     rates, basins = (plot.field for plot in landscape(RUN))
     assert np.argmax(rates.z) == rates.z.size - len(rates.x)
+    assert rates.z.max() == pytest.approx(math.log(25))
     assert basins.categories[basins.z[-1, 0]].startswith("global optimum")
     assert basins.categories[basins.z[-1, -1]].startswith("user 1 always")
     assert np.mean(basins.z == len(basins.categories) - 1) < 0.02
