@@ -32,7 +32,7 @@ _GREEK = set(
     "psi omega Gamma Delta Theta Lambda Sigma Phi Psi Omega".split()
 )
 _NAME = re.compile(r"([^\W\d_]+)_?([^\W_]*)(?:\[([\d,]+)\])?('*)")
-_ELIDED_DEPTH, _WORTH_SHOWING, _OPERATOR = 8, 20, 3
+_ELIDED_DEPTH, _WORTH_SHOWING, _OPERATOR = 6, 20, 3
 _MOST_ZEROS = 20
 _WORTH_NAMING, _MOST_TO_ABBREVIATE = 9, 600
 """In operations."""
@@ -214,8 +214,8 @@ def _show(node: Node, limit: int, depth: int = _ELIDED_DEPTH) -> _Shown:
     if not depth or limit < _WORTH_SHOWING:
         return _ELLIPSIS
     args = _shown_args(node)
-    many = node.op in ("and", "or") and len(args) > 3
-    args = [*args[:2], args[-1]] if many else args
+    if node.op in ("and", "or") and len(args) > 2:
+        return _compose(node, _leading(args, limit, depth))
     # Short operands stay whole, and the long ones share the room that is left.
     short = [_whole(arg, limit // len(args)) for arg in args]
     room = limit - sum(len(shown.text) + _OPERATOR for shown in short if shown)
@@ -225,7 +225,18 @@ def _show(node: Node, limit: int, depth: int = _ELIDED_DEPTH) -> _Shown:
     ]
     if node.op not in RELATIONS and all(part is _ELLIPSIS for part in parts):
         return _ELLIPSIS
-    return _compose(node, [*parts[:2], _ELLIPSIS, parts[2]] if many else parts)
+    return _compose(node, parts)
+
+
+def _leading(clauses: Sequence[Node], limit: int, depth: int) -> list[_Shown]:
+    """Clauses tend to be alike, so a few whole ones say more than pieces of them all."""
+    shown = [_show(clauses[0], limit, depth - 1)]
+    for clause in clauses[1:]:
+        limit -= len(shown[-1].text) + _OPERATOR
+        if not (whole := _whole(clause, limit)):
+            return [*shown, _ELLIPSIS]
+        shown.append(whole)
+    return shown
 
 
 def _whole(root: Node, limit: int) -> _Shown | None:

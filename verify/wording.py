@@ -223,18 +223,16 @@ def _universal(statement: ForAll, evidence: Any, finding: Finding) -> str:
 
 def _broken(formula: Formula, witness: Point) -> str:
     """The comparison that decides the failure, in numbers."""
-    wanted = False
-    while formula.op not in RELATIONS:
-        if not formula.args or formula.op == "defined":
-            return ""
-        wanted ^= formula.op == "not"
-        deciding = (arg for arg in formula.args[::-1] if truth_at(arg, witness) is wanted)
-        formula = next(deciding, formula.args[0]) if formula.op != "implies" else formula.args[1]
+    while formula.op in ("implies", "and", "or") and formula.args:
+        false = (arg for arg in formula.args[::-1] if truth_at(arg, witness) is False)
+        formula = next(false, formula.args[-1])
+    if formula.op not in RELATIONS:
+        return ": what it denies is true there" if formula.op == "not" else ""
     left, right, gap = printing.decimals(
         [*formula.args, formula.args[1] - formula.args[0]], witness
     )
     apart = f" (they differ by {gap})" if left == right and gap != "0" else ""
-    if "…" in (comparison := printing.text(formula, 120)):
+    if "…" in (comparison := f"“{printing.text(formula, 120)}”"):
         comparison = f"a long comparison (left {_SIGNS[formula.op]} right)"
     return f": in {comparison}, the sides are {left} and {right}{apart}"
 

@@ -1,13 +1,26 @@
 """The report's summaries. They are derived from the records, so none can outlive a verdict."""
 
 from dataclasses import dataclass
+from enum import Enum
 
 from powerproof.verify.declaring import HOLDING
 from powerproof.verify.kernel.verdicts import Trust, Verdict
 from powerproof.verify.records import Record
 from powerproof.verify.report.outline import FAILING, Chapter, Outline
 
-HOLDS, NEEDS_REPAIR, FAILS, OPEN = "holds", "needs repair", "does not hold", "not settled"
+
+class Standing(Enum):
+    """How a sentence introduces such claims, and how it counts one or several."""
+
+    PROVED = "holds", "is proved", "are proved"
+    SUPPORTED = "holds where checked", "is supported", "are supported"
+    REPAIRED = "fails as printed and needs repair", "needs repair", "need repair"
+    FAILS = "does not hold", "does not hold", "do not hold"
+    OPEN = "not settled", "is not settled", "are not settled"
+
+    def __init__(self, lead: str, one: str, several: str) -> None:
+        self.lead, self.one, self.several = lead, one, several
+
 
 SIGNS = {
     Verdict.PROVED: "✓",
@@ -49,7 +62,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Clause:
-    standing: str
+    standing: Standing
     groups: list[Group]
 
 
@@ -63,7 +76,7 @@ class Summary:
 
 def summary(chapter: Chapter, outline: Outline) -> Summary:
     clauses = []
-    for wanted in (HOLDS, NEEDS_REPAIR, FAILS, OPEN):
+    for wanted in Standing:
         groups: dict[str, list[Record]] = {}
         for record in chapter.headlines:
             if standing(record, outline) == wanted:
@@ -74,27 +87,29 @@ def summary(chapter: Chapter, outline: Outline) -> Summary:
     return Summary(clauses, _others(others))
 
 
-def standing(record: Record, outline: Outline) -> str:
+def standing(record: Record, outline: Outline) -> Standing:
     if record["verdict"] in FAILING:
         repair = outline.repair(record)
-        return NEEDS_REPAIR if repair and standing(repair, outline) == HOLDS else FAILS
-    return HOLDS if record["verdict"] in HOLDING and not _uncaught(record) else OPEN
+        holds = repair and standing(repair, outline) in (Standing.PROVED, Standing.SUPPORTED)
+        return Standing.REPAIRED if holds else Standing.FAILS
+    if record["verdict"] not in HOLDING or _uncaught(record):
+        return Standing.OPEN
+    return Standing.PROVED if record["verdict"] == Verdict.PROVED else Standing.SUPPORTED
 
 
 def strength(record: Record, outline: Outline) -> str:
     """The verdict, with whatever a fair reader must know beside it."""
     verdict = record["verdict"]
-    if verdict in FAILING:
-        how = "refuted" if verdict == Verdict.REFUTED else "contradicted by samples"
-        return how + " on a stated reading" * bool(record["reading"])
-    if verdict not in HOLDING:
+    if verdict not in (*HOLDING, *FAILING):
         return "undecided" if verdict == Verdict.UNDECIDED else "stopped by an error"
-    beneath = [outline.by_id[name]["verdict"] for name in record["conditional_on"]]
+    beneath = {outline.by_id[name]["verdict"] for name in record["conditional_on"]}
+    failing = beneath & set(FAILING)
     caveats = {
         "with a step in prose": record["argument"],
-        "resting on a step that fails": any(step in FAILING for step in beneath),
-        "resting on an unproved step": beneath and not any(step in FAILING for step in beneath),
-        "but a planted fault was not caught": _uncaught(record),
+        "resting on a step that fails": failing,
+        # What is only supported loses nothing by resting on what is supported too.
+        "resting on an unproved step": not failing and beneath - {verdict},
+        "but a planted fault was not caught": verdict in HOLDING and _uncaught(record),
     }
     return ", ".join([_evidence(record), *(words for words, true in caveats.items() if true)])
 
@@ -146,6 +161,9 @@ def _uncaught(record: Record) -> list[str]:
 
 
 def _evidence(record: Record) -> str:
+    if record["verdict"] in FAILING:
+        how = "refuted" if record["verdict"] == Verdict.REFUTED else "contradicted by samples"
+        return how + " on a stated reading" * bool(record["reading"])
     if record["verdict"] == Verdict.PROVED:
         return "proved, trusting a solver" if record["trust"] == Trust.SOLVER else "proved"
     proofs = [part for part in record["parts"] if part["trust"] != Trust.SAMPLED]
@@ -156,16 +174,10 @@ def _evidence(record: Record) -> str:
     return "proved in special cases"
 
 
-def _others(standings: list[str]) -> str:
-    verbs = {
-        HOLDS: ("holds", "hold"),
-        NEEDS_REPAIR: ("needs repair", "need repair"),
-        FAILS: ("does not hold", "do not hold"),
-        OPEN: ("is not settled", "are not settled"),
-    }
+def _others(standings: list[Standing]) -> str:
     counts = [
-        f"{count} {verb[count > 1]}"
-        for kind, verb in verbs.items()
+        f"{count} {kind.several if count > 1 else kind.one}"
+        for kind in Standing
         if (count := standings.count(kind))
     ]
     if not counts:

@@ -41,7 +41,7 @@ def convert(latex: str) -> str:
     if len(latex) > MAX_LENGTH or any(word in latex for word in (r"\def", "newcommand", "newenv")):
         return ""
     try:
-        clauses = _split(_flattened(convert_to_element(latex)[0]), _BETWEEN_CLAUSES)
+        clauses = _split(_flattened(_spaced(convert_to_element(latex)[0])), _BETWEEN_CLAUSES)
         written = ["<wbr>".join(map(_math, _split(clause, _WITHIN_CLAUSE))) for clause in clauses]
     except Exception:  # latex2mathml's errors share no base class, and include IndexError
         return ""
@@ -50,12 +50,24 @@ def convert(latex: str) -> str:
     return "".join(f'<span class="clause">{clause}</span>' for clause in written)
 
 
+def _spaced(root: Element) -> Element:
+    """As in TeX: no room around a slash, or around a minus that has nothing on its left."""
+    for parent in root.iter():
+        before = "("
+        for element in parent:
+            text = _text(element)
+            if text == "/" or (text == "−" and before in set("([,=<>≤≥")):
+                element.attrib |= {"lspace": "0", "rspace": "0"}
+            before = text
+    return root
+
+
 def _split(elements: Iterable[Element], operators: str) -> list[list[Element]]:
     """Runs that each end with one of the operators."""
     runs: list[list[Element]] = [[]]
     for element in elements:
         runs[-1].append(element)
-        if element.tag == "mo" and _text(element) in set(operators) and len(runs[-1]) > 1:
+        if element.tag == "mo" and _text(element) in set(operators) and not element.get("lspace"):
             element.set("form", "infix")
             runs.append([])
     return [run for run in runs if run]

@@ -7,17 +7,20 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import ListedColormap, to_rgb
 from matplotlib.mathtext import MathTextParser
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import NDArray
+from scipy.ndimage import distance_transform_edt
 
 from powerproof.pages.figures import COLOURS, literal, svg_figure
 from powerproof.verify.report import prose
 from powerproof.verify.report.outline import Shown
 
 _MARKERS = "osD^vPX"
+_DASHES = ((0, (6, 2)), (0, (3, 2)), (0, (5, 1.5, 1, 1.5)), (0, (1, 1.5)))
 _HATCHES = ("", "///", "...", "xxx", "\\\\\\", "---", "ooo")
 _MARKED_POINTS = 12
 _MOST_VECTOR_POINTS = 1_500
@@ -38,7 +41,7 @@ def _svg(content: str, description: str) -> Markup:
         columns = max(1, min(len(names), _LEGEND_CHARACTERS // (longest + 8)))
         height = _HEIGHT + 0.7 * bool(plot["field"]) + _LEGEND_ROW * -(-len(names) // columns)
         return svg_figure(partial(_draw, plot, columns), description, inches=(_WIDTH, height))
-    except (ValueError, TypeError, OverflowError) as error:
+    except (ValueError, TypeError, IndexError, OverflowError) as error:
         # An exhibit never decides a verdict, so a bad one must not cost the report.
         return svg_figure(partial(_apologise, str(error)), description, inches=(_WIDTH, 1))
 
@@ -83,6 +86,7 @@ def _axes(plot: dict[str, Any], groups: list[Any], axes: Axes) -> None:
     axes.set(xlabel=_label(plot["x_label"]), ylabel=_label(plot["y_label"]))
     if plot["y_log"] and axes.dataLim.y1 > 0:
         axes.set_yscale("log")
+        _plain_ticks(axes.yaxis)
     if groups:
         crowded = max(len(str(group)) for group in groups) * len(groups) > _LEGEND_CHARACTERS
         slant: dict[str, Any] = {"rotation": 25, "ha": "right"} if crowded else {}
@@ -90,8 +94,18 @@ def _axes(plot: dict[str, Any], groups: list[Any], axes: Axes) -> None:
         axes.grid(visible=False, axis="x")
     elif plot["x_log"] and axes.dataLim.x1 > 0:
         axes.set_xscale("log")
+        _plain_ticks(axes.xaxis)
     elif not plot["field"] and all(x % 1 == 0 for s in plot["series"] for x in s["x"] if x):
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+
+
+def _plain_ticks(axis: Axis) -> None:
+    """A short logarithmic axis would otherwise have only one or two labels."""
+    low, high = axis.get_view_interval()
+    if 5 * low < high < 400 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter("")
 
 
 def _curve(
@@ -102,7 +116,7 @@ def _curve(
         x,
         y,
         color=_colour(index),
-        linestyle={"points": "none", "dashed": "--"}.get(style, "-"),
+        linestyle={"points": "none", "dashed": _DASHES[index % len(_DASHES)]}.get(style, "-"),
         linewidth=1.4,
         marker=_MARKERS[index % len(_MARKERS)] if points or style == "line" or len(x) < 2 else "",
         markevery=None if points else max(1, len(x) // _MARKED_POINTS),
@@ -127,11 +141,17 @@ def _field(field: dict[str, Any], axes: Axes) -> list[Any]:
         levels = axes.contourf(x, y, z, levels=14)
         axes.figure.colorbar(levels, label=_label(field["label"]))
         return []
-    tints = [0.6 + 0.4 * np.array(to_rgb(_colour(index))) for index in range(len(names))]
+    tints = [0.4 + 0.6 * np.array(to_rgb(_colour(index))) for index in range(len(names))]
     limits = {"vmin": -0.5, "vmax": len(names) - 0.5}
     axes.pcolormesh(x, y, z, cmap=ListedColormap(tints), rasterized=True, **limits)
     axes.set_title(_label(field["label"]), fontsize="medium")
-    return [Patch(color=tint, label=_label(name)) for tint, name in zip(tints, names, strict=True)]
+    # Tints alone are hard to tell apart, so each region is numbered at its deepest point.
+    for index in range(len(names)):
+        depth = distance_transform_edt(np.pad(z == index, 1))[1:-1, 1:-1]
+        if depth.any():
+            row, column = np.unravel_index(depth.argmax(), depth.shape)
+            axes.text(x[column], y[row], str(index + 1), ha="center", va="center", weight="bold")
+    return [Patch(color=tints[i], label=f"{i + 1}: {_label(name)}") for i, name in enumerate(names)]
 
 
 def _colour(index: int) -> str:

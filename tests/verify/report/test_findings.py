@@ -7,8 +7,10 @@ from powerproof.verify.report.outline import Outline
 def test_the_first_screen_has_one_sentence_for_a_result(catalogue, read):
     assert (
         "Holds: the determinant is at most 1 (proved); "
-        "needs repair: the determinant is never negative (refuted on a stated reading); "
-        "of 6 related statements, 3 hold, 1 does not hold and 2 are not settled."
+        "fails as printed and needs repair: "
+        "the determinant is never negative (refuted on a stated reading); "
+        "of 6 related statements, 2 are proved, 1 is supported, "
+        "1 does not hold and 2 are not settled."
     ) in read(catalogue).text
 
 
@@ -30,6 +32,11 @@ def test_the_sentence_cannot_outlive_a_verdict(catalogue, claims, read, verdict,
     assert "eeds repair:" not in text
 
 
+def test_what_is_only_supported_is_not_said_to_hold_outright(catalogue, claims, read):
+    claims["two_parts"]["headline"] = True
+    assert "holds where checked: products stay small (part proved, part" in read(catalogue).text
+
+
 def test_a_check_that_misses_its_fault_settles_nothing(catalogue, claims, read):
     missed = {"name": "sign", "caught": False, "summary": "No counterexample was found."}
     claims["repaired"].update(faults=[missed], as_expected=False)
@@ -47,6 +54,7 @@ def test_a_check_that_misses_its_fault_settles_nothing(catalogue, claims, read):
         ("square", {"verdict": "supported"}, "proved in special cases"),
         ("two_parts", {"argument": ""}, "part proved, part sampled"),
         ("mean_is_one", {"verdict": "supported"}, "supported by samples"),
+        ("mean_is_one", {"argument": "So."}, "contradicted by samples, with a step in prose"),
         ("root", {}, "proved, resting on an unproved step"),
         ("root", {"conditional_on": ["sample.as_printed"]}, "proved, resting on a step that fails"),
     ],

@@ -4,7 +4,18 @@ from fractions import Fraction
 
 import pytest
 
-from powerproof.verify import array, exact, for_all, named, printing, wording
+from powerproof.verify import (
+    all_of,
+    array,
+    check,
+    claim,
+    exact,
+    for_all,
+    implies,
+    named,
+    printing,
+    wording,
+)
 from powerproof.verify.terms import variable
 
 
@@ -59,3 +70,19 @@ def test_long_terms_that_recur_get_a_name_that_is_free():
     assert stated["statement"].endswith(": 0 ≤ T2 and T2^2 ≤ 7·T2 and T2 ≤ 7")
     squares = " + ".join(f"p[{k}]^2" for k in range(6))
     assert [entry["text"] for entry in stated["definitions"]] == [f"T2 = {squares} + T1"]
+
+
+def test_a_long_conjunction_keeps_its_first_clauses_whole():
+    clauses = all_of(variable(f"x{k}") + 1 <= variable("y") for k in range(100))
+    assert printing.text(clauses, 30) == "x0 + 1 ≤ y and x1 + 1 ≤ y and …"
+
+
+@pytest.mark.parametrize(
+    ("body", "summary"),
+    [
+        (lambda x: implies(x > 0, (x < 5) & (2 * x <= 1)), "in “2·x ≤ 1”, the sides are 2 and 1."),
+        (lambda x: ~((x > 0) & (x < 5)), "what it denies is true there."),
+    ],
+)
+def test_a_refutation_says_what_broke(body, summary):
+    assert check(claim(over={"x": (1, 1)})(body)).summary == f"Fails at x = 1: {summary}"
