@@ -1,8 +1,9 @@
-"""Time and memory of `powerproof audit`, from the command line with its defaults.
+"""Time and memory of `powerproof audit`, from the command line.
 
     python benchmarks/audit_scaling.py [--skip-large-k]
 
-The policy is twenty steps of WMMSE on Rayleigh channels. Each audit writes its page.
+The policy is twenty steps of WMMSE on Rayleigh channels. Each audit writes its page. At K = 10
+the time limit is raised, so that a busy machine does the same work; K = 50 has the default.
 """
 
 import argparse
@@ -28,7 +29,7 @@ def measure(users: int, samples: int) -> dict[str, Any]:
                 [*POWERPROOF, *line.split()], cwd=folder, check=True, capture_output=True
             )
         start = time.monotonic()
-        line = "audit h.npz p.npz --labels --out ."
+        line = "audit h.npz p.npz --labels --out ." + " --time-limit 1000" * (users == 10)
         child = subprocess.Popen(
             [*POWERPROOF, *line.split()],
             cwd=folder,
