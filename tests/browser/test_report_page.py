@@ -74,6 +74,8 @@ def test_a_phone_never_scrolls_sideways(visit, either):
     page = visit(either, **PHONE)
     page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    page.locator(".filters").scroll_into_view_if_needed()
+    expect(page.locator(".filters button").last).to_be_in_viewport(ratio=1)
 
 
 def test_printing_unfolds_everything_and_cuts_nothing_off(visit, either):

@@ -1,5 +1,6 @@
 """The report's summaries. They are derived from the records, so none can outlive a verdict."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum
 
@@ -50,6 +51,7 @@ CAUTION = (
     "faithful to the words above it is for the reader to judge. A planted fault is a deliberately "
     "false variant of a claim: catching it shows that the check can fail."
 )
+_RANGES = re.compile(r"(all|some) \S+(, \S+)* in [\[(]")
 
 
 @dataclass(frozen=True)
@@ -138,6 +140,16 @@ def run(outline: Outline) -> str:
     return ". ".join(notes) + "."
 
 
+def scope(record: Record) -> str:
+    """Ranges of variables from several parts are not strung together: each part gives its own."""
+    scopes = record["scope"].split("; ")
+    ranges = [text for text in scopes if _RANGES.match(text)]
+    if len(ranges) > 1:
+        scopes = [s for s in scopes if s not in ranges] + ["the ranges in the formal statement"]
+    special = all(part["special_case"] for part in record["parts"])
+    return "; ".join(scopes) + " (a special case)" * special
+
+
 def folded(record: Record) -> str:
     """What a claim's folded half holds."""
     parts, faults = len(record["parts"]), len(record["faults"])
@@ -170,7 +182,7 @@ def _evidence(record: Record) -> str:
     if not proofs:
         return "supported by samples"
     if len(proofs) < len(record["parts"]):
-        return "part proved, part sampled"
+        return "partly proved, partly sampled"
     return "proved in special cases"
 
 

@@ -25,8 +25,8 @@ _ATTRIBUTES = {
     *("mathvariant", "movablelimits", "stretchy", "width"),
 }
 _BETWEEN_CLAUSES, _WITHIN_CLAUSE = "∧∨⟹:", "=<>≤≥≠+−·,"
-_UNBROKEN = 32
-"""Characters in the longest bracket that is kept on one line."""
+_UNBROKEN, _UNSTACKED = 32, 70
+"""Characters in the longest bracket that stays on one line, and under a bar that fits on paper."""
 
 
 def typeset(latex: str) -> Markup:
@@ -77,15 +77,45 @@ def _math(run: list[Element]) -> str:
     return f"<math>{''.join(map(_markup, run))}</math>"
 
 
-def _flattened(row: Element) -> Iterator[Element]:
+def _flattened(row: Iterable[Element]) -> Iterator[Element]:
+    """Long brackets, and powers, fractions and roots of them, opened so that they can wrap."""
     for element in row:
-        if element.tag == "mrow" and len(unescape("".join(element.itertext()))) > _UNBROKEN:
+        widest = max(map(_length, element), default=0) if element.tag == "mfrac" else 0
+        if element.tag == "mrow" and _length(element) > _UNBROKEN:
             for inner in _flattened(element):
                 if inner.get("fence"):
                     inner.set("stretchy", "false")
                 yield inner
+        elif element.tag == "msup" and _length(element[0]) > _UNBROKEN:
+            *base, last = _flattened(element[:1])
+            yield from (*base, _element("msup", last, element[1]))
+        elif widest > _UNSTACKED and "linethickness" not in element.attrib:
+            top, bottom = (_bracketed([part]) for part in element)
+            yield from _bracketed([*top, _operator("/"), *bottom])
+        elif element.tag == "msqrt" and _length(element) > _UNSTACKED:
+            yield from (_operator("√"), *_bracketed(element))
         else:
             yield element
+
+
+def _bracketed(row: Iterable[Element]) -> list[Element]:
+    return [_operator("("), *_flattened(row), _operator(")")]
+
+
+def _operator(symbol: str) -> Element:
+    operator = Element("mo", stretchy="false")
+    operator.text = symbol
+    return operator
+
+
+def _element(tag: str, *children: Element) -> Element:
+    parent = Element(tag)
+    parent.extend(children)
+    return parent
+
+
+def _length(element: Element) -> int:
+    return len(unescape("".join(element.itertext())))
 
 
 def _text(element: Element) -> str:

@@ -34,7 +34,7 @@ def test_the_sentence_cannot_outlive_a_verdict(catalogue, claims, read, verdict,
 
 def test_what_is_only_supported_is_not_said_to_hold_outright(catalogue, claims, read):
     claims["two_parts"]["headline"] = True
-    assert "holds where checked: products stay small (part proved, part" in read(catalogue).text
+    assert "holds where checked: products stay small (partly proved" in read(catalogue).text
 
 
 def test_a_check_that_misses_its_fault_settles_nothing(catalogue, claims, read):
@@ -52,7 +52,7 @@ def test_a_check_that_misses_its_fault_settles_nothing(catalogue, claims, read):
         ("square", {"trust": "solver-trusted"}, "proved, trusting a solver"),
         ("square", {"argument": "By induction."}, "proved, with a step in prose"),
         ("square", {"verdict": "supported"}, "proved in special cases"),
-        ("two_parts", {"argument": ""}, "part proved, part sampled"),
+        ("two_parts", {"argument": ""}, "partly proved, partly sampled"),
         ("mean_is_one", {"verdict": "supported"}, "supported by samples"),
         ("mean_is_one", {"argument": "So."}, "contradicted by samples, with a step in prose"),
         ("root", {}, "proved, resting on an unproved step"),
@@ -61,3 +61,17 @@ def test_a_check_that_misses_its_fault_settles_nothing(catalogue, claims, read):
 )
 def test_strength_keeps_every_caveat(report, claims, name, changes, words):
     assert findings.strength(claims[name] | changes, Outline(report)) == words
+
+
+@pytest.mark.parametrize(
+    ("scope", "shown"),
+    [
+        ("all x in [0, 1]; K = 2", "all x in [0, 1]; K = 2"),
+        (
+            "all x, y in [0, 1]; K = 2; some z in (-∞, 0]",
+            "K = 2; the ranges in the formal statement",
+        ),
+    ],
+)
+def test_the_ranges_of_several_parts_are_left_to_those_parts(claims, scope, shown):
+    assert findings.scope(claims["square"] | {"scope": scope}) == shown

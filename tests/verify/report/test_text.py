@@ -119,3 +119,14 @@ def test_dollars_that_are_not_mathematics_are_left_alone(text, mathematics):
 
 def test_a_claim_named_in_prose_is_linked(report):
     assert 'Compare <a href="#sample.as_printed"><code>as_printed</code></a>' in html(report)
+
+
+@pytest.mark.parametrize(
+    ("latex", "flat"),
+    [(r"\log \frac{%s}{b}", "log((%s)/(b))"), (r"\sqrt{%s}", "√(%s)"), (r"{(%s)}^{2}", "(%s)2")],
+)
+def test_what_is_too_wide_to_stack_wraps_and_keeps_its_meaning(parse, latex, flat):
+    long_sum = "+".join("a" * 50)
+    page = parse(mathml.typeset(latex % long_sum))
+    assert page.text == flat % long_sum
+    assert "wbr" in page.tags
