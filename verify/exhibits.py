@@ -1,4 +1,4 @@
-"""Tables and plots that a claim puts in the report. They illustrate; they never decide a verdict."""
+"""Tables and plots that a claim puts in the report. They illustrate, and prove nothing."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,6 +6,8 @@ from dataclasses import KW_ONLY, dataclass, fields, is_dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
+
+from powerproof.verify.literals import StatementError
 
 Numbers: TypeAlias = Iterable[float]
 
@@ -62,15 +64,35 @@ class Plot:
 Exhibit: TypeAlias = Table | Plot
 
 
-def as_json(value: Any) -> Any:
+def as_json(exhibits: Iterable[Exhibit]) -> list[dict[str, Any]]:
+    """Refuses what the report could not show, while the claim at fault is still known."""
+    converted = [_plain(exhibit) for exhibit in exhibits]
+    for exhibit in converted:
+        match exhibit:
+            case {"kind": "table", "columns": list(), "rows": list(rows)} if all(
+                isinstance(row, list) for row in rows
+            ):
+                pass
+            case {"kind": "plot", "series": list(series), "field": None | {"kind": "field"}} if all(
+                isinstance(one, dict) and one["kind"] == "series" for one in series
+            ):
+                pass
+            case _:
+                raise StatementError(
+                    "each must be a Table whose rows are lists, or a Plot with a list of Series"
+                )
+    return converted
+
+
+def _plain(value: Any) -> Any:
     """Plain data, with seven digits for floats and null for those that are not finite."""
     if is_dataclass(value):
-        content = {field.name: as_json(getattr(value, field.name)) for field in fields(value)}
+        content = {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
         return {"kind": type(value).__name__.lower(), **content}
     if isinstance(value, np.generic | np.ndarray):
-        return as_json(value.tolist())
+        return _plain(value.tolist())
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Iterable):
-        return [as_json(entry) for entry in value]
+        return [_plain(entry) for entry in value]
     return float(f"{float(value):.7g}") if math.isfinite(value) else None

@@ -88,7 +88,7 @@ def abbreviated(formula: Formula, most: int) -> tuple[Formula, list[Term]]:
     nodes = ordered(formula)
     if len(nodes) > _MOST_TO_ABBREVIATE:
         return formula, []
-    uses = Counter([formula])
+    uses: Counter[Node] = Counter([formula])
     for node in reversed(nodes):
         if uses[node]:
             uses.update(node.args if node.op == "named" else _shown_args(node))
@@ -139,13 +139,13 @@ def exactly(term: Term) -> str:
     return str(term.value)
 
 
-def arrays(point: Mapping[str, str]) -> dict[str, NDArray[np.object_]]:
+def arrays(point: Mapping[str, str]) -> dict[str, NDArray[Any]]:
     """Entries such as `g[0,1]` put together again. A scalar or a lone entry has no axes."""
     members: dict[str, dict[tuple[int, ...], str]] = {}
     for name in point:
         stem, _, index = name.removesuffix("]").partition("[")
         members.setdefault(stem, {})[tuple(map(int, index.split(","))) if index else ()] = name
-    grouped = {}
+    grouped: dict[str, NDArray[Any]] = {}
     for stem, names in members.items():
         if len(names) == 1:
             grouped |= {name: np.array(point[name], object) for name in names.values()}

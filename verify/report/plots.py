@@ -1,6 +1,8 @@
 """Drawing a plot exhibit. Series differ in marker or hatching as well as in colour."""
 
 import json
+import textwrap
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
 
@@ -23,6 +25,8 @@ _MARKERS = "osD^vPX"
 _DASHES = ((0, (6, 2)), (0, (3, 2)), (0, (5, 1.5, 1, 1.5)), (0, (1, 1.5)))
 _HATCHES = ("", "///", "...", "xxx", "\\\\\\", "---", "ooo")
 _MARKED_POINTS = 12
+_UPRIGHT = 44
+"""Characters that fit along the height of the axes."""
 _MOST_VECTOR_POINTS = 1_500
 _WIDTH, _HEIGHT, _LEGEND_ROW, _LEGEND_CHARACTERS = 5.2, 3.1, 0.19, 74
 
@@ -83,14 +87,16 @@ def _draw(plot: dict[str, Any], legend_columns: int, axes: Axes) -> None:
 
 
 def _axes(plot: dict[str, Any], groups: list[Any], axes: Axes) -> None:
-    axes.set(xlabel=_label(plot["x_label"]), ylabel=_label(plot["y_label"]))
+    axes.set(xlabel=_label(plot["x_label"]), ylabel=_label(plot["y_label"], _UPRIGHT))
     if plot["y_log"] and axes.dataLim.y1 > 0:
         axes.set_yscale("log")
         _plain_ticks(axes.yaxis)
     if groups:
         crowded = max(len(str(group)) for group in groups) * len(groups) > _LEGEND_CHARACTERS
         slant: dict[str, Any] = {"rotation": 25, "ha": "right"} if crowded else {}
-        axes.set_xticks(range(len(groups)), [_label(group) for group in groups], **slant)
+        axes.set_xticks(
+            range(len(groups)), [_label(group, _UPRIGHT // 2) for group in groups], **slant
+        )
         axes.grid(visible=False, axis="x")
     elif plot["x_log"] and axes.dataLim.x1 > 0:
         axes.set_xscale("log")
@@ -139,17 +145,17 @@ def _field(field: dict[str, Any], axes: Axes) -> list[Any]:
     axes.grid(visible=False)
     if not (names := field["categories"]):
         levels = axes.contourf(x, y, z, levels=14)
-        axes.figure.colorbar(levels, label=_label(field["label"]))
+        axes.figure.colorbar(levels, label=_label(field["label"], _UPRIGHT))
         return []
     tints = [0.4 + 0.6 * np.array(to_rgb(_colour(index))) for index in range(len(names))]
-    limits = {"vmin": -0.5, "vmax": len(names) - 0.5}
-    axes.pcolormesh(x, y, z, cmap=ListedColormap(tints), rasterized=True, **limits)
+    colours = ListedColormap(tints)
+    axes.pcolormesh(x, y, z, cmap=colours, vmin=-0.5, vmax=len(names) - 0.5, rasterized=True)
     axes.set_title(_label(field["label"]), fontsize="medium")
     # Tints alone are hard to tell apart, so each region is numbered at its deepest point.
     for index in range(len(names)):
         depth = distance_transform_edt(np.pad(z == index, 1))[1:-1, 1:-1]
         if depth.any():
-            row, column = np.unravel_index(depth.argmax(), depth.shape)
+            row, column = divmod(int(depth.argmax()), depth.shape[1])
             axes.text(x[column], y[row], str(index + 1), ha="center", va="center", weight="bold")
     return [Patch(color=tints[i], label=f"{i + 1}: {_label(name)}") for i, name in enumerate(names)]
 
@@ -163,15 +169,12 @@ def _numbers(values: Any) -> NDArray[np.float64]:
     return np.array(values, dtype=float)
 
 
-def _label(text: object) -> str:
+def _label(text: object, width: int = _LEGEND_CHARACTERS) -> str:
     """With its mathematics typeset if matplotlib can, and otherwise as it was written."""
-    label = "".join(
-        f"${content}$" if kind == "math" else literal(content)
-        for kind, content in prose.spans(text)
-    )
-    try:
-        if any(span.kind == "math" for span in prose.spans(text)):
+    spans = list(prose.spans(text))
+    if any(span.kind == "math" for span in spans):
+        label = "".join(f"${s.content}$" if s.kind == "math" else literal(s.content) for s in spans)
+        with suppress(ValueError, RecursionError):
             MathTextParser("path").parse(label)
-    except (ValueError, RecursionError):
-        return literal(str(text))
-    return label
+            return label
+    return literal(textwrap.fill(str(text), width, max_lines=3, placeholder=" …"))

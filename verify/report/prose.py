@@ -18,9 +18,10 @@ class Span(NamedTuple):
     content: str
 
 
-def paragraphs(text: str) -> list[str]:
+def paragraphs(text: object) -> list[str]:
     """A blank line or a list item starts a new one."""
-    return [block for block in re.split(r"\n\s*\n|\n(?=\s*[-*•] [^\W\d])", text) if block.strip()]
+    blocks = re.split(r"\n\s*\n|\n(?=\s*[-*•] [^\W\d])", str(text))
+    return [block for block in blocks if block.strip()]
 
 
 def spans(text: object) -> Iterator[Span]:
@@ -37,6 +38,6 @@ def spans(text: object) -> Iterator[Span]:
     yield Span("text", line[start:])
 
 
-def opening(clause: str) -> str:
+def opening(clause: object) -> str:
     """With a capital, unless it starts with what may be a variable."""
-    return re.sub(r"^(?=a |[a-z]{2,}[ ,'-])[a-z]", lambda first: first[0].upper(), clause)
+    return re.sub(r"^(?=a |[a-z]{2,}[ ,'-])[a-z]", lambda first: first[0].upper(), str(clause))

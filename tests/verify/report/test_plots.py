@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from powerproof.verify import Field, Plot, Series
+from powerproof.verify import Field, Plot, Series, Table, check, claim
 from powerproof.verify.exhibits import as_json
 from powerproof.verify.report import plots
 from powerproof.verify.report.outline import Shown
@@ -12,7 +12,7 @@ from powerproof.verify.report.outline import Shown
 def drawn(parse):
     def draw(*series, x_label="time (s)", **options):
         plot = Plot("title", x_label, "rate (nats)", series, **options)
-        return parse(plots.svg(Shown(as_json(plot), "Figure R1", {}))).text
+        return parse(plots.svg(Shown(as_json([plot])[0], "Figure R1", {}))).text
 
     return draw
 
@@ -44,3 +44,16 @@ def test_a_field_has_a_labelled_scale(drawn):
 
 def test_a_malformed_plot_says_so_and_spares_the_report(drawn):
     assert "This plot cannot be drawn" in drawn(Series("uneven", [1, 2, 3], [1]))
+
+
+def test_long_labels_wrap_and_leave_room_for_the_plot(drawn):
+    assert drawn(Series("word " * 200, [1], [1]), x_label="word " * 200).count("…") == 2
+
+
+@pytest.mark.parametrize(
+    "exhibit", ["text", Table("t", ["a"], [1, 2]), Plot("t", "x", "y", Series("s", [1], [1]))]
+)
+def test_what_is_no_exhibit_is_an_error_of_its_own_claim(exhibit):
+    result = check(claim(over={"x": (0, 1)}, exhibits=lambda run: [exhibit])(lambda x: x <= 1))
+    assert result.verdict == "error"
+    assert "must be a Table whose rows are lists" in result.summary
