@@ -25,7 +25,7 @@ _MARKERS = "osD^vPX"
 _DASHES = ((0, (6, 2)), (0, (3, 2)), (0, (5, 1.5, 1, 1.5)), (0, (1, 1.5)))
 _HATCHES = ("", "///", "...", "xxx", "\\\\\\", "---", "ooo")
 _MARKED_POINTS = 12
-_UPRIGHT = 44
+_UPRIGHT = 48
 """Characters that fit along the height of the axes."""
 _MOST_VECTOR_POINTS = 1_500
 _WIDTH, _HEIGHT, _LEGEND_ROW, _LEGEND_CHARACTERS = 5.2, 3.1, 0.19, 74
