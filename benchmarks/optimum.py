@@ -59,7 +59,7 @@ def check_published(snr: Floats, rates: Floats, iterations: Floats) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("public", nargs="?", type=Path, help="folder of the public benchmark")
-    parser.add_argument("--samples", type=int, default=100, help="Rayleigh samples")
+    parser.add_argument("--samples", type=int, default=30, help="Rayleigh samples, the slow row")
     parser.add_argument(
         "--most-iterations",
         type=float,
@@ -72,7 +72,7 @@ def main() -> None:
 
     print("| Work | Samples | Textbook | Iterations | `optimum` | Boxes | Speed-up |")
     race("Rayleigh, noise 1, K = 10", rayleigh(10, options.samples, seed=0))
-    race("Cross amplitudes x10", rayleigh(10, options.samples, seed=0, cross_amplitude=10))
+    race("Cross amplitudes x10", rayleigh(10, 1000, seed=0, cross_amplitude=10))
     if options.public is None:
         return
 

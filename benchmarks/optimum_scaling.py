@@ -37,9 +37,7 @@ def widths(samples: int = 5) -> None:
     for name, (model, _) in MODELS.items():
         cells = []
         for users in (20, 30, 50):
-            # On the CPU clock, other programs do not eat into the second.
-            with mock.patch("time.monotonic", time.process_time):
-                results = [optimum(snr, time_limit=1) for snr in model(users, samples)]
+            results = [optimum(snr, time_limit=1) for snr in model(users, samples)]
             rate = sum(result.rate for result in results) / samples
             upper = sum(result.upper for result in results) / samples
             solved = sum(result.converged for result in results)
@@ -47,7 +45,22 @@ def widths(samples: int = 5) -> None:
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
+def shared_limit() -> None:
+    print("\n| Limit for 1,000 Rayleigh samples, K = 50 | Used | Mean rate | Mean upper |")
+    gains = channels.rayleigh(50, 1000, seed=0)
+    for limit in (0, 1, 5):
+        started = time.process_time()
+        result = optimum(gains, time_limit=limit)
+        used = time.process_time() - started
+        print(
+            f"| {limit} s | {used:.2f} s | {result.rate.mean():.2f} | {result.upper.mean():.2f} |"
+        )
+
+
 if __name__ == "__main__":
     optimum([[1]])
     growth()
-    widths()
+    # On the CPU clock, other programs do not eat into a time limit.
+    with mock.patch("time.monotonic", time.process_time):
+        widths()
+        shared_limit()
