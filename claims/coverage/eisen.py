@@ -36,7 +36,7 @@ COVERAGE = (
         learning="gradient_steps x_update_corrected",
     ),
     _item("(6), the dual function, which bounds (3)", gap="weak_duality"),
-    _item("(7), the dual problem", gap="bounds_repaired"),
+    _item("(7), the dual problem", gap="bounds_repaired mixtures_bound_the_dual"),
     _item("Assumption 1, non-atomic fading", gap="null_gap gap_closes_with_atoms"),
     _item(
         "A non-atomic distribution has a density",

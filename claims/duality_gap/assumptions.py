@@ -53,7 +53,7 @@ def epsilon_is_half_the_range(*, floor: Fraction = Fraction(1, 2)) -> Stated:
     ),
     argument=(
         "The formula is what Definition 1 demands of the square wave of half-period d, given the "
-        "least error of the claim that this one depends on. That claim covers every size."
+        "least error from `epsilon_is_half_the_range`, which covers every size."
     ),
     erratum=(
         "Universal approximation lets the size of the network depend on the target. Ask (4) only "

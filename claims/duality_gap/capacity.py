@@ -110,6 +110,7 @@ def water_filling(*, noise: int = 1) -> Stated:
         "the Lagrangian rises up to the water level and falls beyond it": for_all(
             over | {"p": NON_NEGATIVE},
             lambda h, price, p: implies((h > 0) & (price > 0), rises_then_falls(h, price, p)),
+            scope="every gain and price",
         ),
         "closed forms": for_all(
             over,
@@ -188,7 +189,7 @@ def capacity_has_no_lipschitz_constant(*, growth: int = 2) -> Stated:
 def capacity_is_lipschitz(*, constant: int = 1000) -> Stated:
     r"""Some $L$ has $E|f(p_1) - f(p_2)| \le L\, E|p_1 - p_2|$ for all policies of (16).
 
-    The witness breaks $L = 1000$. The claim that this one depends on breaks every $L$.
+    The witness breaks $L = 1000$. `capacity_has_no_lipschitz_constant` breaks every $L$.
     """
 
     def threshold_policy(t: Term) -> Any:

@@ -91,7 +91,11 @@ def meets_assumptions(example: Example, lipschitz: Fraction | int, epsilon: Frac
             {"p": policy, "q": policy},
             lambda p, q: abs(p.sum() - q.sum()) <= lipschitz * abs(p - q).sum(),
         ),
-        "Definition 1": for_all({"p": policy}, lambda p: maximum(abs(p - HALF)) <= epsilon),
+        "Definition 1": for_all(
+            {"p": policy},
+            lambda p: maximum(abs(p - HALF)) <= epsilon,
+            scope="the three examples, with every policy",
+        ),
         "the dual function is the maximum": for_all(
             {"p": policy, "x": x_range, "price": PRICE},
             lambda p, x, price: all_of(
@@ -138,7 +142,7 @@ def lower_bound(example: Example, loss: Callable[[Term, Term], Any]) -> Stated:
         return implies(
             example.solved(p, x, price, 1) & example.solved(theta, x_phi, price_phi, HALF),
             named("P*", example.utility(x)) - named("allowed loss", loss(price, price_phi))
-            <= named("D*_phi", example.dual(price_phi, HALF)),
+            <= named("D*_φ", example.dual(price_phi, HALF)),
         )
 
     stated: Stated = for_all(example.variables, body, scope=f"one instance, with m = {example.m}")

@@ -5,6 +5,7 @@ E f(p(h), h), and lambda_phi for the minimiser of the parameterised dual (7).
 """
 
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -21,7 +22,7 @@ REAL, NON_NEGATIVE = (None, None), (0, None)
 
 INSTANCES = {"arbitrary f": arbitrary_instances(), "Rayleigh channels": fading_instances()}
 CELLS = (
-    "exact arithmetic; non-atomic h, f constant in h on up to 4 cells, up to 9 actions, "
+    "non-atomic h, f rational and constant in h on up to 4 cells, up to 9 actions, "
     "piecewise linear g0, linear g, binned classes"
 )
 INDUCTION = (
@@ -133,6 +134,40 @@ def lower_bound_steps(*, norm_grows_by: int = 1, counted: int = 1) -> Stated:
 
 
 @claim(
+    title="a feasible mixture of policies bounds the dual from below",
+    source="Eisen, (5)-(7)",
+    depends_on=[weak_duality],
+    argument=(
+        "So by weak duality no multipliers push (6) below the objective of a feasible mixture. "
+        "Every lower bound on a dual value here is such a mixture. On non-atomic fading a mixture "
+        "is itself a policy of (1), by Lyapunov's theorem, which is why the upper side of (10) "
+        "holds. " + INDUCTION
+    ),
+    faults={"shares that are not a mixture": {"most": 2}},
+)
+def mixtures_bound_the_dual(*, most: int = 1) -> Stated:
+    """The Lagrangian of a mixture of two policies is at most the larger of their Lagrangians."""
+    pair = {"a": REAL, "b": REAL, "share": (0, most)}
+
+    def mix(share: Term, a: Term, b: Term) -> Any:
+        return share * a + (1 - share) * b
+
+    return {
+        "the Lagrangian of a mixture is the mixture of the Lagrangians": for_all(
+            pair | {"f_a": REAL, "f_b": REAL} | {n: STEP[n] for n in ("g", "mu", "x", "price")},
+            lambda a, b, share, f_a, f_b, g, mu, x, price: (
+                one_more(mix(share, a, b), g, mu, mix(share, f_a, f_b), x, price)
+                == mix(share, one_more(a, g, mu, f_a, x, price), one_more(b, g, mu, f_b, x, price))
+            ),
+            scope="any number of constraints, by induction",
+        ),
+        "and so at most the larger": for_all(
+            pair, lambda a, b, share: mix(share, a, b) <= maximum(a, b)
+        ),
+    }
+
+
+@claim(
     title="time sharing closes the gap of (1)",
     source="Eisen, sections 2 and 3, citing Ribeiro (2012)",
     faults={"h has atoms, which cannot be split": {"divisible": False}},
@@ -189,7 +224,7 @@ def bounds_hold(instance: Instance, allowance: Fraction = Fraction(1)) -> list[b
     title="the parameterised dual is within the repaired bounds (10) of the optimum",
     source="Eisen, Theorem 1",
     headline=True,
-    depends_on=[lower_bound_steps, null_gap],
+    depends_on=[lower_bound_steps, mixtures_bound_the_dual, null_gap],
     argument=(
         "Upper side: the class lies inside the policy set, so its dual function is nowhere above "
         "that of (1), whose minimum is P* by the null gap."
@@ -201,7 +236,8 @@ def bounds_repaired(*, allowance: Fraction = Fraction(1), run: Run) -> Stated:
     r"""$P^* - m \|\lambda_\phi\|_1 L \epsilon \le D^*_\phi \le P^*$ under Assumptions 1-4.
 
     Here $\lambda_\phi$ minimises the parameterised dual, and the policy set constrains each $p(h)$
-    separately. The factor $m$ goes if (4) and (9) use the same norm.
+    separately. The factor $m$ goes if (4) and (9) use the same norm. The random instances are
+    solved in exact arithmetic.
     """
 
     def separated(case: tuple[str, int]) -> list[bool] | None:
@@ -216,6 +252,7 @@ def bounds_repaired(*, allowance: Fraction = Fraction(1), run: Run) -> Stated:
 
     classes = measured.classes(run.full)
     return {
+        "the algebra of the lower side": lower_bound_steps(),
         **{
             name: holds_on(
                 instances,

@@ -58,7 +58,7 @@ def bias_free_network_is_linear(*, bias: int = 0) -> Stated:
         "authors' code may well have had biases, which most libraries add by default."
     ),
     argument=(
-        "By the claim that this one depends on, the output is at least 5 at the weaker gain, or no "
+        "By `bias_free_network_is_linear`, the output is at least 5 at the weaker gain, or no "
         "larger at the stronger one. Either way it misses the target at one of them by the amount "
         "shown, and by continuity on a set of gains of positive probability."
     ),

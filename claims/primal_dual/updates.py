@@ -238,6 +238,7 @@ def iteration_converges() -> Stated:
         for _ in range(6):
             states.append(step(*states[-1], 1, 1, 1, 1))
         inside = all_of((at >= 0) & (at <= 2) & (paid >= 0) for at, paid in states)
-        return implies(inside & equal(states[6], states[0]), equal(states[1], states[0]))
+        moved = (named("x after one step", states[1][0]), named("λ after one step", states[1][1]))
+        return implies(inside & equal(states[6], states[0]), equal(moved, states[0]))
 
     return for_all({"x": (0, 2), "price": (0, 2)}, no_cycle, scope="cycles of length 6")

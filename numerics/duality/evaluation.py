@@ -4,6 +4,7 @@ The intervals are statistical. The bounds trust the concavity of g0 and g, their
 differences, and the problem's `best_response`.
 """
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from scipy import optimize, stats
 from powerproof.errors import InputError
 from powerproof.numerics.duality.problem import Problem
 from powerproof.numerics.instances import Floats
+from powerproof.progress import progress
 
 Act: TypeAlias = Callable[[Floats, np.random.Generator], Floats]
 
@@ -69,10 +71,11 @@ def group_means(problem: Problem, act: Act, samples: int, rng: np.random.Generat
     require_enough(samples)
     size = math.ceil(samples / GROUPS)
     totals = np.zeros((GROUPS, len(problem.box[0])))
-    for total in totals:
-        for start in range(0, size, _CHUNK):
+    with progress("evaluating", GROUPS * size) as advance:
+        for total, start in itertools.product(totals, range(0, size, _CHUNK)):
             h = problem.draw(rng, min(_CHUNK, size - start))
             total += problem.f(act(h, rng), h).sum(0)
+            advance(len(h))
     return totals / size
 
 

@@ -27,7 +27,9 @@ from powerproof.numerics.learners.checkpoints import (
 )
 
 PILOT_SAMPLES = 1024
-LARGEST_BATCH = 4096
+MOST_PROBED_NUMBERS = 20_000_000
+"""A step probes f once for each action and channel, all in one call. This bounds its memory."""
+
 SLOWEST = 0.01
 """The steps stop decaying at this fraction of their start."""
 
@@ -60,8 +62,6 @@ class Settings:
                     f"the {name.replace('_', ' ')} must be positive and finite, "
                     f"not {getattr(self, name)}"
                 )
-        if self.batch > LARGEST_BATCH:
-            raise InputError(f"the batch may have at most {LARGEST_BATCH:,} channels")
         if self.seed < 0:
             raise InputError(f"the seed must not be negative, not {self.seed}")
         if self.hidden is not None and min(self.hidden, default=1) < 1:
@@ -91,6 +91,9 @@ class PrimalDual:
         self.problem, self.settings = problem, settings
         rng = np.random.default_rng([settings.seed, 0, 0])
         pilot = problem.draw(rng, PILOT_SAMPLES)
+        largest = MOST_PROBED_NUMBERS // (problem.actions * (problem.actions + pilot[0].size))
+        if settings.batch > largest:
+            raise InputError(f"for this problem the batch may have at most {largest:,} channels")
         default_widths = (8, 4) if problem.local else (64, 32)
         self.policy = Policy(
             channel_shape=list(pilot.shape[1:]),

@@ -122,6 +122,8 @@ class Policy(torch.nn.Module):
                 f"the policy takes a batch of channel states of shape {self.channel_shape}, "
                 f"not an array of shape {states.shape}"
             )
+        if not (states.size and np.isfinite(states).all()):
+            raise InputError("the policy needs at least one channel state, and only finite ones")
         with torch.no_grad():
             mean, spread = self.distribution(self.forward(states))
         if not self.random:

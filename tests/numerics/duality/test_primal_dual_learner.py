@@ -52,8 +52,8 @@ def test_one_update_by_hand(printed, x):
 
 
 def test_multipliers_and_x_are_projected():
-    learner = PrimalDual(fairness(2, min_rate=0), Settings(dual_rate=0.5), CPU)
-    learner.x, learner.prices = np.array([1.0, 1.0, -3.0]), np.array([50.0, 50.0, 0.0])
+    learner = PrimalDual(fairness(2, 30, min_rate=0), Settings(dual_rate=0.5), CPU)
+    learner.x, learner.prices = np.array([1.0, 1.0, -30.0]), np.array([50.0, 50.0, 0.0])
     learner.step(0)
     assert learner.x.tolist() == learner.problem.box[0].tolist()
     assert learner.prices[-1] == 0
@@ -123,6 +123,8 @@ def test_a_local_policy_sees_only_its_own_gain():
     assert [tuple(w.shape) for w in policy.weights] == [(3, 1, 8), (3, 8, 4), (3, 4, 2)]
     with pytest.raises(InputError, match=r"shape \(3,\)"):
         policy.act([[1, 1]])
+    with pytest.raises(InputError, match="finite"):
+        policy.act([[1, 1, np.nan]])
 
 
 def test_the_literal_network_has_no_biases_to_learn():

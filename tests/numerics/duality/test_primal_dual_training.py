@@ -42,12 +42,22 @@ def test_the_printed_update_is_caught():
 
 
 def test_a_binding_minimum_rate_is_met_at_a_price():
-    result = quick(fairness(2, 2, min_rate=0.64), steps=1200)
-    strong, weak, _ = (rate.value for rate in result.evaluation.performance)
+    problem = replace(
+        capacity(2, 2),
+        utility=lambda x: np.log(x[:2]).sum(),
+        constraints=lambda x: x[:2] - [0.1, 0.85],
+        x_min=[0.01, 0.01, -2],
+    )
+    result = quick(problem)
     assert result.status == "feasible"
-    assert strong > weak == pytest.approx(0.64, rel=0.02)
+    assert result.evaluation.performance[1].value == pytest.approx(0.85, rel=0.02)
     assert result.mu[0] == 0 < result.mu[1]
-    assert 0 < result.upper_bound.value - result.evaluation.objective.value < 0.25
+    assert result.upper_bound.value == pytest.approx(result.evaluation.objective.value, abs=0.06)
+
+
+def test_a_policy_for_interference_gets_a_real_gap():
+    result = quick(interference(2, 2), steps=600, estimator="autograd")
+    assert 0.93 < result.evaluation.objective.value / result.upper_bound.high < 1
 
 
 def test_an_infeasible_problem_gives_evidence_and_no_policy(tmp_path):
@@ -71,7 +81,9 @@ def test_infeasibility_is_found_only_beyond_the_exact_limit(share, found):
 def test_a_black_box_that_misses_is_not_called_infeasible_or_trained():
     result = quick(replace(fairness(2, 2, min_rate=5), best_response=None), steps=30)
     assert result.status == "unmet"
-    with pytest.raises(InputError, match=r"g\[.\] >= 0 is missed by 9\d\.\d%"):
+    rate, missed = result.evaluation.performance[1], result.evaluation.violations["g[1] >= 0"]
+    assert missed.value == pytest.approx(1 - rate.value / 5)
+    with pytest.raises(InputError, match="no feasible policy was found"):
         _ = result.policy
 
 
