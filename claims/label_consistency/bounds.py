@@ -250,7 +250,7 @@ def spurious_half(r: Array, values: Array, turn: Term, eta: Term) -> Stated:
     expect="refuted",
     repaired_by=bound_ordering,
     reading=r"That definition starts with $1 - \lambda$ where (66) has $1 - \eta \lambda/2$. It is "
-    "a slip of the pen, or damage in our copy of the text.",
+    r"a slip of the pen, or damage in our copy of the text. In the witness, `least` is $\lambda$.",
     erratum=r"In the definition of $\beta'$, write $1 - \eta \lambda/2$ for $1 - \lambda$.",
 )
 def beta_prime_as_printed(eta: Term, least: Term, eps: Term, eps2: Term) -> Stated:

@@ -176,14 +176,15 @@ def clash_can_be_faster(*, last_layer: Any = (1, "1/2")) -> Stated:
     expect="refuted",
     repaired_by=loss_floor,
     reading='We take "decreases faster" to compare the losses themselves, each relative to its '
-    "start. The proof orders two upper bounds, and that much holds: see `bound_ordering`.",
-    erratum="Say that the upper bound is better for consistent labels, or that clashing labels "
-    "leave a floor under the loss. The first step can be faster with either.",
+    "start. The proof orders two upper bounds, and that much holds: see `bound_ordering`. The data "
+    "are two copies of (1, 10, 10, 2), labelled (0, 1) twice, or (0, 1) and (1, 0). The activation "
+    "is the identity, $W_1$ has the one non-zero entry w, $W_2$ is 0, and $W_3$ has the diagonal "
+    "`scales`.",
+    erratum="In Claim 4, say that the upper bound is better for consistent labels, or that "
+    "clashing labels leave a floor under the loss. The first step can be faster with either.",
     argument=r"The one-step ratio is $1 - \eta \|\nabla f\|^2/f + O(\eta^2)$. If that coefficient "
-    "is strictly larger for the clashing labels, they win for all small steps; "
-    r"`clash_can_be_faster` certifies this for each $\eta \le 1/10$. The data are two copies of "
-    "(1, 10, 10, 2), labelled (0, 1) twice or (0, 1) and (1, 0). The widths are 4-2-2-2, with "
-    "identity activations; $W_1$ has one non-zero entry w, $W_2$ is 0 and $W_3$ is diagonal.",
+    "is strictly larger for the clashing labels, they win for all small steps. "
+    r"`clash_can_be_faster` proves this, with no such argument, for each $\eta \le 1/10$.",
 )
 def decreases_faster(w: Term, scales: Array) -> Stated:
     r"""For a small enough step, and eigenvalues of $A_0^T A_0$ in [0, 1], the ratio

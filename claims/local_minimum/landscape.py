@@ -40,7 +40,9 @@ def _slice(x: Floats, y: Floats) -> Floats:
 
 
 def landscape(run: Run) -> list[Exhibit]:
-    axis, size = np.linspace(0, 1, 61), 80 if run.full else 36
+    size = 60 if run.full else 36
+    # The rate changes fastest near the edges, so the points crowd there.
+    axis = (1 - np.cos(np.linspace(0, np.pi, 61))) / 2
     rates = -OBJECTIVE.of_powers(_slice(axis, axis))
     # The line x + y = 1 is a ridge of exact ties, which this offset keeps the starts off.
     x, y = ((np.arange(size) + offset) / size for offset in (0.5, 0.49))

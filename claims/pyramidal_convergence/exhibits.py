@@ -11,25 +11,27 @@ _STEPS = 100
 
 def loss_against_bound(run: Run) -> list[Exhibit]:
     alpha0, m = instance.measured().alpha0, np.arange(_STEPS + 1)
-    series, rows = [], []
+    plots, rows = [], []
     for step in instance.STEPS:
         eta = float(step)
         losses = train(instance.IN_FLOATS, instance.start(instance.SCALES), eta, _STEPS).losses
-        series += [
-            Series(f"loss, step {step}", m, losses),
-            Series(f"bound, step {step}", m, losses[0] * (1 - eta * alpha0) ** m, style="dashed"),
-        ]
+        bound = losses[0] * (1 - eta * alpha0) ** m
         promised, slowest = -np.log1p(-eta * alpha0), -np.diff(np.log(losses)).max()
         rows.append([step, f"{promised:.3g}", f"{slowest:.3g}", f"{slowest / promised:.0f}"])
+        plots.append(
+            Plot(
+                f"The supervised loss and its geometric bound, with step {step}",
+                "step m",
+                "supervised loss (squared power)",
+                [Series("loss", m, losses), Series("bound (44)", m, bound, style="dashed")],
+                y_log=bool(losses[-1] < losses[0] / 100),
+                caption="Gradient descent in torch on the network of `assumptions_satisfiable`. "
+                f"At its slowest, the loss falls about {slowest / promised:.0f} times faster than "
+                "the bound.",
+            )
+        )
     return [
-        Plot(
-            "The supervised loss and its geometric bound",
-            "step m",
-            "supervised loss (squared power)",
-            series,
-            y_log=True,
-            caption="Gradient descent in torch on the network of `assumptions_satisfiable`.",
-        ),
+        *plots,
         Table(
             "How loose the bound is",
             ["Step size", "Promised fall in log loss per step", "Smallest fall seen", "Ratio"],

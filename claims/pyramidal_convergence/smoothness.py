@@ -73,7 +73,8 @@ def lemma_3_along_segment(*, divisor: int = 2) -> Stated:
     repaired_by=lemma_3_along_segment,
     reading="The lemma fixes x and y and assumes the bound for that pair, and (45) and (58) supply "
     "it for that pair alone. If it is assumed for all pairs, the lemma is the standard one. "
-    "The proof's constants do hold along the segment, so nothing else is lost.",
+    "The proof's constants do hold along the segment, so nothing else is lost. The witness "
+    "is $f(t) = a t^2 + b t^3$ from x = 0 to y = 1, with C = c.",
     erratum="In Lemma 3, assume the Lipschitz bound at every point between x and y.",
 )
 def lemma_3_end_points(a: Term, b: Term, c: Term) -> Stated:
@@ -138,7 +139,8 @@ def full_hessian_step(*, tighten: int = 1) -> Stated:
     source="Song, (49)-(51)",
     expect="refuted",
     repaired_by=full_hessian_step,
-    reading="(49) lists only the unmixed second derivatives. Conclusion (52) is still true.",
+    reading="(49) lists only the unmixed second derivatives. Conclusion (52) is still true. The "
+    "witness gives gains g, powers p and a direction v in which the powers move.",
     erratum="Use the whole Hessian in (49), and an inequality in (50): the mean value theorem "
     "gives no equality for a vector.",
     argument="Divide (51) by the length of the move, and shrink the move to 0 in the direction v. "

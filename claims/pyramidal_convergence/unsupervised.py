@@ -170,7 +170,9 @@ def unsupervised_stationary(
     repaired_by=unsupervised_stationary,
     reading="Claim 3(b) as stated in the appendix puts no limit on the step and no condition on "
     "the start; the main text also asks for Assumption 3, which this start does not meet. "
-    "The proof does choose a small step, and on that reading the claim holds.",
+    "The proof does choose a small step, and on that reading the claim holds. The channels are "
+    "(2, 0, 0, 1) and (1, 0, 0, 2). Each non-zero starting weight is plus or minus "
+    "sqrt(log(odds)), and eta is the step.",
     erratum=r"State in Claim 3(b) that $\eta < 1/(C_1 C_4 + C_2 C_3)$.",
     argument="Weights that return after two steps are bounded for ever, and visit two points only. "
     "They converge to a stationary point only if the start is one. The network has widths 4-2-2 "

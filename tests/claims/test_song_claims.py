@@ -138,8 +138,8 @@ def test_the_landscape_shows_the_optimum_and_the_trap():
 
 
 def test_the_plotted_losses_stay_under_their_bounds():
-    plot, table = loss_against_bound(RUN)
-    for loss, bound in zip(plot.series[::2], plot.series[1::2], strict=True):
+    cautious, bold, table = loss_against_bound(RUN)
+    for loss, bound in (cautious.series, bold.series):
         assert np.all(loss.y <= bound.y)
     assert 100 < min(float(row[-1]) for row in table.rows) < 300
 
