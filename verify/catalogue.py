@@ -1,5 +1,6 @@
 """Finding claims: in the built-in sections, in modules, and in users' files."""
 
+import ast
 import importlib
 import importlib.util
 import pkgutil
@@ -14,7 +15,8 @@ from types import ModuleType
 
 from powerproof.errors import InputError, did_you_mean
 from powerproof.verify.certificates import explain
-from powerproof.verify.declaring import BUILT_IN, Claim
+from powerproof.verify.declaring import BUILT_IN, Claim, claims_in
+from powerproof.verify.literals import StatementError
 
 
 @dataclass(frozen=True)
@@ -96,8 +98,7 @@ def _section(name: str) -> list[Claim]:
 
 def _claims_in(modules: Iterable[ModuleType]) -> list[Claim]:
     values = (value for module in modules for value in vars(module).values())
-    flat = (v for value in values for v in (value if type(value) in (list, tuple) else [value]))
-    return list(dict.fromkeys(value for value in flat if isinstance(value, Claim)))
+    return list(dict.fromkeys(claim for value in values for claim in claims_in(value)))
 
 
 def _own_claims(module: ModuleType, shown: str) -> list[Claim]:
@@ -126,8 +127,19 @@ def _load_file(path: Path, shown: str) -> ModuleType:
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
         sys.path.append(str(path.parent))
         with _importing(shown, name):
+            _refuse_repeated_names(path)
             spec.loader.exec_module(module)
     return sys.modules[name]
+
+
+def _refuse_repeated_names(path: Path) -> None:
+    """Python would keep only the last definition, and the other claim would pass unchecked."""
+    functions = (
+        node for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.FunctionDef)
+    )
+    claims = [f.name for f in functions if any("claim" in ast.unparse(d) for d in f.decorator_list)]
+    if repeated := [name for name in claims if claims.count(name) > 1]:
+        raise StatementError(f"it defines two claims called {repeated[0]}")
 
 
 @contextmanager

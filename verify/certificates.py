@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import powerproof
 from powerproof.verify.declaring import Claim, Run
 from powerproof.verify.kernel.verdicts import Evidence, judge
-from powerproof.verify.literals import StatementError, reading
+from powerproof.verify.literals import StatementError
 from powerproof.verify.statements import ForAll, Statement
 
 FORMAT = 1
@@ -64,7 +64,7 @@ def _guarded(step: Callable[[], Evidence]) -> Evidence:
 def _examined(claim: Claim, statement: Statement, run: Run, *, refute_only: bool) -> Evidence:
     from powerproof.verify.methods import gather
 
-    with reading(claim.function):
+    with claim.floats_as_typed():
         evidence = _guarded(lambda: gather(statement, run.seed, refute_only=refute_only))
     return {"statement": statement.digest, "evidence": evidence}
 

@@ -2,14 +2,17 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, overload
 
 from powerproof.verify.domains import Over, declare
 from powerproof.verify.exhibits import Exhibit
 from powerproof.verify.kernel.verdicts import Verdict
-from powerproof.verify.literals import StatementError, reading, refuse_rounded_literals
+from powerproof.verify.literals import StatementError, reading
+from powerproof.verify.source import typed_decimals
 from powerproof.verify.statements import Statement, parts_of, require_closed
 
 BUILT_IN = "powerproof.claims"
@@ -53,22 +56,34 @@ class Claim:
     prepare: Callable[[Run], object] | None = None
 
     @property
+    def definition(self) -> Any:
+        """The function as it was written, inside any partial or decorator."""
+        function = self.function
+        while isinstance(function := inspect.unwrap(function), partial):
+            function = function.func
+        return function
+
+    @property
     def built_in(self) -> bool:
-        return self.function.__module__.startswith(f"{BUILT_IN}.")
+        return bool(self.definition.__module__.startswith(f"{BUILT_IN}."))
 
     @property
     def section(self) -> str:
         if self.built_in:
-            return self.function.__module__.split(".")[2]
-        return Path(inspect.unwrap(self.function).__code__.co_filename).stem
+            return str(self.definition.__module__.split(".")[2])
+        return Path(self.definition.__code__.co_filename).stem
 
     @property
     def id(self) -> str:
-        return f"{self.section}.{self.name or self.function.__name__}"
+        return f"{self.section}.{self.name or self.definition.__name__}"
 
     @property
     def says(self) -> str:
-        return inspect.getdoc(self.function) or ""
+        return inspect.getdoc(self.definition) or ""
+
+    @property
+    def dependencies(self) -> list["Claim"]:
+        return [other for other in _listed(self.depends_on) if isinstance(other, Claim)]
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         return self.function(*args, **keywords)
@@ -80,23 +95,29 @@ class Claim:
         """This claim, then everything that it rests on."""
         found = [self]
         for each in found:
-            found.extend(c for c in each.depends_on if isinstance(c, Claim) and c not in found)
+            found.extend(other for other in each.dependencies if other not in found)
         return found
 
     def expected(self, run: Run) -> list[Verdict]:
         expect = self.expect(run) if callable(self.expect) else self.expect
-        names = [expect] if isinstance(expect, str) else list(expect)
-        if not set(names) <= set(Verdict):
+        names = _listed(expect)
+        if not names or not all(name in list(Verdict) for name in names):
             raise StatementError(f"expect={expect!r} is not among {', '.join(Verdict)}")
         return [Verdict(name) for name in names]
 
+    def floats_as_typed(self) -> AbstractContextManager[None]:
+        """Within it, floats stand for the decimals typed in this claim's source."""
+        return reading(typed_decimals(self.definition.__code__))
+
     def statements(self, run: Run, fault: str | None = None) -> dict[str, Statement]:
         """The named parts that the function states, with a planted fault's overrides if given."""
-        if not all(isinstance(other, Claim) for other in self.depends_on):
+        if len(self.dependencies) < len(_listed(self.depends_on)):
             raise StatementError("depends_on takes the claims themselves, not their names")
+        faults = self.faults.values() if isinstance(self.faults, Mapping) else [None]
+        if not all(isinstance(overrides, Mapping) for overrides in faults):
+            raise StatementError("faults is a dict such as {'name': {'keyword': value}}")
         keywords = {"run": run} if "run" in inspect.signature(self.function).parameters else {}
-        refuse_rounded_literals(self.function)
-        with reading(self.function):
+        with self.floats_as_typed():
             domain, variables = declare(self.over)
             keywords = keywords | variables
             overrides = {} if fault is None else self.faults[fault]
@@ -110,6 +131,15 @@ class Claim:
         for part in parts.values():
             require_closed(part)
         return parts
+
+
+def claims_in(value: object) -> list[Claim]:
+    """The claims that a module-level value is, or holds."""
+    return [entry for entry in _listed(value) if isinstance(entry, Claim)]
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if type(value) in (list, tuple, set) else [value]
 
 
 @overload

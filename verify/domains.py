@@ -43,6 +43,10 @@ class Domain:
 
     def point(self, values: Mapping[str, Any]) -> dict[str, Term]:
         """Spread values given by declared name, arrays included, over the variables."""
+        if not isinstance(values, Mapping):
+            raise StatementError(
+                "a point is a dict such as {'x': 1}, and `candidates` a list of them"
+            )
         given = {
             entry_name(name, index): exact(entry)
             for name, value in values.items()

@@ -10,7 +10,6 @@ from powerproof.verify.certificates import FORMAT, Certificate
 from powerproof.verify.declaring import HOLDING, Claim, Run
 from powerproof.verify.encoding import Rejected
 from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict, judge, weakest
-from powerproof.verify.literals import StatementError
 from powerproof.verify.statements import Statement
 
 Record: TypeAlias = dict[str, Any]
@@ -28,7 +27,7 @@ def declared(claim: Claim) -> Record:
         "reading": claim.reading,
         "argument": claim.argument,
         "erratum": claim.erratum,
-        "depends_on": [other.id for other in claim.depends_on if isinstance(other, Claim)],
+        "depends_on": [other.id for other in claim.dependencies],
         "repaired_by": claim.repaired_by.id if isinstance(claim.repaired_by, Claim) else None,
     }
 
@@ -48,7 +47,7 @@ def assess(claim: Claim, run: Run, certificate: Certificate) -> Record:
             raise Rejected("it is empty, malformed, or about another claim")
     try:
         expected = claim.expected(run)
-    except StatementError:
+    except Exception:  # The certificate already records it as the claim's error.
         expected = list(HOLDING)
     caught = all(fault["caught"] for fault in outcome["faults"])
     return (

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from powerproof.errors import InputError
 from powerproof.progress import progress
@@ -33,10 +34,14 @@ def replay(folder: Path, files: Sequence[str] = ()) -> Replay:
     report = load_report(folder)
     run = Run(report["seed"], report["full"], max_steps=report["max_steps"])
     saved = {record["id"]: record for record in report["claims"]}
-    known = _known(files, {name.partition(".")[0] for name in saved})
+    certified = sorted(unquote(path.stem) for path in folder.glob("certificates/*.json"))
+    known = _known(files, {name.partition(".")[0] for name in (*saved, *certified)})
     outcome, derived = Replay(), []
     if len(saved) < len(report["claims"]):
         outcome.rejected["report.json"] = "it lists a claim twice"
+    for name in certified:
+        if name in known and name not in saved:
+            outcome.rejected[name] = "it has a certificate, but the report leaves it out"
     with progress("Replaying", len(saved)) as advance:
         for name in saved:
             try:

@@ -11,7 +11,7 @@ import numpy as np
 from powerproof.verify.domains import Domain, Over, declare
 from powerproof.verify.encoding import fingerprint
 from powerproof.verify.literals import StatementError
-from powerproof.verify.terms import MAX_NODES, Formula, ordered
+from powerproof.verify.terms import MAX_NODES, RELATIONS, Formula, ordered
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -215,9 +215,15 @@ def parts_of(stated: object, domain: Domain) -> dict[str, Statement]:
         case ForAll():
             if len(ordered(stated.formula)) > MAX_NODES:
                 raise StatementError(f"the statement has over {MAX_NODES:,} operations")
+            if not any(node.op in RELATIONS for node in ordered(stated.formula)):
+                raise StatementError("the statement compares no terms: is a list of them empty?")
             used = domain.joined(stated.domain).restricted(stated.formula.free)
             return {"": replace(stated, domain=used)}
-        case Exists() | Property() | Experiment():
+        case Exists():
+            for inner in (stated, *stated.conditions.values()):
+                domain.joined(inner.domain)
+            return {"": stated}
+        case Property() | Experiment():
             return {"": stated}
         case Mapping() if stated:
             flat = [

@@ -287,17 +287,22 @@ def log2(values: Any) -> Any:
 
 
 def _extreme(op: str, values: tuple[Any, ...]) -> Term:
-    entries = values[0] if len(values) == 1 and isinstance(values[0], Iterable) else values
-    return reduce(lambda a, b: apply(op, a, b), exact(list(entries)).flat)
+    if len(values) == 1 and isinstance(values[0], Iterable):
+        values = tuple(exact(list(values[0])).flat)
+    if not values:
+        raise StatementError(f"{op}imum needs at least one term")
+    pairwise = np.frompyfunc(lambda a, b: apply(op, a, b), 2, 1)
+    extreme: Term = reduce(pairwise, map(exact, values))
+    return extreme
 
 
 def maximum(*values: Any) -> Term:
-    """The largest of several terms, or of one iterable of them."""
+    """The largest entry of one iterable, or of several arguments entry by entry."""
     return _extreme("max", values)
 
 
 def minimum(*values: Any) -> Term:
-    """The smallest of several terms, or of one iterable of them."""
+    """The smallest entry of one iterable, or of several arguments entry by entry."""
     return _extreme("min", values)
 
 

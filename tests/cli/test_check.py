@@ -122,6 +122,7 @@ def test_list_and_show_check_nothing(run):
         (["show", "bad_local_minimum"], "Did you mean local_minimum.bad_local_minimum?"),
         (["check", "mien.py"], "Did you mean mine.py?"),
         (["check", "broken.py"], "SyntaxError"),
+        (["check", "twice.py"], "two claims called silence_wins"),
         (["check", "empty.py"], "has no claims"),
         (["check", "mine.py", "--out", "mine.py"], "mine.py"),
         (["check", "--ful"], "--full"),
@@ -129,15 +130,17 @@ def test_list_and_show_check_nothing(run):
     ],
 )
 def test_bad_usage_gets_a_clear_line_and_status_two(run, args, message):
-    done = run(*args, mine=EXAMPLE, broken="def (", empty="")
+    done = run(*args, mine=EXAMPLE, broken="def (", empty="", twice=EXAMPLE * 2)
     assert done.returncode == 2
     assert message in done.stderr.splitlines()[-1]
     assert "Traceback" not in done.stderr
 
 
 def test_claims_run_under_plain_pytest(run):
-    done = run("-q", module="pytest", test_mine=EXAMPLE.replace("threshold=3", "threshold=1"))
-    assert "1 failed, 2 passed" in done.stdout
+    looped = "MORE = [silence_wins, claim(lambda x: x > 0, over={'x': (0, 1)}, name='listed')]"
+    source = EXAMPLE.replace("threshold=3", "threshold=1") + looped
+    done = run("-q", module="pytest", test_mine=source)
+    assert "2 failed, 2 passed" in done.stdout
     assert "Fails at cross = 1, p = 1" in done.stdout
 
 

@@ -9,6 +9,7 @@ import copy
 import importlib.machinery
 import multiprocessing
 import os
+import resource
 import signal
 import sys
 import tomllib
@@ -33,7 +34,7 @@ TESTS = {
     "numerics/formulas.py": ["tests/numerics/test_rates.py", "tests/numerics/test_formulas.py"],
     "numerics/rates.py": ["tests/numerics/test_rates.py"],
 }
-CPU_SECONDS = 20
+CPU_SECONDS, MEMORY_BYTES = 20, 2 * 10**9
 OPERATORS = {
     ast.Add: ast.Sub,
     ast.Sub: ast.Add,
@@ -118,6 +119,7 @@ def passes(job):
 
     loader.get_code = get_code
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     os._exit(pytest.main(["-x", "--tb=no", "-p", "no:cacheprovider", *TESTS[path]]))

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ from powerproof.verify import (
     holds_on,
     implies,
     log,
+    maximum,
     special_case,
     sqrt,
 )
@@ -69,6 +71,9 @@ def test_the_corpus_is_settled(name):
         (lambda y: y > 0, "do not match `over`"),
         (lambda x: for_all(UNIT, lambda x: x > 0), "declared twice"),
         (lambda x: exists({"y": (0, 1)}, lambda y: y > x), "not declared here"),
+        (lambda x: exists(UNIT, lambda x, outer=x: x >= outer), "declared twice"),
+        (lambda x: all_of(x > 5 for _ in range(0)), "compares no terms"),
+        (lambda x: for_all({}, lambda: x > 0, candidates={"x": 0}), "a list of them"),
         (lambda x: derivative(x, 2 * x) > 0, "variables"),
         (lambda x: 1 / 0, "ZeroDivisionError"),
     ],
@@ -87,8 +92,40 @@ def test_a_malformed_range_is_an_error(ends, cause):
     assert cause in checked(lambda x: x >= 0, {"x": ends}).summary
 
 
-def test_a_mistyped_expectation_is_an_error():
-    assert checked(lambda x: x >= 0, expect="prooved").verdict == "error"
+@pytest.mark.parametrize(
+    "options",
+    [{"expect": "prooved"}, {"expect": False}, {"depends_on": "other"}, {"faults": [{"a": 1}]}],
+)
+def test_a_malformed_option_is_an_error_that_names_it(options):
+    result = checked(lambda x: x >= 0, **options)
+    assert result.verdict == "error"
+    assert next(iter(options)) in result.summary.lower()
+
+
+def test_a_partial_is_a_claim_and_one_dependency_needs_no_list():
+    step = claim(partial(bounded, limit=0.5), over=UNIT, name="half")
+    assert checked(lambda x: x >= 0, depends_on=step).record["conditional_on"] == [
+        "test_claims.half"
+    ]
+
+
+def test_the_maximum_of_several_arrays_is_taken_entry_by_entry():
+    over = dict.fromkeys("pq", array(2, (0, 1)))
+    assert checked(lambda p, q: maximum(p, q)[0] >= p[1], over).verdict == "refuted"
+    assert checked(lambda p, q: maximum(p - 1, 0).sum() == 0, over).verdict == "proved"
+    assert checked(lambda p, q: maximum(p) >= p[1], over).verdict == "proved"
+
+
+def test_a_narrow_spike_beside_a_tight_point_is_found():
+    def spiked(x):
+        return log(1 + x) + x * x * exp(-((1e7 * (3 * x - 1)) ** 2)) <= x
+
+    assert checked(spiked).witness == {"x": "1/3"}
+
+
+def test_fractional_powers_are_compared():
+    assert checked(lambda x: x**-3.7 <= x**-2, {"x": (1, None)}).verdict == "proved"
+    assert checked(lambda x: x**-1.9 <= x**-2, {"x": (1, None)}).verdict == "refuted"
 
 
 def test_expect_sets_the_status_and_never_the_verdict():

@@ -23,7 +23,7 @@ from powerproof.verify import (
     sqrt,
 )
 from powerproof.verify.kernel.rules import Goal
-from powerproof.verify.kernel.verdicts import judge
+from powerproof.verify.kernel.verdicts import guarded, judge
 from powerproof.verify.methods import gather, prover, search, universal
 from powerproof.verify.terms import variable
 
@@ -195,7 +195,7 @@ def test_no_verdict_is_wrong(batch, monkeypatch, record_property):
             with monkeypatch.context() as patch:
                 patch.setattr(prover, "seems_false", lambda formula, box: False)
                 unscreened = prover.Prover(budget=6_000, rlimit=10_000, leaf_work=300)
-                proof = unscreened.deepening(Goal(stated.domain.box, stated.formula), 2)
+                proof = unscreened.deepening(Goal(stated.domain.box, guarded(stated.formula)), 2)
             assert proof is None, (seed, known, proof)
     record_property("verdicts", dict(seen))
     assert seen["true: proved"] > seen["true: supported"] + seen["true: undecided"]

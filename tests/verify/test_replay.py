@@ -140,6 +140,11 @@ def test_a_missing_or_empty_certificate_is_rejected(saved, content):
     assert rejected(saved) == {"mine.tangent"}
 
 
+def test_a_claim_cut_from_the_report_is_missed(saved):
+    rewrite(saved / "report.json", lambda report: report["claims"].pop(0))
+    assert rejected(saved) == {"mine.pieces"}
+
+
 def test_a_certificate_does_not_carry_over_to_another_statement(saved):
     (saved / "mine.py").write_text(CLAIMS.replace("log(1 + x) <= x", "log(1 + x) <= 2 * x"))
     assert rejected(saved) == {"mine.tangent"}

@@ -51,6 +51,8 @@ def ask_z3(formula, over=UNIT):
         lambda x: 1 / (x * x - 0.5) ** 2 > 0,
         lambda x: 1 / (exp(x) - 2) ** 2 > 0,
         lambda x: implies(1 / x > 5, x != 0),
+        lambda x: implies(1 / x > 2, x < 1),
+        lambda x: implies((x < 2) & (log(x) < 0), x >= 0),
     ],
 )
 def test_a_cancelled_pole_is_still_a_pole(body):
@@ -61,6 +63,8 @@ def test_a_cancelled_pole_is_still_a_pole(body):
 
 def test_a_hypothesis_may_guard_a_pole():
     assert checked(lambda x: implies(x > 0, x / x + x > 1)).verdict == "proved"
+    assert checked(lambda x: implies((log(x) < 0) & (x > 0), x < 1)).verdict == "proved"
+    assert checked(lambda x: (x == 0) | (1 / x >= 1)).verdict == "proved"
 
 
 def test_sympy_leaving_a_remainder_refutes_nothing(monkeypatch):
@@ -85,6 +89,8 @@ def test_a_literal_is_the_decimal_that_was_typed():
     assert checked(lambda x: x * 0.1 + x * 0.2 == x * 0.3).verdict == "proved"
     assert checked(lambda x: x + 1e-30 <= x).verdict == "refuted"
     assert checked(lambda x: log(1 + x) <= 0.6931471805599453).witness == {"x": "1"}
+    assert checked(lambda x: log(1 + x) < 0.69314718055994531).verdict == "proved"
+    assert checked(lambda x: -log(1 + x) > -0.69314718055994530).verdict == "refuted"
     assert checked(lambda x: x * Fraction(0.1) * 10 == x).verdict == "refuted"
 
 
@@ -104,7 +110,42 @@ def too_long(x):
     return x <= 0.99999999999999999999
 
 
-@pytest.mark.parametrize("body", [lost_in_python, rounded_third, rounded_log, too_long])
+def rounded_short_root(x):
+    return sqrt(11 * x) < math.sqrt(11)
+
+
+def lost_through_a_keyword(x, *, eps=1e-17):
+    return x >= 1 + eps
+
+
+NOISE = 4e-21
+
+
+def lost_in_a_helper(x):
+    return attenuated(x) < x
+
+
+def attenuated(x):
+    return x / (1 + NOISE)
+
+
+def two_decimals_for_one_float(x):
+    return x * 3.14159265358979324 == x * 3.14159265358979323
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lost_in_python,
+        rounded_third,
+        rounded_log,
+        too_long,
+        rounded_short_root,
+        lost_through_a_keyword,
+        lost_in_a_helper,
+        two_decimals_for_one_float,
+    ],
+)
 def test_a_float_that_python_rounded_is_refused(body):
     result = checked(body, {"x": (1, 1)})
     assert result.verdict == "error"

@@ -109,11 +109,10 @@ class _Field:
         result = a * b
         if result.leading_coefficient().height_bits() > MAX_COEFFICIENT_BITS:
             raise _GiveUp
-        # A root's square mentions only earlier atoms, so one pass from the last removes them all.
-        for index in sorted(self.squares, reverse=True):
+        for index, square in self.squares.items():
             while result.degrees()[index] >= 2:
                 quotient, remainder = divmod(result, self.ring.gen(index) ** 2)
-                result = self.product(quotient, self.squares[index]) + remainder
+                result = self.product(quotient, square) + remainder
         return result
 
     def ratio(self, top: Polynomial, bottom: Polynomial) -> Ratio:

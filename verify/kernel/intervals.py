@@ -78,7 +78,7 @@ def enclose(root: Node, box: Box, bits: int) -> dict[Node, Interval | None]:
             elif None in args or (value := _operate(node, args)) is None:
                 values[node] = None
             else:
-                values[node] = Interval(_short(value.low, -1, bits), _short(value.high, 1, bits))
+                values[node] = _shortened(value, bits)
     return values
 
 
@@ -101,7 +101,7 @@ def _operate(node: Term, args: list[Interval]) -> Interval | None:
     if node.op == "const":
         return Interval(node.value, node.value)
     if node.op == "pi":
-        return Interval(_end(arb.pi(), -1), _end(arb.pi(), 1))
+        return Interval(_below(arb.pi()), _above(arb.pi()))
     a, b = args[0], args[-1]
     match node.op:
         case "named" | "derivative":
@@ -158,21 +158,23 @@ def _power(base: Interval, exponent: int) -> Interval:
 def _increasing(function: Callable[[arb], arb], a: Interval, floor: End, ceiling: End) -> Interval:
     """The image under a non-decreasing function whose values lie between floor and ceiling."""
     return Interval(
-        floor if a.low is BELOW else max(floor, _end(function(arb(a.low)), -1)),
-        ceiling if a.high is ABOVE else min(ceiling, _end(function(arb(a.high)), 1)),
+        floor if a.low is BELOW else max(floor, _below(function(arb(a.low)))),
+        ceiling if a.high is ABOVE else min(ceiling, _above(function(arb(a.high)))),
     )
 
 
-def _short(end: End, side: int, bits: int) -> End:
-    if isinstance(end, Infinity) or end.height_bits() <= 4 * bits:
-        return end
-    return _end(arb(end), side)
+def _shortened(a: Interval, bits: int) -> Interval:
+    """Round long fractions outwards, so that they do not grow without end."""
+    low, high = (not isinstance(end, Infinity) and end.height_bits() > 4 * bits for end in a)
+    return Interval(_below(arb(a.low)) if low else a.low, _above(arb(a.high)) if high else a.high)
 
 
-def _end(ball: arb, side: int) -> End:
-    """A bound on the ball from below (side -1) or above (side 1): the one way out of Arb."""
-    if side < 0:
-        return -_end(-ball, 1)
+def _below(ball: arb) -> End:
+    return -_above(-ball)
+
+
+def _above(ball: arb) -> End:
+    """An upper bound on the ball: the one way out of Arb."""
     if not ball.is_finite():
         return ABOVE
     mantissa, exponent = ball.upper().man_exp()

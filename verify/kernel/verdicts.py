@@ -15,7 +15,7 @@ from powerproof.verify.kernel.intervals import ABOVE, BELOW, Box
 from powerproof.verify.kernel.rules import SOLVERS, Goal, check_proof, within
 from powerproof.verify.kernel.truth import Point, truth_at
 from powerproof.verify.statements import Exists, Experiment, ForAll, Property, Statement
-from powerproof.verify.terms import Formula, all_of, defined, exact, substitute
+from powerproof.verify.terms import RELATIONS, Formula, all_of, defined, exact, implies, substitute
 
 ENOUGH_POINTS = 100
 """Distinct points that must meet the hypotheses before a formula counts as supported."""
@@ -97,6 +97,26 @@ def hypotheses_of(formula: Formula) -> list[Formula]:
     return list(found)
 
 
+def guarded(formula: Formula) -> Formula:
+    """The formula, and that each hypothesis is true or false: no conclusion excuses a pole."""
+    if formula.total or formula.op not in ("and", "implies"):
+        return formula
+    if formula.op == "and":
+        return all_of(map(guarded, formula.args))
+    hypothesis, conclusion = formula.args
+    return _decided(hypothesis) & implies(hypothesis, guarded(conclusion))
+
+
+def _decided(formula: Formula) -> Formula:
+    if formula.op in RELATIONS:
+        return all_of(defined(side) for side in formula.args if not side.total)
+    every = all_of(map(_decided, formula.args))
+    if formula.total or formula.op == "not":
+        return every
+    # One false conjunct, or one true disjunct, decides it alone.
+    return every | (~formula if formula.op == "and" else formula)
+
+
 def inside(point: Point, box: Box) -> bool | None:
     ranges = (defined(point[name]) & within(point[name], box[name]) for name in box)
     return truth_at(all_of(ranges), {})
@@ -132,7 +152,7 @@ def _judge(statement: Statement, evidence: Any) -> Finding:
 
 
 def _for_all(statement: ForAll, evidence: Evidence) -> Finding:
-    formula, box = statement.formula, statement.domain.box
+    formula, box = guarded(statement.formula), statement.domain.box
     if "witness" in evidence:
         if "proof" in evidence:
             raise Rejected("a proof stands beside a counterexample")
@@ -147,7 +167,7 @@ def _for_all(statement: ForAll, evidence: Evidence) -> Finding:
     needed, allowed = (1, (True, None)) if "proof" in evidence else (ENOUGH_POINTS, (True,))
     if not all(inside(point, box) and truth_at(formula, point) in allowed for point in points):
         raise Rejected("a recorded point does not satisfy the statement")
-    for hypothesis in hypotheses_of(formula):
+    for hypothesis in hypotheses_of(statement.formula):
         # Only rationals tell points apart: other terms can spell one number in many ways.
         meeting = {
             tuple(value.op == "const" and id(value) for value in point.values())

@@ -11,7 +11,7 @@ from flint import fmpq
 from powerproof.verify.kernel.intervals import Box, Infinity, Interval
 from powerproof.verify.kernel.rules import within
 from powerproof.verify.kernel.truth import Point, truth_at, truth_on
-from powerproof.verify.kernel.verdicts import inside
+from powerproof.verify.kernel.verdicts import guarded, inside
 from powerproof.verify.methods.floats import margins, nearest_in, scatter, to_float
 from powerproof.verify.terms import (
     PARTIAL,
@@ -36,7 +36,7 @@ class Search:
     """The stages of a search on one formula. Each returns a confirmed counterexample or None."""
 
     def __init__(self, formula: Formula, box: Box, seed: int, effort: int = 1) -> None:
-        self.formula, self.box, self.seed, self.effort = formula, box, seed, effort
+        self.formula, self.box, self.seed, self.effort = guarded(formula), box, seed, effort
         self.reduced, self.definitions = _without_definitions(formula, box)
         self.free_box = {name: box[name] for name in box if name not in self.definitions}
         self.size = len(ordered(formula))

@@ -34,6 +34,8 @@ from powerproof.verify.terms import (
 
 MAX_SIZE = 5_000
 MAX_DEGREE = 64
+MAX_BOUND_BITS = 300
+MAX_KINKS = 6
 RUNAWAY_MILLISECONDS = 30_000
 _COMPARED_PAIRS = 6
 
@@ -149,8 +151,11 @@ class _Translation:
         return self.sign(comparison.op, _linear(_bare(comparison.args[1] - comparison.args[0])))
 
     def sign(self, op: str, gap: _Linear) -> Any:
+        if by_logs := _logs_of_sides(gap, self.box):
+            return self.sign(op, by_logs)
         kinks = [key for key in gap if key[0].op in ("max", "min") and _has_log(key[0])]
-        if 0 < len(kinks) <= 4 and len(gap) <= 32:
+        nested = sum(node.op in ("max", "min") for kink, _ in kinks for node in ordered(kink))
+        if 0 < nested <= MAX_KINKS and len(gap) <= 32:
             (kink, divisor), rest = kinks[0], {k: c for k, c in gap.items() if k is not kinks[0]}
             a, b = (
                 self.sign(op, _sum(rest, _linear(arg / divisor), gap[kinks[0]]))
@@ -208,7 +213,7 @@ class _Translation:
     def abstract(self, node: Term) -> Any:
         y = z3.FreshReal("y", self.context)
         if known := self.ranges[node]:
-            self.bound(y, known)
+            self.bound(y, _coarse(known))
         if node.op == "pi":
             return y
         top, bottom = self.values[node.args[0]]
@@ -238,6 +243,12 @@ class _Translation:
             self.facts.append(z3.Implies(both, z3.And((u < v) == (y < z), (u > v) == (y > z))))
         others.append(node)
         return y
+
+
+def _coarse(interval: Interval) -> Interval:
+    """Drop ends such as 2^-30000, on which z3 can stall past any limit."""
+    low, high = (end in (BELOW, ABOVE) or end.height_bits() > MAX_BOUND_BITS for end in interval)
+    return Interval(BELOW if low else interval.low, ABOVE if high else interval.high)
 
 
 def _bare(term: Term) -> Term:
@@ -276,6 +287,30 @@ def _linear(term: Term) -> _Linear:
         return {(node, ONE): fmpq(1)}
 
     return fold(term, visit)[term]
+
+
+def _logs_of_sides(gap: _Linear, box: Box) -> _Linear | None:
+    """For a - b with fractional powers in it, and a and b positive: log a - log b."""
+    sides = {c > 0: exact(abs(c)) * term / divisor for (term, divisor), c in gap.items()}
+    powers = (node for side in sides.values() for node in ordered(side) if node.op == "exp")
+    if not (len(gap) == len(sides) == 2 and any(map(_has_log, powers))):
+        return None
+
+    def log_of(node: Term, logs: list[Any]) -> Any:
+        """None unless the node is positive wherever it is defined."""
+        if node.op == "exp":
+            return node.args[0]
+        if node.op in ("mul", "div", "pow") and all(log is not None for log in logs):
+            if node.op == "pow":
+                return node.value * logs[0]
+            return logs[0] + logs[1] if node.op == "mul" else logs[0] - logs[1]
+        if node.op == "const" and node.value == 1:
+            return exact(0)
+        unpowered = all(inner.op != "exp" for inner in ordered(node))
+        return node.log() if unpowered and truth_on(node > 0, box) else None
+
+    above, below = (fold(sides[sign], log_of)[sides[sign]] for sign in (True, False))
+    return None if above is None or below is None else _linear(above - below)
 
 
 def _is_log_of_base(term: Term) -> bool:

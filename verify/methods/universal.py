@@ -7,7 +7,13 @@ from typing import Any
 from powerproof.verify.encoding import encode
 from powerproof.verify.kernel.rules import Goal, Step, premises
 from powerproof.verify.kernel.truth import Point, truth_at
-from powerproof.verify.kernel.verdicts import ENOUGH_POINTS, Evidence, hypotheses_of, inside
+from powerproof.verify.kernel.verdicts import (
+    ENOUGH_POINTS,
+    Evidence,
+    guarded,
+    hypotheses_of,
+    inside,
+)
 from powerproof.verify.methods.prover import Proof, Prover
 from powerproof.verify.methods.search import Search
 from powerproof.verify.methods.subdivision import subdivide
@@ -57,7 +63,7 @@ class _Attempt:
         supplied = statement.candidates
         values = supplied() if callable(supplied) else supplied
         self.candidates = [statement.domain.point(value) for value in values]
-        self.outline = list(_outline(Goal(self.box, self.formula)))
+        self.outline = list(_outline(Goal(self.box, guarded(self.formula))))
         self.clauses = [entry for entry in self.outline if isinstance(entry, Goal)]
         self.proofs: dict[Goal, Proof] = {}
 
@@ -132,9 +138,12 @@ class _Attempt:
         for hypothesis in hypotheses_of(self.formula):
             point = self._point_meeting(hypothesis)
             if point is None:
+                advice = "; if there is one, give it in for_all's `candidates`" * bool(
+                    hypothesis.free
+                )
                 return {
-                    "undecided": f"no point was found that meets {text(hypothesis, 120)}, so the "
-                    "statement may be empty; if there is such a point, give it in `candidates`"
+                    "undecided": f"no point was found that meets the hypothesis "
+                    f"{text(hypothesis, 120)}, so the statement may be empty{advice}"
                 }
             points.append(encoded(point))
         steps = (
@@ -169,7 +178,8 @@ class _Attempt:
             "for_all(..., effort=10) may help."
         )
         for clause in self.unproved:
-            sides = (side for n in ordered(clause.formula) if n.op in RELATIONS for side in n.args)
+            compared = (n for n in ordered(clause.formula) if n.op in ("defined", *RELATIONS))
+            sides = (side for node in compared for side in node.args)
             guard = all_of(defined(side) for side in sides if not side.total)
             prover = Prover(ARGUMENT_WORK * self.effort, self.rlimit)
             if guard.args and not prover.deepening(clause.showing(guard), 1):
@@ -191,7 +201,7 @@ class _Attempt:
             if key not in seen and inside(point, self.box) and truth_at(hypothesis, point):
                 seen.add(key)
                 self._offer(self.search.confirm([point]), "numerical search")
-                if truth_at(self.formula, point):
+                if truth_at(self.search.formula, point):
                     yield point
 
 

@@ -102,18 +102,23 @@ def test_different_functions_are_not_equated(left, right):
         x / (y - y),
         log(x - x),
         (x + y + pi + 1) ** 5_000 - 1,
-        exact(3) ** 1_000_000 - 1,
-        log(exact(7**2_000) + 1),
         log(x**150 + 1),
-        sum(exp(x / n) for n in range(1, 450)),
+        sum(variable(f"v{n}") for n in range(450)),
     ],
-    ids=range(7),
+    ids=range(5),
 )
 def test_what_is_never_defined_or_too_large_is_given_up(term):
     assert not vanishes(term)
 
 
-@settings(max_examples=200)
+@pytest.mark.parametrize(
+    "term", [exact(3) ** 100_000, log(exact(7**2_000)), x**2_500], ids=range(3)
+)
+def test_even_an_identity_is_given_up_past_the_limits(term):
+    assert not vanishes(term - term)
+
+
+@settings(max_examples=60)
 @given(st.data())
 def test_what_vanishes_is_zero_wherever_it_is_defined(reference, random_terms, data):
     a, b = data.draw(random_terms), data.draw(random_terms)

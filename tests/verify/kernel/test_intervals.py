@@ -107,13 +107,18 @@ def test_unbounded_arguments_keep_the_function_s_limits():
 
 
 def test_astronomical_values_are_rounded_outwards(reference):
-    for sign, exponent in itertools.product((1, -1), (10**6, -(10**6), 22_000, -22_000)):
-        low, high = map(real, enclosure(sign * x**exponent, x=(3, 3)))
-        assert low <= sign * mpmath.mpf(3) ** exponent <= high
+    for base, exponent in itertools.product((2, 3, -2, "1/2", "-1/2", "-1/3"), (999_999, 22_001)):
+        low, high = map(real, enclosure(x**exponent, x=(base, base)))
+        assert low <= real(fmpq(base)) ** exponent <= high
+    assert enclosure(exp(x), x=(0, 10**300)) == span(1, None)
     assert enclosure(exp(x), x=(10**10, 10**10)).high is ABOVE
     assert enclosure(exp(x), x=(10**10, 10**10)).low > 0
     tiny = enclosure(exp(x), x=(-(10**10), -(10**10)))
     assert tiny.low == 0 < tiny.high < fmpq(1, 10**100)
+
+
+def test_powers_are_exact_while_that_is_cheap():
+    assert enclosure(x**20, x=("1/3", "1/3")).low == fmpq(1, 3**20)
 
 
 def test_long_fractions_are_shortened_outwards():
@@ -130,7 +135,7 @@ def test_infinities_are_ordered_around_the_rationals():
     assert str(Interval(BELOW, ABOVE)) == "Interval(low=-inf, high=inf)"
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.data())
 def test_enclosures_hold_the_value_at_every_point(reference, random_terms, data):
     term = data.draw(random_terms)

@@ -15,6 +15,7 @@ from powerproof.verify import (
 from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict, judge, weakest
 
 BALL, Z3 = [["ball"]], [["z3"]]
+HALVES = [["split", "x", "1/2"], *BALL, *BALL]
 
 
 def unit(body, ends=(0, 1)):
@@ -71,6 +72,27 @@ UNIVERSAL = [
     (FALSE, {"witness": {"x": "0"}, "proof": Z3}, "rejected"),
     (POLE, {"witness": {"x": "0"}}, "rejected"),
     (unit(lambda x: (x > 0) & False, (None, None)), {"witness": {"x": ["log", "0"]}}, "rejected"),
+    *(
+        (
+            unit(lambda x, h=hypothesis: implies(h(x), x >= 0)),
+            {"proof": proof, "points": at("1")},
+            seen,
+        )
+        for hypothesis, proof, seen in [
+            (lambda x: 1 / x > 0, BALL, "rejected"),
+            (lambda x: ~(1 / x < 0), BALL, "rejected"),
+            (lambda x: (x >= 0) & (1 / x > 0), BALL, "rejected"),
+            (lambda x: (x < 0) | (1 / x > 0), BALL, "rejected"),
+            (lambda x: (x >= 0) | (1 / x > 0), BALL, "proved, kernel"),
+            (lambda x: (x > 0.5) & (1 / x > 0), HALVES, "proved, kernel"),
+            (lambda x: 1 / (x + 1) > 0, BALL, "proved, kernel"),
+        ]
+    ),
+    (
+        unit(lambda x: (x <= 1) & implies(x >= 0, implies(1 / x > 0, x >= 0))),
+        {"proof": BALL, "points": at("1")},
+        "rejected",
+    ),
     (TRUE, {"points": HUNDRED}, "supported, sampled"),
     (TRUE, {"points": HUNDRED[1:]}, "rejected"),
     (TRUE, {"points": HUNDRED[:1] * 100}, "rejected"),
