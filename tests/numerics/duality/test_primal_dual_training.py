@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from scipy.optimize import brentq
 
 from powerproof.errors import InputError
 from powerproof.numerics.duality import (
@@ -52,7 +53,14 @@ def test_a_binding_minimum_rate_is_met_at_a_price():
     assert result.status == "feasible"
     assert result.evaluation.performance[1].value == pytest.approx(0.85, rel=0.02)
     assert result.mu[0] == 0 < result.mu[1]
-    assert result.upper_bound.value == pytest.approx(result.evaluation.objective.value, abs=0.06)
+
+    def rate(budget):
+        return float(water_filling(1, budget).value)
+
+    best = np.log(0.85 * rate(2 - brentq(lambda budget: rate(budget) - 0.85, 1, 2)))
+    assert best < result.upper_bound.high < best + 0.05
+    # The geometric mean of the two rates is within 5% of the best.
+    assert result.evaluation.objective.value == pytest.approx(best, abs=2 * np.log(1.05))
 
 
 def test_a_policy_for_interference_gets_a_real_gap():
