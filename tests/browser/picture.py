@@ -12,7 +12,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
-WIDTH, SCALE, COLOURS = 1130, 1.5, 64
+WIDTH, SCALE, COLOURS = 1130, 1.25, 256
 
 
 def photograph(report=ROOT / "reports/report.html", picture=ROOT / "docs/report.png"):
@@ -23,8 +23,11 @@ def photograph(report=ROOT / "reports/report.html", picture=ROOT / "docs/report.
         page = browser.new_page(viewport={"width": WIDTH, "height": 800}, device_scale_factor=SCALE)
         page.goto(Path(report).resolve().as_uri())
         summary = page.locator("#summary").bounding_box()
-        clip = {"x": 0, "y": 0, "width": WIDTH, "height": 2 * summary["y"] + summary["height"]}
-        screenshot = page.screenshot(clip=clip, full_page=True)
+        page.add_style_tag(content="main > section { display: none }")
+        page.set_viewport_size(
+            {"width": WIDTH, "height": round(2 * summary["y"] + summary["height"])}
+        )
+        screenshot = page.screenshot()
     image = Image.open(io.BytesIO(screenshot)).convert("RGB")
     image.quantize(COLOURS, Image.Quantize.MAXCOVERAGE).save(picture, optimize=True)
 

@@ -1,4 +1,4 @@
-"""Drawing a plot exhibit. Series differ in marker or hatching as well as in colour."""
+"""Drawing a plot exhibit. Series differ in marker, dashes or position as well as in colour."""
 
 import json
 import textwrap
@@ -10,7 +10,7 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.colors import ListedColormap, to_rgb
+from matplotlib.colors import ListedColormap, to_hex, to_rgb
 from matplotlib.mathtext import MathTextParser
 from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, MaxNLocator
@@ -21,9 +21,10 @@ from powerproof.pages.figures import COLOURS, literal, svg_figure
 from powerproof.verify.report import prose
 from powerproof.verify.report.outline import Shown
 
+# Grey for black, which would hide a bar's interval.
+_PALETTE = (*COLOURS[:-1], "#6b6b6b")
 _MARKERS = "osD^vPX"
 _DASHES = ((0, (6, 2)), (0, (3, 2)), (0, (5, 1.5, 1, 1.5)), (0, (1, 1.5)))
-_HATCHES = ("", "///", "...", "xxx", "\\\\\\", "---", "ooo")
 _MARKED_POINTS = 12
 _UPRIGHT = 48
 """Characters that fit along the height of the axes."""
@@ -72,7 +73,7 @@ def _draw(plot: dict[str, Any], legend_columns: int, axes: Axes) -> None:
         if series in bars:
             width = 0.8 / len(bars)
             x += width * (bars.index(series) - (len(bars) - 1) / 2)
-            handles.append(_bars(x, y, width, index, axes))
+            handles.append(axes.bar(x, y, 0.92 * width, color=_colour(index)))
         else:
             handles.append(_curve(x, y, series["style"], index, bool(plot["field"]), axes))
         handles[-1].set_label(_label(series["label"]))
@@ -134,11 +135,6 @@ def _curve(
     )[0]
 
 
-def _bars(x: NDArray[Any], y: NDArray[Any], width: float, index: int, axes: Axes) -> Any:
-    hatch = _HATCHES[index % len(_HATCHES)]
-    return axes.bar(x, y, width, color=_colour(index), hatch=hatch, edgecolor="white", linewidth=0)
-
-
 def _field(field: dict[str, Any], axes: Axes) -> list[Any]:
     """Returns the legend's entries."""
     x, y, z = (_numbers(field[key]) for key in "xyz")
@@ -161,7 +157,10 @@ def _field(field: dict[str, Any], axes: Axes) -> list[Any]:
 
 
 def _colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
+    """Past the end of the palette, its colours return lighter."""
+    turn, place = divmod(index, len(_PALETTE))
+    red, green, blue = (1 - (1 - part) * 0.5 ** (turn % 2) for part in to_rgb(_PALETTE[place]))
+    return to_hex((red, green, blue))
 
 
 def _numbers(values: Any) -> NDArray[np.float64]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-_NUMERIC = re.compile(r"[-+−≈<>≤≥\[( ]*\d[-+−±\d.,e%/×x()\[\] ]*")
+_NUMERIC = re.compile(r"[-+−≈<>≤≥\[( ]*\d([-+−±\d.,e%/×x()\[\] ]|to)*")
 _MISSING = "–"
 
 

@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 
@@ -57,3 +58,9 @@ def test_what_is_no_exhibit_is_an_error_of_its_own_claim(exhibit):
     result = check(claim(over={"x": (0, 1)}, exhibits=lambda run: [exhibit])(lambda x: x <= 1))
     assert result.verdict == "error"
     assert "must be a Table whose rows are lists" in result.summary
+
+
+def test_each_of_many_bars_is_painted_in_a_colour_of_its_own():
+    series = [Series(str(n), ["group"], [1], style="bars") for n in range(9)]
+    svg = plots.svg(Shown(as_json([Plot("t", "x", "y", series)])[0], "Figure R1", {}))
+    assert len(set(re.findall(r'clip-path="[^"]*" style="fill: (#\w+)', svg))) == 9
