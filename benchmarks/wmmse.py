@@ -48,14 +48,16 @@ def speed() -> None:
     )
 
 
-def memory() -> None:
-    gains = rayleigh(USERS, 1_000_000, seed=0)
+def memory(dtype: str) -> None:
+    gains = rayleigh(USERS, 1_000_000, seed=0).astype(dtype)
     tracemalloc.start()
     wmmse(gains, tol=0, max_iter=STEPS)
     _, peak = tracemalloc.get_traced_memory()
-    print(f"a million samples: input and peak allocation are {1 + peak / gains.nbytes:.2f} x input")
+    tracemalloc.stop()
+    print(f"a million {dtype} samples: input and peak are {1 + peak / gains.nbytes:.2f} x input")
 
 
 if __name__ == "__main__":
     speed()
-    memory()
+    memory("float64")
+    memory("float32")

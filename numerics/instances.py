@@ -37,9 +37,16 @@ class Instances:
 
 
 def instances(
-    gains: ArrayLike, noise: ArrayLike = 1, p_max: ArrayLike = 1, weights: ArrayLike = 1
+    gains: ArrayLike,
+    noise: ArrayLike = 1,
+    p_max: ArrayLike = 1,
+    weights: ArrayLike = 1,
+    *,
+    keep_float32: bool = False,
 ) -> Instances:
-    matrices = real_array("gains", gains)
+    """`keep_float32` spares a copy of such gains, for callers that widen them chunk by chunk."""
+    spared = keep_float32 and isinstance(gains, np.ndarray) and gains.dtype == np.float32
+    matrices = np.asarray(gains) if spared else real_array("gains", gains)
     single = matrices.ndim == 2
     if matrices.ndim not in (2, 3) or not matrices.shape[-2] == matrices.shape[-1] > 0:
         raise InputError(f"gains must have shape (K, K) or (N, K, K), not {matrices.shape}")

@@ -39,7 +39,7 @@ def wmmse(
     stop when a step gains little, can quit at a few percent of the rate that WMMSE would reach.
     `tol=0` takes exactly `max_iter` steps. A link that starts silent stays silent.
     """
-    batch = instances(gains, noise, p_max, weights)
+    batch = instances(gains, noise, p_max, weights, keep_float32=True)
     if start is None:
         return _best_of(batch, [np.ones(batch.users)], tol, max_iter, advance)
     powers = per_user("start", start, batch.noise.shape)
@@ -65,7 +65,7 @@ def multistart_wmmse(
 
     All samples use the same fractions of `p_max`, so no result depends on the rest of the batch.
     """
-    batch = instances(gains, noise, p_max, weights)
+    batch = instances(gains, noise, p_max, weights, keep_float32=True)
     _require_count("starts", starts, least=1)
     _require_count("seed", seed, least=0)
     fractions = 1 - np.random.default_rng(seed).random((starts, batch.users))
@@ -87,7 +87,7 @@ def _best_of(
     def task(chunk: slice) -> Iterator[int]:
         parts = batch.gains, batch.noise, batch.p_max, batch.weights
         # One memory layout means one compilation.
-        problem = Problem(*(np.require(part[chunk], None, ["C", "A", "W"]) for part in parts))
+        problem = Problem(*(np.require(part[chunk], float, ["C", "A", "W"]) for part in parts))
         count, memory = chunk.stop - chunk.start, scratch(batch.users)
         for start in starts:
             fractions = np.array(np.broadcast_to(start, powers.shape)[chunk], order="C")

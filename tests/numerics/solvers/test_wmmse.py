@@ -18,6 +18,12 @@ def test_the_reference_is_the_textbook_step_in_amplitudes(draw):
     assert stepped == pytest.approx(np.minimum(v**2, p_max), rel=1e-7)
 
 
+def test_single_precision_gains_give_the_result_of_their_exact_values():
+    gains = (1e30 * rayleigh(5, 40, seed=0)).astype(np.float32)
+    narrow, wide = (wmmse(g, noise=1e40, p_max=1e10) for g in (gains, gains.astype(float)))
+    assert np.array_equal(narrow.powers, wide.powers)
+
+
 def test_one_step_by_hand_in_fractions():
     # u = (1/4, 1/3) and w = (4/3, 3/2), so v = (1/3 / (1/12 + 1/6), 1/2 / (1/6 + 1/6)).
     gains = np.array([[1, 2], [1, 1]]) * Fraction(1)
