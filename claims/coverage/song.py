@@ -44,6 +44,12 @@ _MAIN_TEXT = (
         reason="It gives intuition and no measure of hardness. Claim 1 is its exact form.",
     ),
     _item("Figure 1", measured="strong_sl_nears_wmmse strong_sl_beats_ul"),
+    _item(
+        "Figure 1's setting: 2 or 10 users, and interference ten times stronger in power",
+        measured="strong_labels",
+        reason="Section III says 2 users and the caption 10; section V multiplies amplitudes, not "
+        "powers. We take 10 users and amplitudes, which fit the labels' rates in Table I.",
+    ),
     _item("Figure 2", claim_1="figure_2"),
     _item(
         "For two users the solution is binary",
@@ -54,7 +60,7 @@ _MAIN_TEXT = (
     _item("Claim 2, (7)", claim_2="inclusion inclusion_on_networks full_rank_equality"),
     _item(
         "Claim 2, hypotheses (ii) and (iii): zero loss can be reached",
-        claim_2="sigmoid_never_fits inclusion_on_networks",
+        claim_2="sigmoid_never_fits",
         claim_3="geometric_rate",
     ),
     _item("With optimal labels, SL optimises every sample", claim_2="optimal_labels_solve_ul"),
@@ -70,7 +76,10 @@ _MAIN_TEXT = (
     _item("Assumption 1", claim_3="assumptions_satisfiable experiments_outside_assumptions"),
     _item("Assumption 2", claim_3="activation experiments_outside_assumptions"),
     _item("Assumption 3", claim_3="assumptions_satisfiable usual_initialisations_miss"),
-    _item("SL may drop the power constraints, if it reaches zero loss", claim_2="inclusion"),
+    _item(
+        "SL may drop the power constraints, if it reaches zero loss",
+        reason="At zero loss the outputs are the labels, which are feasible by construction.",
+    ),
     _item("(10) and (36): a sigmoid enforces feasibility", claim_3="sigmoid_is_smooth"),
     _item("Claim 3(a), (11) and (44)", claim_3="geometric_rate"),
     _item("Claim 3(b)", claim_3="unsupervised_stationary unsupervised_any_step"),
@@ -137,7 +146,7 @@ _APPENDIX = (
     _item("Proof of Claim 2: (30)-(32)", claim_2="inclusion"),
     _item("Proof of Claim 2: (33) and (34)", claim_2="stationarity stationarity_as_printed"),
     _item(
-        "Proof of Claim 2: the inclusion is strict",
+        "Proof of Claim 2: some stationary point of (4) does not solve (3)",
         claim_2="example_shows_strictness example_misses_optimal_labels strict_inclusion",
     ),
     _item("(35), (37) and (38)", reason="They are notation, and assert nothing."),

@@ -100,14 +100,14 @@ def loss_floor(*, divisor: int = 2, objective: type[Supervised] = Supervised) ->
 
 
 @claim(
-    title="training ends at the floor",
+    title="in training, clashing labels cost exactly the floor",
     source="The true form of Song, Claim 4",
     depends_on=[loss_floor],
     faults={"floor twice as high": {"divisor": 1}},
 )
 def floor_on_networks(*, divisor: int = 2) -> Stated:
     """On random networks, gradient descent with clashing labels runs exactly the floor above that
-    for their mean, and a full fit ends at the floor.
+    for their mean. Where Gauss-Newton fits the mean labels, the clashing loss is the floor.
     """
 
     def holds(x: Sample) -> Any:
@@ -117,11 +117,11 @@ def floor_on_networks(*, divisor: int = 2) -> Stated:
         eta = 1e-2 / (1 + squared_norm([x.amplitudes]))
         above, below = (train(o, data.start, eta, 5) for o in (data.clashing, mean))
         *_, fitted = below.weights, *gauss_newton(mean, below.weights, 30)
-        if mean.loss(fitted) > 1e-12:
-            return None
         return [
             close(above.losses - below.losses, height, tolerance=1e-9 * above.losses.max()),
-            close(data.clashing.loss(fitted), height, tolerance=1e-9),
+            close(data.clashing.loss(fitted), height, tolerance=1e-9)
+            if mean.loss(fitted) <= 1e-12
+            else None,
         ]
 
     return holds_on(random_networks(), holds, examples=30, scope=NETWORKS)
@@ -179,7 +179,8 @@ def clash_can_be_faster(*, last_layer: Any = (1, "1/2")) -> Stated:
     "start. The proof orders two upper bounds, and that much holds: see `bound_ordering`. The data "
     "are two copies of (1, 10, 10, 2), labelled (0, 1) twice, or (0, 1) and (1, 0). The activation "
     "is the identity, $W_1$ has the one non-zero entry w, $W_2$ is 0, and $W_3$ has the diagonal "
-    "`scales`.",
+    r"`scales`. Assumption 3 is not a hypothesis of Claim 4, and cannot be: a repeated sample "
+    r"makes $\lambda_F = 0$.",
     erratum="In Claim 4, say that the upper bound is better for consistent labels, or that "
     "clashing labels leave a floor under the loss. The first step can be faster with either.",
     argument=r"The one-step ratio is $1 - \eta \|\nabla f\|^2/f + O(\eta^2)$. If that coefficient "

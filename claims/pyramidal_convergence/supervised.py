@@ -107,6 +107,7 @@ def geometric_rate(*, boost: int = 1, stretch: int = 1, run: Run) -> Stated:
             networks(strategies.rayleigh_channels),
             trained,
             examples=30,
-            scope=f"{NETWORKS}, 25 steps",
+            scope=f"{NETWORKS}, 25 steps, from W2 = 0 and later layers c I, where float64 can "
+            "see the bound",
         ),
     }

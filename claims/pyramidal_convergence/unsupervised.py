@@ -165,15 +165,14 @@ def unsupervised_stationary(
 
 @claim(
     title="bounded weights converge to a stationary point, for any step",
-    source="Song, Claim 3(b)",
+    source="Song, Claim 3(b) as restated in the appendix",
     expect="refuted",
     repaired_by=unsupervised_stationary,
-    reading="Claim 3(b) as stated in the appendix puts no limit on the step and no condition on "
-    "the start; the main text also asks for Assumption 3, which this start does not meet. "
-    "The proof does choose a small step, and on that reading the claim holds. The channels are "
-    "(2, 0, 0, 1) and (1, 0, 0, 2). Each non-zero starting weight is plus or minus "
-    "sqrt(log(odds)), and eta is the step.",
-    erratum=r"State in Claim 3(b) that $\eta < 1/(C_1 C_4 + C_2 C_3)$.",
+    reading="The appendix puts no limit on the step and no condition on the start; the main text "
+    "also asks for Assumption 3, which this witness does not meet. The proof does choose a small "
+    "step, and then the gradient tends to 0: see `unsupervised_stationary`.",
+    erratum=r"In the appendix's Claim 3(b), state that $\eta < 1/(C_1 C_4 + C_2 C_3)$, and "
+    "conclude that the gradient tends to 0, as the proof does, and not that the weights converge.",
     argument="Weights that return after two steps are bounded for ever, and visit two points only. "
     "They converge to a stationary point only if the start is one. The network has widths 4-2-2 "
     "and identity activations, so it meets Assumptions 1 and 2.",

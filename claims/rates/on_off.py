@@ -77,10 +77,9 @@ def two_users_on_numbers(*, corners: Sequence[Sequence[int]] = CORNERS) -> State
 @claim(
     over={"direct": (0, 100), "cross": (0, 10), "q": UNIT},
     title="three users: some optimum is on/off",
-    source="The natural extension of Song, section III",
+    source="Ours, extending Song, section III",
     expect="refuted",
-    repaired_by=two_users_on_off,
-    reading="The paper claims this for two users only. We search the channels on which user 3 "
+    reading="The paper claims only `two_users_on_off`. We search the channels on which user 3 "
     "disturbs two users who are otherwise alone, at the powers (1, 1, q).",
 )
 def three_users_on_off(direct: Term, cross: Term, q: Term) -> Stated:

@@ -93,12 +93,11 @@ def positive_fixed_points_are_kkt(
 @claim(
     over={"g": array((2, 2), ("1/4", 4)), "p": array(2, UNIT)},
     title="every WMMSE fixed point is KKT",
-    source="Song, section II and Claim 2 (i)",
+    source="Ours, beside Song, section II and Claim 2 (i)",
     expect="refuted",
-    repaired_by=positive_fixed_points_are_kkt,
     reading="Stationarity is in the powers, as in (34). WMMSE is stationary in their square roots, "
     "where a silent user always has slope 0. The paper does not state this; Claim 2 needs it if "
-    "any WMMSE output may serve as a label.",
+    "any WMMSE output may serve as a label. What holds is `positive_fixed_points_are_kkt`.",
 )
 def wmmse_fixed_points_are_kkt(g: Array, p: Array) -> Stated:
     """Powers that a WMMSE step leaves unchanged meet the KKT conditions of (1)."""

@@ -97,14 +97,12 @@ def example_misses_optimal_labels(*, labels: Array = TRUE_LABELS) -> Stated:
 @claim(
     over=FAMILY,
     title="Claim 1's example shows that the inclusion is strict",
-    source="Song, end of the proof of Claim 2",
+    source="Ours, beside the end of the proof of Song, Claim 2",
     expect="refuted",
-    repaired_by=strict_inclusion,
-    reading="The left side of (7) ranges over all stationary labels, as printed. If only optimal "
-    "labels are meant, the example works: see `example_misses_optimal_labels`.",
-    erratum="The powers (1, 0) are a stationary label for both samples of Claim 1, so its local "
-    "minimum lies on the left side of (7) too. Restrict the last paragraph of the proof to optimal "
-    "labels, or use a two-layer linear network at zero weights as the example.",
+    reading="The paper claims only that this point misses the optimal labels, which holds: see "
+    "`example_misses_optimal_labels`. This is the stronger statement that a reader might infer. "
+    "The left side of (7) ranges over all stationary labels, and (1, 0) is one. "
+    "`strict_inclusion` has an example that does show strictness.",
 )
 def example_shows_strictness(h11: Term, h22: Term, h12: Term) -> Stated:
     """The local minimum (6) lies outside the left side of (7): on one of the two samples of

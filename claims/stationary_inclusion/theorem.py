@@ -57,8 +57,8 @@ def lagrangian(loss: Any, powers: Array, lower: Array, upper: Array) -> Any:
     argument="To first order in any one weight, a differentiable network's outputs move along a "
     "column of its Jacobian, which is arbitrary here up to the weight's unit. By the chain rule "
     "the derivative of (31) has one term for each sample and user, so the two induction steps "
-    "cover every K and N. The other conditions in (32) are those of (34), once the outputs equal "
-    "the labels.",
+    "cover every K and N. The other conditions in (32), with its slackness lines read as in (34), "
+    "are those of (34) once the outputs equal the labels.",
 )
 def inclusion(*, sign: int = 1, objective: Callable[..., Any] = rate) -> Stated:
     """If each label is a KKT point of (1) and the network fits all of them with zero loss, then
@@ -144,7 +144,8 @@ def inclusion_on_networks(
 ) -> Stated:
     r"""Training never reaches a loss of exactly zero. As a network with a linear output fits WMMSE
     labels, down to a loss below $10^{-20}$, its KKT residual in (32) stays under
-    $C \sqrt{f_{sup}}$, with $C = 4 \|J\| \max_n \sum_{k,j} g_{kj}^2$.
+    $C \sqrt{f_{sup}}$, with $C = 4 \|J\| \max_n \sum_{k,j} g_{kj}^2$, plus $\|J\|$ times the
+    labels' own residual. Runs that do not fit so closely are skipped.
     """
 
     def approaches(x: Sample) -> Any:
@@ -158,6 +159,7 @@ def inclusion_on_networks(
         )
         slope = formulas.rate_gradient(x.gains, labels)
         lower, upper = (labels == 0) * np.maximum(-slope, 0), (labels == 1) * np.maximum(slope, 0)
+        inexact = min(np.linalg.norm(slope + lower - upper), 1e-6) + 1e-12
 
         network = Network(x.activation)
         fit = Supervised(network, x.amplitudes, labels)
@@ -182,7 +184,7 @@ def inclusion_on_networks(
                 residual = np.sqrt(squared_norm(autograd(total, weights)))
                 slack = np.abs(lower * powers) + np.abs(upper * (powers - 1))
                 checks += [
-                    at_most(residual, bound, tolerance=1e-6 * norm),
+                    at_most(residual, bound, tolerance=norm * inexact),
                     at_most(slack, (lower + upper) * root_loss, tolerance=1e-9),
                     at_most(np.abs(powers - 0.5), 0.5 + root_loss, tolerance=1e-12),
                 ]
