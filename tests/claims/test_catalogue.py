@@ -1,4 +1,4 @@
-"""The catalogue as a whole, and the committed report of it. `tox -e replay` re-checks its evidence."""
+"""The catalogue as a whole, and its committed report, whose evidence `tox -e replay` re-checks."""
 
 from pathlib import Path
 

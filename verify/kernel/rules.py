@@ -149,7 +149,7 @@ def _invert(goal: Goal, name: str) -> list[Goal]:
     x = variable(name)
     ends = [ZERO.value if end in (BELOW, ABOVE) else 1 / end for end in (high, low)]
     inverted = goal.at(name, 1 / x).on(name, *ends)
-    return [inverted.showing(inverted.conclusion, x > 0 if low > 0 else x < 0)]
+    return [inverted.showing(inverted.conclusion, x != 0)]
 
 
 def _substitute(goal: Goal, index: int) -> list[Goal]:

@@ -108,13 +108,10 @@ def guarded(formula: Formula) -> Formula:
 
 
 def _decided(formula: Formula) -> Formula:
-    if formula.op in RELATIONS:
+    if formula.total or formula.op in RELATIONS:
         return all_of(defined(side) for side in formula.args if not side.total)
-    every = all_of(map(_decided, formula.args))
-    if formula.total or formula.op == "not":
-        return every
     # One false conjunct, or one true disjunct, decides it alone.
-    return every | (~formula if formula.op == "and" else formula)
+    return all_of(map(_decided, formula.args)) | (~formula if formula.op == "and" else formula)
 
 
 def inside(point: Point, box: Box) -> bool | None:

@@ -139,7 +139,8 @@ def replay(
         lines += [f"REJECTED      {name}: {why}" for name, why in outcome.rejected.items()]
         lines.append(
             f"{len(outcome.replayed)} replayed in full, {len(outcome.not_replayed)} consistent "
-            f"with evidence that the kernel cannot wholly re-check, {len(outcome.rejected)} rejected."
+            "with evidence that the kernel cannot wholly re-check, "
+            f"{len(outcome.rejected)} rejected."
         )
         typer.echo(printable("\n".join(lines)))
     if outcome.rejected:

@@ -52,6 +52,8 @@ SOUND = [
     (goal(x <= -0.5, (None, -0.5)), ["invert", "x"]),
     (goal(implies(y == 2 * x, x <= 0.5)), ["substitute", 0]),
     (goal(implies((x > 0) & (2 * x == y) & (x < 1), y > 0)), ["substitute", 1]),
+    (goal(implies((x == y) & (x > 0), y > 0)), ["substitute", 0]),
+    (goal(x * y >= 0), factor(1, x * y)),
     (goal(x * exp(x) >= 0), factor(exp(x), x)),
     (goal(x + 1 > x), factor(1, 1)),
     (goal(x + x == 2 * x), factor(1, 0)),
@@ -81,6 +83,7 @@ UNSOUND = {
     "the upper half fails": (goal(x < 1), ["split", "x", "1/2"]),
     "the near end fails": (goal(x > 2, (2, None)), ["invert", "x"]),
     "the far part fails": (goal(x < 3, (2, None)), ["invert", "x"]),
+    "fails only at 1": (goal(x != 1, (0.5, None)), ["invert", "x"]),
     "the negative far part fails": (goal(x > -3, (None, -2)), ["invert", "x"]),
     "the value is undefined": (goal(implies(y == 1 / x, x > 0)), ["substitute", 0]),
     "the value is at the end": (goal(implies(y == 2 * x, x < 0.5)), ["substitute", 0]),
@@ -107,6 +110,7 @@ UNSOUND = {
         monotone(0, ">"),
     ),
     "a kink": (goal(0.5 - abs(x - 0.5) >= 0, (0, 2)), monotone(0, ">")),
+    "slightly convex": (goal(x * (x - 1) / 4 >= 0), ["concave", "x"]),
     "convex": (goal(x * (x - 1) >= 0), ["concave", "x"]),
     "low end fails": (goal(x > 0), ["concave", "x"]),
     "high end fails": (goal(x < 1), ["concave", "x"]),
@@ -202,3 +206,11 @@ def test_a_proof_closes_each_goal_once_and_in_order():
     for broken in ([], proof[:-1], [*proof, BALL], [proof[0], proof[2], proof[1]], None):
         with pytest.raises(Rejected):
             check_proof(start, broken)
+
+
+def test_substitution_asks_that_the_value_be_defined_and_uses_up_its_equation():
+    start = goal(implies((x >= 0) & (y == 1 / x) & (x <= 1), y > 0))
+    defined, reduced = premises(start, ["substitute", 1])
+    assert defined.conclusion.op == "defined"
+    assert list(map(repr, defined.hypotheses)) == ["0 ≤ x", "x ≤ 1"]
+    assert "y" not in reduced.formula.free

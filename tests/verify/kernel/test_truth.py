@@ -4,7 +4,7 @@ import operator
 import pytest
 from flint import fmpq
 
-from powerproof.verify import all_of, any_of, exact, exp, implies, log, sqrt
+from powerproof.verify import all_of, any_of, exact, exp, implies, log, pi, sqrt
 from powerproof.verify.kernel.intervals import ABOVE, Interval
 from powerproof.verify.kernel.truth import truth_at, truth_on
 from powerproof.verify.terms import defined, variable
@@ -56,6 +56,11 @@ def test_precision_rises_until_a_tiny_gap_shows(tiny):
     assert truth_at(log(2) + exact(tiny) <= log(2), {}) is False
 
 
+def test_an_irrational_coordinate_is_evaluated_as_a_term():
+    assert truth_at(x > 3, {"x": pi}) is True
+    assert truth_at(x > 8, {"x": pi**2}) is True
+
+
 def test_precision_follows_the_box():
     step = fmpq(1, 2**200)
     assert truth_on(exp(x) > 1, between(step, 2 * step)) is True
@@ -85,5 +90,7 @@ def test_the_mean_value_form_is_exact_for_a_linear_term():
 
 def test_the_mean_value_form_needs_a_bounded_box_and_a_slope():
     assert truth_on(x - x == 0, {"x": Interval(fmpq(0), ABOVE)}, mean_value=True) is None
+    half_open = between(0, 1) | {"y": Interval(fmpq(0), ABOVE)}
+    assert truth_on(x + y - x - y == 0, half_open, mean_value=True) is None
     assert truth_on(abs(x) <= 0.5, between(-1, 1), mean_value=True) is None
     assert truth_on(sqrt(x) - sqrt(x) == 0, between(0, 1), mean_value=True) is None

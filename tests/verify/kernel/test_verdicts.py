@@ -85,7 +85,7 @@ UNIVERSAL = [
             (lambda x: (x < 0) | (1 / x > 0), BALL, "rejected"),
             (lambda x: (x >= 0) | (1 / x > 0), BALL, "proved, kernel"),
             (lambda x: (x > 0.5) & (1 / x > 0), HALVES, "proved, kernel"),
-            (lambda x: 1 / (x + 1) > 0, BALL, "proved, kernel"),
+            (lambda x: 1 / (x + 1) < 0.75, BALL, "proved, kernel"),
         ]
     ),
     (
@@ -232,6 +232,12 @@ def test_the_interval_of_a_proportion_is_exact(hits):
 )
 def test_an_experiment_is_judged_by_its_interval(values, mean_in, unfinished, expected):
     assert measured(values, mean_in, unfinished).verdict == expected
+
+
+def test_an_interval_that_only_touches_the_range_contradicts_nothing():
+    low, high = measured([0.9, 1.0, 1.1], (0, None)).interval
+    assert measured([0.9, 1.0, 1.1], (high, None)).verdict == "undecided"
+    assert measured([0.9, 1.0, 1.1], (None, low)).verdict == "undecided"
 
 
 def test_an_experiment_keeps_the_design_fixed_beforehand():
