@@ -34,7 +34,7 @@ def test_markup_in_any_field_adds_no_element(catalogue, read):
         ignored = {"p", "g", "path", "use", "text", "tspan", "defs"}
         return [(tag, sorted(attrs)) for tag, attrs in page.elements if tag not in ignored]
 
-    assert structure(MARKUP) == structure("harmless")
+    assert structure(MARKUP) == structure("harmless words, and no markup")
     assert " ".join(MARKUP.split()) in read(filled(catalogue, MARKUP)).text
 
 
