@@ -157,8 +157,10 @@ class PrimalDual:
         if not settings.literal:
             self.optimiser.param_groups[0]["lr"] *= decay
             # The spread must outlast Adam's jitter, or a policy that slips below a step in f
-            # never samples the other side again.
-            self.policy.least_spread.fill_(self.level * max(decay / 2, SLOWEST))
+            # never samples the other side again. But while that noise keeps g out of reach, mu
+            # winds up, so with constraints g it ends sooner.
+            exploring = decay**2 if len(self.mu) else decay
+            self.policy.least_spread.fill_(self.level * max(exploring / 2, SLOWEST))
         self.optimiser.zero_grad()
         h = problem.draw(rng, settings.batch)
         estimator = ESTIMATORS[settings.estimator]
