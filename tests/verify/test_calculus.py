@@ -1,8 +1,21 @@
 import mpmath
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from powerproof.verify import derivative, exact, log
+from powerproof.verify import (
+    StatementError,
+    derivative,
+    erf,
+    exact,
+    exp,
+    expint,
+    log,
+    maximum,
+    minimum,
+    named,
+    sqrt,
+)
 from powerproof.verify.encoding import decode, encode
 from powerproof.verify.kernel.truth import truth_at
 from powerproof.verify.terms import defined, variable
@@ -10,7 +23,28 @@ from powerproof.verify.terms import defined, variable
 x = variable("x")
 
 
-@settings(max_examples=150)
+U, V = x**2 + x / 3, 2 - 3 * x
+EVERY_RULE = [
+    *(U + V, U - V, U * V, U / V, 5 / U, U * 5, -U, U**3, U**0, abs(V), named("label", U)),
+    *(log(U), exp(U), sqrt(U), erf(U), expint(U), derivative(U**2, x)),
+    *(extreme(*pair) for extreme in (maximum, minimum) for pair in ((U, V), (V, U))),
+]
+
+
+@pytest.mark.parametrize("term", EVERY_RULE, ids=repr)
+def test_each_rule_matches_the_difference_quotient(reference, term):
+    at, step = mpmath.mpf("0.73"), mpmath.mpf(10) ** -30
+    quotient = (reference(term, x=at + step) - reference(term, x=at - step)) / step / 2
+    assert abs(reference(derivative(term, x), x=at) - quotient) < 1e-40
+
+
+@pytest.mark.parametrize("not_a_variable", [2 * x, 3])
+def test_only_a_variable_can_be_differentiated_by(not_a_variable):
+    with pytest.raises(StatementError):
+        derivative(x, not_a_variable)
+
+
+@settings(max_examples=100)
 @given(st.data())
 def test_a_derivative_matches_the_difference_quotient(reference, random_terms, data):
     term = data.draw(random_terms)
