@@ -51,6 +51,14 @@ COVERAGE = (
         "Assumption 4 and (9), a Lipschitz performance",
         gap="capacity_is_lipschitz capacity_has_no_lipschitz_constant capacity_modulus",
     ),
+    _item(
+        "Assumption 4 is weaker than Lipschitz continuity",
+        reason="Not machine-checked. If policies may differ on any set of h, the two coincide.",
+    ),
+    _item(
+        "The policy set is convex, and is not assumed convex",
+        reason="Section 2 says both. The counterexamples use convex sets, so they meet either.",
+    ),
     _item("Assumption 4 allows discrete allocations", gap="discrete_actions_are_lipschitz"),
     _item(
         "Assumptions 1-3 give a null gap",

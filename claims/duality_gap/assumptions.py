@@ -12,7 +12,8 @@ UNIT, NON_NEGATIVE = (0, 1), (0, None)
     title="a fixed network is not epsilon-universal below half the range",
     source="Eisen, Definition 1",
     argument=(
-        "Scale h to be uniform on [0, 1] and the actions to [0, 1]. Let p be a square wave with "
+        "Scale a scalar h to be uniform on [0, 1], and the actions to [0, 1]. "
+        "Let p be a square wave with "
         "half-period d, and pair each h where p = 1 with h + d where p = 0. A network of fixed "
         "size has at most N monotone pieces, whatever its weights, so the integral of "
         "|phi(h) - phi(h + d)| is at most N d. Integrating the first part gives an error of at "
@@ -22,8 +23,9 @@ UNIT, NON_NEGATIVE = (0, 1), (0, None)
     faults={"more than half the range": {"floor": Fraction(3, 5)}},
 )
 def epsilon_is_half_the_range(*, floor: Fraction = Fraction(1, 2)) -> Stated:
-    r"""If the policy set holds all functions into $[0, 1]$, no ReLU network of fixed size, and no
-    fixed set of bins, meets Definition 1 with $\epsilon < 1/2$. The constant 1/2 reaches that.
+    r"""If h is scalar and the policy set holds all functions into $[0, 1]$, no ReLU network of
+    fixed size, and no fixed set of bins, meets Definition 1 with $\epsilon < 1/2$. The constant
+    1/2 reaches that.
     """
     return {
         "the mean error at two paired points": for_all(
@@ -52,6 +54,7 @@ def epsilon_is_half_the_range(*, floor: Fraction = Fraction(1, 2)) -> Stated:
         "Definition 1 asks. Any single policy can be approximated by a network sized for it."
     ),
     argument=(
+        "The witness breaks one size. "
         "The formula is what Definition 1 demands of the square wave of half-period d, given the "
         "least error from `epsilon_is_half_the_range`, which covers every size."
     ),
@@ -72,13 +75,10 @@ def fixed_network_is_universal(*, pieces: int = 10**6) -> Stated:
 
 
 @claim(
-    title="Assumption 4 holds for Lipschitz or discrete allocations",
+    title="Assumption 4 holds for discrete allocations if f is bounded",
     source="Eisen, Assumption 4 and the remark after it",
-    argument=(
-        "An inequality that holds at each h with one constant holds in expectation. Conversely, "
-        "if policies may differ on any set of h, (9) forces it at almost every h: for such policy "
-        "sets Assumption 4 is no weaker than a Lipschitz constant that is uniform in h."
-    ),
+    reading="With an unbounded f it can fail: on/off power on the channel of (16) has no finite L.",
+    argument="An inequality that holds at each h with one constant holds in expectation.",
     faults={"half the constant": {"factor": Fraction(1, 2)}},
 )
 def discrete_actions_are_lipschitz(*, factor: Fraction = Fraction(1)) -> Stated:

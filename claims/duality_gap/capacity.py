@@ -180,17 +180,19 @@ def capacity_has_no_lipschitz_constant(*, growth: int = 2) -> Stated:
     depends_on=[water_filling, capacity_has_no_lipschitz_constant],
     repaired_by=capacity_modulus,
     reading=(
-        "The paper does not say this outright, but offers (16) as support for Theorem 1. One L "
-        "must serve all pairs of policies, as (10) needs. The gains are exponential, so "
-        "unbounded: with gains cut off at H, the constant max(H, 1) serves."
+        "The paper does not say this outright, but offers (16) as support for Theorem 1. We take "
+        "one L for all pairs of policies, as (10) needs. The text lets L follow the pair, and in "
+        "that order (16) does meet it. The gains are exponential, so unbounded: with gains cut off "
+        "at H, the constant max(H, 1) serves."
     ),
-    erratum=r"Bound the gains in (16), or replace $L \epsilon$ in (10) by a modulus of continuity.",
+    argument="The witness breaks one L. `capacity_has_no_lipschitz_constant` breaks every L.",
+    erratum=(
+        "Put $L$ before the pair of policies in Assumption 4. Then bound the gains in (16), or "
+        r"replace $L \epsilon$ in (10) by a modulus of continuity."
+    ),
 )
 def capacity_is_lipschitz(*, constant: int = 1000) -> Stated:
-    r"""Some $L$ has $E|f(p_1) - f(p_2)| \le L\, E|p_1 - p_2|$ for all policies of (16).
-
-    The witness breaks $L = 1000$. `capacity_has_no_lipschitz_constant` breaks every $L$.
-    """
+    r"""Some $L$ has $E|f(p_1) - f(p_2)| \le L\, E|p_1 - p_2|$ for all policies of (16)."""
 
     def threshold_policy(t: Term) -> Any:
         # Both means are taken given h > t, where p = 1/t. Elsewhere both sides are zero.

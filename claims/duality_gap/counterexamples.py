@@ -177,7 +177,8 @@ def lower_bound_mixed_norms(*, factor: int = 1) -> Stated:
     repaired_by=bounds_repaired,
     reading=(
         r"The paper does not define $\lambda^*$. This reads it as the multiplier of (1), which "
-        "goes with $P^*$. With the multiplier of the parameterised dual (7), the bound holds."
+        "goes with $P^*$. With the multiplier of the parameterised dual (7), the bound holds "
+        "for m = 1 or matching norms."
     ),
     erratum=r"Define $\lambda^*$ in (10) as the minimiser of the parameterised dual (7).",
 )

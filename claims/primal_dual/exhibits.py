@@ -7,32 +7,30 @@ import numpy as np
 
 from powerproof.claims.primal_dual import runs
 from powerproof.numerics.duality.builtin import capacity
-from powerproof.numerics.duality.waterfilling import water_filling
 from powerproof.verify import Exhibit, Plot, Run, Series, Table
 
 if TYPE_CHECKING:
     from powerproof.numerics.duality.training import Result
 
-OPEN_CHOICES = [
-    ("Budget", "10 or 20: p_max names both the budget and the support", "both in the full run"),
-    ("Mean gain", "not given; 1", "1"),
-    ("Biases", "none, as in (17)", "in every layer"),
+CHANGES = [
+    ("Biases", "none in (17)", "in every layer"),
     ("Input", "the gain itself", "its arsinh, standardised"),
-    ("First weights", "not given; uniform, so the power starts near 5", "a start within budget"),
-    ("First x and multipliers", "not given; 0 and 1", "x = E f, and lambda = the gradient of g0"),
-    ("Least spread", "not given; almost none", "shrinks with the steps"),
-    ("Reward", "not given; one total for all users", "each user's own effect on that total"),
-    ("Baseline", "not given; none", "a second action at the same gain"),
-    ("Adam's step", "0.0005, constant", "0.01, halving every 1,000 steps (300 if small)"),
-    (
-        "Dual step",
-        "0.0005; decay not given, halving every 10,000",
-        "relative, decaying with Adam's",
-    ),
-    ("Adam's memory", "not given; 0.9 and 0.999", "0.9 and 0.95"),
-    ("Step in x", "not given; 0.0005", "large, which holds lambda near the weights"),
-    ("Update (13)", "corrected", "corrected"),
-    ("Reported objective", "not given; the rate on fresh channels", "the rate on fresh channels"),
+    ("Adam's step", "0.0005", "0.01, halving every 1,000 steps (300 in the small version)"),
+    ("Dual step", "0.0005", "0.02 (0.04 in the small version), relative to each multiplier's size"),
+    ("Update (13)", "ends with x", "ends with lambda, in the literal run too"),
+]
+OPEN_CHOICES = [
+    ("Budget", "10 or 20, as p_max also names the support", "both, in the full run"),
+    ("Mean gain", "1", "1"),
+    ("First weights", "uniform, so the power starts near 5", "a start near the budget"),
+    ("First x and multipliers", "0 and 1", "x = E f, and lambda = the gradient of g0"),
+    ("Least spread", "almost none", "shrinks with the steps"),
+    ("Reward", "one total for all users", "each user's own effect on that total"),
+    ("Baseline", "none", "a second action at the same gain"),
+    ("Adam's memory", "0.9 and 0.999", "0.9 and 0.95"),
+    ("Decay of the dual step", "halving every 10,000 steps", "with Adam's step"),
+    ("Step in x", "0.0005", "large, which holds lambda near the weights"),
+    ("Reported objective", "the rate on fresh channels", "the rate on fresh channels"),
 ]
 
 
@@ -67,6 +65,7 @@ def figure_1(run: Run) -> Iterator[Exhibit]:
             + ("" if plan.full else " At its small steps it also needs the full run's length.")
         ),
     )
+    yield Table("Where we depart from the text", ["setting", "the paper", "ours"], CHANGES)
     yield Table(
         "What the text leaves open", ["choice", "literal reading", "our default"], OPEN_CHOICES
     )
@@ -79,7 +78,7 @@ def _curves(
 
     steps = [row["step"] for row in ours[0].history]
     baseline = stochastic_dual(capacity(runs.USERS, budget), steps=plan.steps, seed=plan.seeds[0])
-    price = float(water_filling(runs.USERS, budget).price)
+    price = runs.exact_price(budget)
     power = runs.USERS
     panels = [
         ("objective", "sum rate (nats)", "objective", 0, baseline.objective, runs.optimum(budget)),
@@ -105,7 +104,7 @@ def _curves(
         blocks = np.split(path, np.array(steps[:-1], dtype=int))
         literal_steps = [row["step"] for row in literal.history]
         yield Plot(
-            f"Figure 1, {title}, budget {budget}",
+            f"Eisen's Figure 1, {title}, budget {budget}",
             "step",
             axis,
             [
@@ -115,5 +114,6 @@ def _curves(
                 Series("exact", [steps[0], literal_steps[-1]], [exact] * 2, style="dashed"),
             ],
             x_log=True,
+            y_log=title == "multiplier",
             caption=f"{plan.label}. The band spans the seeds.",
         )

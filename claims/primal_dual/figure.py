@@ -30,8 +30,8 @@ from powerproof.verify import (
     source="Eisen, Figure 1",
     depends_on=[water_filling],
     reading=(
-        "The paper does not give the budget, the start, the decay or the policy gradient's "
-        "baseline, and (17) has no biases. The table of open choices lists ours."
+        "This is about our tuned learner. It departs from the text in its step sizes, its input "
+        "scaling and its biases, and fills in what the text leaves open. Two tables list both."
     ),
     exhibits=exhibits.figure_1,
 )
@@ -40,23 +40,29 @@ def near_optimal(*, run: Run) -> Stated:
     the exact optimum of (16) and meets the budget.
 
     The paper gives no number. We ask for 99% of $P^*$ (98% in the small version), and the budget
-    to 1%, with our own choices where the text is silent.
+    to 1%, with the price of power within 5% of the exact multiplier. The settings are ours, and
+    some differ from those that the paper states.
     """
     plan = runs.design(run)
 
-    def shares(budget: int, seed: int) -> tuple[float, float]:
+    def shares(budget: int, seed: int) -> tuple[float, float, float]:
         result = runs.trained(plan, budget, seed)
-        return runs.share_of_optimum(result, budget), runs.share_of_budget(result, budget)
+        rate, power = runs.share_of_optimum(result, budget), runs.share_of_budget(result, budget)
+        return rate, power, result.prices[-1] / runs.exact_price(budget)
 
     def measure(budget: int, which: int) -> Measurement:
         values = [shares(budget, seed)[which] for seed in plan.seeds]
         return Measurement(values, unfinished="cut short by --max-steps" * plan.capped)
 
     def each_seed(case: tuple[int, int]) -> list[Comparison]:
-        rate, power = shares(*case)
+        rate, power, _ = shares(*case)
         return [at_most(plan.close, rate, tolerance=0), close(power, 1, tolerance=0.01)]
 
-    quantities = {"sum rate / P*": (plan.close, None), "mean power / budget": (0.99, 1.01)}
+    quantities = {
+        "sum rate / P*": (plan.close, None),
+        "mean power / budget": (0.99, 1.01),
+        "price of power / exact": (0.95, 1.05),
+    }
     parts: dict[str, Stated] = {
         f"budget {budget}, {quantity}": experiment(
             partial(measure, budget, which),

@@ -3,9 +3,24 @@
 from fractions import Fraction
 from typing import Any
 
-from powerproof.verify import Stated, Term, claim, derivative, exp, for_all, maximum, minimum, named
+from powerproof.verify import (
+    Stated,
+    Term,
+    claim,
+    derivative,
+    exp,
+    for_all,
+    implies,
+    maximum,
+    minimum,
+    named,
+)
 
 REAL, NON_NEGATIVE = (None, None), (0, None)
+
+
+def least_miss(low: Term, high: Term) -> Any:
+    return minimum(5 - low, (high - low) / 2)
 
 
 @claim(
@@ -13,16 +28,14 @@ REAL, NON_NEGATIVE = (None, None), (0, None)
     source="Eisen, (17) and section 4",
     argument=(
         "The input is h times 1. By the first two parts every sum and every ReLU after it is h "
-        "times a constant too, at any width and depth. The mean power is then 10 sigmoid(c h). "
-        "Water-filling is 0 for weak gains and rises, so this class cannot approach it."
+        "times a constant too, at any width and depth. Each output is then 10 sigmoid(c h)."
     ),
     faults={"a bias": {"bias": 1}},
 )
 def bias_free_network_is_linear(*, bias: int = 0) -> Stated:
     r"""With one input $h \ge 0$, ReLU layers and no biases, (17) computes $c h$ before its sigmoid.
 
-    So the mean of the policy is either at least half the power limit everywhere, or never rises
-    with the gain.
+    So each output is either at least half its range everywhere, or never rises with the gain.
     """
 
     def power(c: Term, h: Term) -> Any:
@@ -39,11 +52,18 @@ def bias_free_network_is_linear(*, bias: int = 0) -> Stated:
             lambda h, a: maximum(0, a * h + bias) == maximum(0, a) * h,
             scope="any depth, by induction",
         ),
-        "a rising policy never goes below 5": for_all(
+        "a rising output never goes below 5": for_all(
             {"c": NON_NEGATIVE, "h": NON_NEGATIVE}, lambda c, h: power(c, h) >= 5
         ),
-        "any other policy never rises": for_all(
+        "any other output never rises": for_all(
             {"c": (None, 0), "h": NON_NEGATIVE}, lambda c, h: derivative(power(c, h), h) <= 0
+        ),
+        "either way it misses one of two rising targets": for_all(
+            dict.fromkeys(("first", "second", "low", "high"), (0, 10)),
+            lambda first, second, low, high: implies(
+                (first >= 5) | (second <= first),
+                maximum(abs(first - low), abs(second - high)) >= least_miss(low, high),
+            ),
         ),
     }
 
@@ -54,8 +74,9 @@ def bias_free_network_is_linear(*, bias: int = 0) -> Stated:
     expect="refuted",
     depends_on=[bias_free_network_is_linear],
     reading=(
-        "(17) is taken as written, with the ReLU layers and the final sigmoid of section 4. The "
-        "authors' code may well have had biases, which most libraries add by default."
+        "(17) is taken as written, with section 4's ReLU layers and final sigmoid, as the "
+        "deterministic policy of (2). The mean of section 4's random policy also depends on its "
+        "spread, and can rise from below 5. The authors' code may well have had biases."
     ),
     argument=(
         "By `bias_free_network_is_linear`, the output is at least 5 at the weaker gain, or no "
@@ -69,7 +90,7 @@ def network_as_printed_is_universal() -> Stated:
 
     def least_error(weak: Term, strong: Term) -> Any:
         low, high = (maximum(0, Fraction(5, 2) - 1 / h) for h in (weak, strong))
-        return named("least error", minimum(5 - low, (high - low) / 2))
+        return named("least error", least_miss(low, high))
 
     return for_all(
         {"weak": ("1/10", 1), "strong": (1, 10)},

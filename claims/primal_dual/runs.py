@@ -68,6 +68,10 @@ def optimum(budget: int) -> float:
     return float(water_filling(USERS, budget).value)
 
 
+def exact_price(budget: int) -> float:
+    return float(water_filling(USERS, budget).price)
+
+
 def share_of_optimum(result: "Result", budget: int) -> float:
     return result.evaluation.objective.value / optimum(budget)
 

@@ -194,17 +194,17 @@ def linear_utility_orbits(*, coupling: int = 1) -> Stated:
 
 
 @claim(
-    title="the averages meet the constraints",
+    title="the multiplier's rise bounds the summed shortfall",
     source="Eisen, (14) and (15)",
-    argument=(
-        "By induction, the step-weighted sum of the shortfalls is at most the rise of the "
-        "multiplier. So while the multiplier stays bounded and the steps sum to infinity, the "
-        "weighted average shortfall is at most zero in the limit. (15) has the same form."
-    ),
+    argument=("By induction on the steps. (15) has the same form."),
     faults={"a flipped dual sign": {"sign": -1}},
 )
 def averages_are_feasible(*, sign: int = 1) -> Stated:
-    r"""After any number of steps, $\sum_k \gamma_k (x_k - \hat f_k) \le \lambda_N - \lambda_0$."""
+    r"""After any number of steps, $\sum_k \gamma_k (x_k - \hat f_k) \le \lambda_N - \lambda_0$.
+
+    So the averages are feasible in the limit if the multiplier stays bounded and the steps have
+    an infinite sum. Neither is checked, and an exponential decay without a floor has a finite sum.
+    """
 
     def one_more(total: Term, start: Term, price: Term, rate: Term, x: Term, f: Term) -> Formula:
         after = maximum(0, price + sign * rate * formulas.price_direction(f, x))
@@ -217,7 +217,7 @@ def averages_are_feasible(*, sign: int = 1) -> Stated:
 
 
 @claim(
-    title="the corrected iteration always converges",
+    title="with constant steps, the corrected iteration always converges",
     source="Eisen, section 3.1",
     expect="refuted",
     depends_on=[linear_utility_orbits],
@@ -225,13 +225,13 @@ def averages_are_feasible(*, sign: int = 1) -> Stated:
     reading=(
         "The paper states no convergence theorem, but iterates until it reaches a point of "
         "convergence. This takes exact gradients, constant steps, g0 = x, X = [0, 2], and a policy "
-        "that has settled at E f = 1. Smaller steps lengthen the orbit and do not close it."
+        "that has settled at E f = 1. Smaller steps lengthen the orbit and do not shrink it. "
+        "The decaying dual step of section 4 is not covered."
     ),
     argument="An iteration that converges cannot return to a point that it has left.",
-    erratum="For a linear utility, as in (16), report averages or fix lambda at the weights.",
 )
 def iteration_converges() -> Stated:
-    """Updates (12)-(15), with (13) corrected, converge from every start."""
+    """Updates (12)-(15), with (13) corrected and constant steps, converge from every start."""
 
     def no_cycle(x: Term, price: Term) -> Formula:
         states = [(x, price)]
