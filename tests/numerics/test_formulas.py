@@ -48,3 +48,10 @@ def test_the_gradient_is_what_autograd_finds(x):
     formulas.sum_rate(gains, powers, noise, weights, log1p=torch.log1p).sum().backward()
     closed_form = formulas.rate_gradient(x.gains, x.powers, x.noise, x.weights)
     np.testing.assert_allclose(closed_form, powers.grad, rtol=1e-9, atol=1e-9)
+
+
+def test_any_batch_shape_splits_and_integers_stay_exact():
+    direct, cross = formulas.split_gains(np.arange(1, 13).reshape(3, 1, 2, 2))
+    assert direct[2, 0].tolist() == [9, 12]
+    assert cross[2, 0].tolist() == [[0, 10], [11, 0]]
+    assert cross.dtype == int

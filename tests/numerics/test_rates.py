@@ -76,3 +76,8 @@ def test_the_units_of_power_do_not_matter(x):
 def test_bad_powers_are_named(powers, message):
     with pytest.raises(InputError, match=message):
         sum_rate(GAINS, powers)
+
+
+def test_under_a_zero_limit_only_silence_is_stationary():
+    assert kkt_residual([[1]], [0], p_max=0) == 0
+    assert kkt_residual([[1]], [0.5], p_max=0) > 1
