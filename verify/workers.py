@@ -14,6 +14,8 @@ from typing import Any
 import psutil
 
 POLL_SECONDS = 0.05
+LEAST_SHARE = 0.1
+"""Waiting for a core counts this much towards the time limit, so load barely moves a verdict."""
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,10 @@ class _Worker:
         self.process.start()
         theirs.close()
         self.handle = psutil.Process(self.process.pid)
-        self.job, self.started = "", 0.0
+        self.job, self.seconds, self.clock, self.cpu = "", 0.0, 0.0, 0.0
 
     def start(self, job: str) -> None:
-        self.job, self.started = job, time.monotonic()
+        self.job, self.seconds, self.clock = job, 0.0, time.monotonic()
         with suppress(OSError):  # A dead worker is reported by the next poll.
             self.pipe.send(job)
 
@@ -81,11 +83,20 @@ class _Worker:
             except (EOFError, OSError):
                 self.process.join(5)
                 return True, Lost(f"its process died with status {self.process.exitcode}", True)
-        if time.monotonic() - self.started > limits.seconds:
+        self.charge_time()
+        if self.seconds > limits.seconds:
             return True, Lost(f"it was stopped after {limits.seconds:g} s (--time-limit)", False)
         if self.gigabytes() > limits.gigabytes:
             return True, Lost(f"it was stopped at {limits.gigabytes:g} GB (--memory-limit)", False)
         return False, None
+
+    def charge_time(self) -> None:
+        """Count the time since the last poll that the job spent computing or asleep."""
+        clock, self.clock = self.clock, time.monotonic()
+        with suppress(psutil.Error):
+            cpu, self.cpu = self.cpu, sum(self.handle.cpu_times()[:2])
+            share = LEAST_SHARE if self.handle.status() == psutil.STATUS_RUNNING else 1
+            self.seconds += max(self.cpu - cpu, share * (self.clock - clock))
 
     def gigabytes(self) -> float:
         with suppress(psutil.Error):
