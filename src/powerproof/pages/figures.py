@@ -48,7 +48,7 @@ def svg_figure(
     body = text.getvalue().partition("<svg ")[2]
     # Element ids and style rules belong to the whole page once the SVG is inside it.
     prefix = "f" + sha256(description.encode()).hexdigest()[:6]
-    body = re.sub(r'( id="|href="#|="url\(#)(?=[^<>]*>)', rf"\g<1>{prefix}-", body)
+    body = re.sub(r'( id="|href="#|url\(#)(?=[^<>]*>)', rf"\g<1>{prefix}-", body)
     body = re.sub(r"<style.*?</style>", "", body, count=1, flags=re.DOTALL)
     return Markup('<svg role="img" aria-label="{}" ').format(description) + Markup(body)
 
