@@ -1,5 +1,7 @@
 """The catalogue as a whole, and its committed report, whose evidence `tox -e replay` re-checks."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 from powerproof.verify import Run, catalogue, storage
@@ -30,3 +32,14 @@ def test_each_claim_that_holds_has_a_planted_fault_unless_it_is_an_experiment():
 
 def test_each_claim_says_what_it_checks_and_where_that_comes_from():
     assert [claim for claim in CLAIMS.values() if not (claim.says and claim.source)] == []
+
+
+def test_importing_the_claims_loads_no_heavy_library():
+    script = (
+        "import importlib, pkgutil, sys; from powerproof import claims\n"
+        "for module in pkgutil.walk_packages(claims.__path__, 'powerproof.claims.'):\n"
+        "    importlib.import_module(module.name)\n"
+        "    if heavy := {'torch', 'numba', 'cvxpy'} & {*sys.modules}:\n"
+        "        sys.exit(f'{module.name} loads {heavy}')"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
