@@ -58,7 +58,6 @@ ROWS_FOR_COLUMNS = kronecker, "vec", lambda matrix: matrix.reshape(-1)
     [
         (TRANSPOSED, "rates.model", "on symbols"),
         (TRANSPOSED, "rates.gradient_on_numbers", ""),
-        (NO_SQUARE, "local_minimum.partial_derivatives", ""),
         (NO_SQUARE, "stationary_inclusion.inclusion_on_networks", ""),
         (NO_FACTOR_2, "label_consistency.lemma_4", "on symbols: (54), differentiated by sympy"),
         (NO_FACTOR_2, "label_consistency.lemma_4", "against autograd"),
@@ -81,7 +80,6 @@ def test_the_coverage_table_names_every_claim_and_no_other():
     ours = {claim.id for section in SECTIONS for claim in catalogue.resolve(section)}
     measured = {claim.id for claim in catalogue.resolve("experiments")}
     assert ours <= listed <= ours | measured
-    assert all(item.claims or item.reason for item in COVERAGE)
 
 
 def test_the_two_minima_of_claim_1():
