@@ -1,4 +1,4 @@
-"""Starting weights, and the quantities of Song's Assumptions 1 and 3."""
+"""Starting weights, and the quantities of Song's Assumption 3."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -15,11 +15,6 @@ from powerproof.numerics.networks.model import Weights
 from powerproof.numerics.networks.objectives import Supervised
 
 _MAX_DOUBLINGS = 60
-
-
-def is_pyramidal(widths: Sequence[int], samples: int) -> bool:
-    """Assumption 1, for widths n_0 to n_L."""
-    return widths[1] >= samples and all(a >= b for a, b in pairwise(widths[2:]))
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,6 @@ from powerproof.numerics.networks import (
 )
 from powerproof.numerics.networks.initialisation import (
     initial_conditions,
-    is_pyramidal,
     lecun,
     meeting_assumption_3,
 )
@@ -117,12 +116,6 @@ def test_the_kronecker_forms_agree_with_backpropagation(kind, layer):
     upstream = kronecker.vec(objective.power_gradient(objective.powers(weights)))
     assert matrix @ upstream == pytest.approx(kronecker.vec(objective.gradient(weights)[layer - 1]))
     assert kronecker.layer_jacobian(*arguments) == pytest.approx(matrix.T)
-
-
-def test_assumption_1():
-    assert is_pyramidal([4, 3, 9, 9, 2], samples=3)
-    assert not is_pyramidal([4, 3, 9, 9, 2], samples=4)
-    assert not is_pyramidal([4, 3, 1, 2], samples=3)
 
 
 def test_assumption_3_on_a_known_instance():
