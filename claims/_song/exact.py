@@ -29,8 +29,6 @@ TERMS = Functions.from_scalars(exp=exp, erf=erf, log1p=log1p, root_pi=sqrt(pi))
 LINEAR = Network(functions=TERMS)
 """Identity activations: Claim 1's network, or a deep linear one."""
 
-REAL, NON_NEGATIVE, UNIT = (None, None), (0, None), (0, 1)
-
 
 def rate(gains: Array, powers: Any, noise: Any = 1, weights: Any = 1) -> Any:
     """Song's (1), in nats."""

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, REAL, UNIT, scoped
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import scoped
 from powerproof.claims._song.samples import NETWORKS, Sample, distance
 from powerproof.claims.label_consistency.datasets import (
     CONSISTENT,

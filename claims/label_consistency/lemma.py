@@ -4,16 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import (
-    LINEAR,
-    NON_NEGATIVE,
-    REAL,
-    UNIT,
-    as_terms,
-    determinant,
-    equal,
-    scoped,
-)
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import LINEAR, as_terms, determinant, equal, scoped
 from powerproof.claims._song.faults import HalvedGradient
 from powerproof.claims._song.samples import NETWORKS, Sample, autograd
 from powerproof.claims.label_consistency.datasets import (

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import LINEAR, NON_NEGATIVE, REAL, UNIT, equal, rate, scoped
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import LINEAR, equal, rate, scoped
 from powerproof.claims._song.faults import QuarticLoss
 from powerproof.claims._song.samples import NETWORKS, Sample
 from powerproof.claims.label_consistency.datasets import (

@@ -8,17 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import (
-    LINEAR,
-    NON_NEGATIVE,
-    REAL,
-    UNIT,
-    determinant,
-    equal,
-    positive,
-    rate,
-    scoped,
-)
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import LINEAR, determinant, equal, positive, rate, scoped
 from powerproof.claims._song.faults import AmplitudesAsGains
 from powerproof.claims.local_minimum.instance import TRAPPED
 from powerproof.numerics import formulas, kkt_residual, strategies, sum_rate

@@ -5,16 +5,8 @@ from typing import Any
 import numpy as np
 import sympy
 
-from powerproof.claims._song.exact import (
-    LINEAR,
-    NON_NEGATIVE,
-    REAL,
-    UNIT,
-    as_terms,
-    determinant,
-    equal,
-    scoped,
-)
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import LINEAR, as_terms, determinant, equal, scoped
 from powerproof.claims._song.faults import HalvedGradient
 from powerproof.claims.local_minimum.instance import TRAPPED, TRUE_LABELS, fitting, gram
 from powerproof.numerics import strategies

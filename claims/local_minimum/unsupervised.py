@@ -5,16 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import (
-    LINEAR,
-    NON_NEGATIVE,
-    REAL,
-    UNIT,
-    equal,
-    feasible,
-    rate,
-    scoped,
-)
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import LINEAR, equal, feasible, rate, scoped
 from powerproof.claims.local_minimum.instance import AMPLITUDES, TRAPPED, TRUE_LABELS, fitting
 from powerproof.claims.local_minimum.landscape import descent_ends, landscape, reached
 from powerproof.numerics.formulas import Array

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, REAL, TERMS, UNIT, scoped
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import TERMS, scoped
 from powerproof.claims.pyramidal_convergence import instance
 from powerproof.numerics import rayleigh, solvers
 from powerproof.numerics.formulas import Array

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, REAL, TERMS, equal, scoped
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import TERMS, equal, scoped
 from powerproof.claims._song.faults import FlippedGradient
 from powerproof.claims._song.samples import NETWORKS, Sample, autograd, distance, networks
 from powerproof.claims.pyramidal_convergence import instance
@@ -128,7 +129,7 @@ def sigmoid_is_smooth(*, tighten: Any = 1) -> Stated:
 
     parts = {
         "its derivatives in terms of the power": for_all({"z": REAL}, in_the_power),
-        "their size": for_all({"p": (0, 1)}, bounded),
+        "their size": for_all({"p": UNIT}, bounded),
     }
     return scoped(parts, "all real logits")
 
@@ -174,7 +175,7 @@ def lemma_2(*, tighten: int = 1) -> Stated:
             checks += [under(tighten * value, bound) for value, bound in sides]
         return checks
 
-    neuron = {"f": array(2, REAL), "w": array(2, REAL), "slope": (0, 1)}
+    neuron = {"f": array(2, REAL), "w": array(2, REAL), "slope": UNIT}
     return {
         "on random networks": holds_on(networks(), holds, examples=60, scope=NETWORKS),
         "(39) for one neuron": special_case(for_all(neuron, one_neuron), "two inputs"),

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, REAL, UNIT, as_terms, rate, scoped
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import as_terms, rate, scoped
 from powerproof.claims.rates.derivatives import gradient
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import squared_norm

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE
+from powerproof.claims._ranges import NON_NEGATIVE
 from powerproof.claims._song.samples import NETWORKS, Sample, networks
 from powerproof.claims.pyramidal_convergence import instance
 from powerproof.claims.pyramidal_convergence.assumptions import assumptions_satisfiable

@@ -6,16 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import (
-    NON_NEGATIVE,
-    REAL,
-    TERMS,
-    UNIT,
-    determinant,
-    equal,
-    positive,
-    scoped,
-)
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import TERMS, determinant, equal, positive, scoped
 from powerproof.claims._song.faults import FlippedGradient
 from powerproof.claims._song.samples import NETWORKS, Sample, networks
 from powerproof.claims.pyramidal_convergence import instance

@@ -6,15 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import (
-    NON_NEGATIVE,
-    UNIT,
-    as_terms,
-    equal,
-    is_kkt,
-    positive,
-    rate,
-)
+from powerproof.claims._ranges import NON_NEGATIVE, UNIT
+from powerproof.claims._song.exact import as_terms, equal, is_kkt, positive, rate
 from powerproof.claims._song.faults import selfish_gradient, transposed
 from powerproof.claims._song.samples import autograd
 from powerproof.numerics import formulas, rates, strategies

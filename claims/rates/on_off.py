@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, UNIT, positive, rate, scoped
+from powerproof.claims._ranges import NON_NEGATIVE, UNIT
+from powerproof.claims._song.exact import positive, rate, scoped
 from powerproof.numerics import strategies, sum_rate
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.strategies import Problem

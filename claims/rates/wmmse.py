@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, UNIT, equal, is_kkt, positive, scoped
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import equal, is_kkt, positive, scoped
 from powerproof.claims._song.faults import selfish_gradient, transposed
 from powerproof.numerics import formulas, solvers, strategies, sum_rate
 from powerproof.numerics.formulas import Array
@@ -82,7 +83,7 @@ def positive_fixed_points_are_kkt(
         )
 
     channel = {"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}
-    user = {"p": UNIT, "benefit": NON_NEGATIVE, "slope": (None, None)}
+    user = {"p": UNIT, "benefit": NON_NEGATIVE, "slope": REAL}
     parts = {
         "the step's form": special_case(for_all(channel, multiplies), "K = 2"),
         "each user": for_all(user, stays),

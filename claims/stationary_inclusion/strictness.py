@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from powerproof.claims._ranges import NON_NEGATIVE, REAL
 from powerproof.claims._song.exact import (
     LINEAR,
-    NON_NEGATIVE,
-    REAL,
     TERMS,
     determinant,
     equal,

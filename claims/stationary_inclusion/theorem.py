@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._song.exact import NON_NEGATIVE, REAL, UNIT, as_terms, equal, rate, scoped
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.exact import as_terms, equal, rate, scoped
 from powerproof.claims._song.faults import AmplitudesAsGains, transposed
 from powerproof.claims._song.samples import NETWORKS, Sample, autograd, networks
 from powerproof.claims.rates.derivatives import gradient
