@@ -14,8 +14,8 @@ import numpy as np
 from powerproof.numerics.audit.phrases import bits, percent
 from powerproof.numerics.audit.problems import direct_snr, fractions, rate_of, residuals, subset
 from powerproof.numerics.audit.readings import Fits, Reading
-from powerproof.numerics.audit.statistics import holds_more_often, mean_is_positive
 from powerproof.numerics.instances import Floats, Instances
+from powerproof.numerics.statistics import holds_more_often, mean_is_positive
 
 LEVEL = 1e-3
 """Of each significance test."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from powerproof.numerics.audit.phrases import bits, cell, counted, percent, percent_range
 from powerproof.numerics.audit.results import Audit, PolicyAudit, Score
-from powerproof.numerics.audit.statistics import Range
 from powerproof.numerics.audit.yardsticks import BASELINE_TITLES
+from powerproof.numerics.statistics import Range
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from itertools import islice
 
-from powerproof.numerics.audit.statistics import Range
+from powerproof.numerics.statistics import Range
 
 ITEMS_LISTED = 5
 

@@ -11,7 +11,7 @@ from powerproof.numerics.audit.feasibility import Feasibility
 from powerproof.numerics.audit.labels import Labels
 from powerproof.numerics.audit.scores import Comparison, Gap
 from powerproof.numerics.audit.stationarity import Stationarity
-from powerproof.numerics.audit.statistics import Range
+from powerproof.numerics.statistics import Range
 
 FORMAT = 1
 

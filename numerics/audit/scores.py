@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from powerproof.numerics.audit.phrases import bits, percent
-from powerproof.numerics.audit.statistics import Range, mean_interval
 from powerproof.numerics.audit.yardsticks import Enclosure
 from powerproof.numerics.instances import Floats
+from powerproof.numerics.statistics import Range, mean_interval
 
 QUANTILES = {"median": 0.5, "90%": 0.9, "99%": 0.99, "largest": 1.0}
 WORST_LISTED = 5

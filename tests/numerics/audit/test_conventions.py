@@ -6,9 +6,9 @@ from powerproof.numerics.audit import audit
 from powerproof.numerics.audit.conventions import ConventionCheck
 from powerproof.numerics.audit.readings import Reading
 from powerproof.numerics.audit.scales import suspect_ceiling
-from powerproof.numerics.audit.statistics import holds_more_often
 from powerproof.numerics.channels import rician
 from powerproof.numerics.instances import instances
+from powerproof.numerics.statistics import holds_more_often
 
 NOISE = 0.05
 GAINS = rayleigh(4, 300, seed=0)

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 from powerproof.numerics import rayleigh, sum_rate, wmmse
 from powerproof.numerics.audit import audit, page
 from powerproof.numerics.audit.phrases import percent, percent_range
-from powerproof.numerics.audit.statistics import Range
+from powerproof.numerics.statistics import Range
 
 GAINS = rayleigh(3, 20, seed=0)
 AWKWARD = "=<i>$\\x$_&%\x1b[1m;=功率"

@@ -1,4 +1,4 @@
-"""Intervals and tests, for channels that are independent draws."""
+"""Intervals and tests, for values that are independent draws."""
 
 import math
 from typing import Any, NamedTuple
@@ -17,12 +17,19 @@ class Range(NamedTuple):
     high: float
 
 
+def student_margin(values: Floats, confidence: float = CONFIDENCE) -> Any:
+    """Half the width of the two-sided interval for the mean along the first axis."""
+    count = len(values)
+    # Measured from one of the values, so that equal ones give exactly zero.
+    deviation = (values - values[0]).std(0, ddof=1)
+    return stdtrit(count - 1, (1 + confidence) / 2) * deviation / math.sqrt(count)
+
+
 def mean_interval(values: Floats, confidence: float = CONFIDENCE) -> Range | None:
     """Student's two-sided interval. One sample gives none."""
-    count = len(values)
-    if count < 2:
+    if len(values) < 2:
         return None
-    margin = stdtrit(count - 1, (1 + confidence) / 2) * values.std(ddof=1) / math.sqrt(count)
+    margin = student_margin(values, confidence)
     return Range(float(values.mean() - margin), float(values.mean() + margin))
 
 
