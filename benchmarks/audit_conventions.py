@@ -17,9 +17,11 @@ import torch
 
 from powerproof.numerics import channels, formulas, solvers
 from powerproof.numerics.audit.conventions import ConventionCheck
+from powerproof.numerics.audit.feasibility import ROUNDING
 from powerproof.numerics.audit.problems import arguments, rate_of
 from powerproof.numerics.audit.scales import median_snr_db, snr_warning, suspect_ceiling
 from powerproof.numerics.instances import Floats, Instances, instances
+from powerproof.numerics.learners.trials import one_thread
 
 Setting = Callable[[int, np.random.Generator], Instances]
 Policy = Callable[[Instances], Floats]
@@ -113,7 +115,7 @@ def declarations(
 
     def suspected(batch: Instances, check: ConventionCheck, powers: Floats) -> str | None:
         found = suspect_ceiling(batch, powers)
-        if not found and (powers <= batch.p_max * (1 + 1e-6)).all():
+        if not found and (powers <= batch.p_max * (1 + ROUNDING)).all():
             found = check.suspect(powers)
         return found.kind if found else None
 
@@ -144,7 +146,6 @@ def main() -> None:
     parser.add_argument("--samples", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    torch.set_num_threads(1)
     rng = np.random.default_rng(options.seed)
 
     # For each row, policy and mistake: trials, those named rightly, those given another name.
@@ -177,4 +178,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with one_thread():
+        main()

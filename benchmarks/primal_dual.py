@@ -7,9 +7,8 @@ python benchmarks/primal_dual.py estimators   each estimator on each problem, ag
 import argparse
 import time
 
-import torch
-
 from powerproof.numerics import duality
+from powerproof.numerics.learners.trials import one_thread
 
 
 def timed(problem: duality.Problem, **settings) -> tuple[duality.Result, float]:
@@ -59,7 +58,7 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("part", choices=parts)
-    torch.set_num_threads(1)
-    # The first optimiser that torch builds loads more of torch, which no run should be charged for.
-    duality.train(duality.capacity(1, 1), steps=1, samples=400)
-    parts[parser.parse_args().part]()
+    with one_thread():
+        # The first optimiser loads more of torch, which no run should be charged for.
+        duality.train(duality.capacity(1, 1), steps=1, samples=400)
+        parts[parser.parse_args().part]()
