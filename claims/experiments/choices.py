@@ -14,8 +14,8 @@ def choices(plan: Plan) -> Table:
         f"Each learner tries the constant rates {rates}, with raw and standardised amplitudes, "
         f"for 1/{protocol.PILOT_SHARE} of the steps, and keeps the best on validation channels. "
         "Standardising changes the start and the step of each first-layer weight, and not what "
-        "the network can represent. The grid was fixed after preliminary runs on other channels, "
-        "in which rates of 0.03 and 0.1, and weight decay, did worse."
+        "the network can represent. The grid was fixed after informal runs on other channels, "
+        "which are not recorded; rates above 0.01 did worse in them."
     )
     untuned = "A rate of {:g} and {} inputs; the full run tunes both.".format(*protocol.UNTUNED)
     rows = {

@@ -1,7 +1,7 @@
 """Beyond the paper: the same unsupervised loss, on a network that treats all users alike."""
 
 from powerproof.claims.experiments import exhibits
-from powerproof.claims.experiments.judging import beats, in_full, over_seeds
+from powerproof.claims.experiments.judging import beats, held_out_rate, in_full, over_seeds
 from powerproof.claims.experiments.protocol import MARGIN, STRONG_10, WEAK_10, Arm, Plan, named
 from powerproof.claims.experiments.study import preparing
 from powerproof.verify import Exhibit, Run, Statement, claim
@@ -11,6 +11,8 @@ DENSE = {
     WEAK_10: {"UL": Arm(WEAK_10, "ul"), "SSL": Arm(WEAK_10, "ssl", "high", 100)},
     STRONG_10: {"UL": Arm(STRONG_10, "ul"), "SSL": Arm(STRONG_10, "ssl", "high", 400)},
 }
+BEST_PUBLISHED = {WEAK_10: 2.64, STRONG_10: 1.78}
+"""The paper's best networks for 10 users, in Tables II and I."""
 
 
 def comparison(run: Run) -> list[Exhibit]:
@@ -54,13 +56,25 @@ def equivariant_near_optimal(*, run: Run) -> dict[str, Statement]:
 )
 def equivariant_beats_dense(*, run: Run) -> dict[str, Statement]:
     """For 10 users, UL on the equivariant network is significantly ahead of both UL and SSL on the
-    paper's network. So the loss (4) alone does not cause the trap under strong interference.
+    paper's network, and of the best published network. So the loss (4) alone does not cause the
+    trap under strong interference.
 
     It has its own optimiser, Adam, and its rounds compute interference from the channel: the
     comparison is of the two designs as wholes, and does not isolate the symmetry.
     """
-    return {
+    ours = {
         f"{named(scenario)}, against {label}": beats(run, EQUIVARIANT[scenario], arm, by=MARGIN)
         for scenario, arms in DENSE.items()
         for label, arm in arms.items()
     }
+    published = {
+        f"{named(scenario)}, against the paper": over_seeds(
+            run,
+            [EQUIVARIANT[scenario]],
+            held_out_rate,
+            mean_in=(best + MARGIN, None),
+            quantity=f"the test rate in bit/s/Hz (best published: {best})",
+        )
+        for scenario, best in BEST_PUBLISHED.items()
+    }
+    return ours | published

@@ -28,6 +28,7 @@ def shown(values: Floats) -> str:
 
 
 def titled(plan: Plan, title: str) -> str:
+    title = f"Song's {title}" if title.startswith(("Table", "Figure")) else title
     return title if plan.full else f"{title} ({SMALL})"
 
 
@@ -54,12 +55,14 @@ def beside_published(plan: Plan, title: str, published: Mapping[Arm, float], not
         f"Mean test rates in bit/s/Hz, with 95% intervals over seeds. A level is reached if the "
         f"interval lies above the published figure less {MARGIN}. 'On/off' rounds each output, "
         f"which the paper does not say it does; it enters no verdict. {note}"
-    )
+    ).strip()
+    if not plan.full:
+        caption += " The sizes named are the paper's: this run had far fewer samples and steps."
     return Table(
         titled(plan, title),
         [*columns, "WMMSE", "Strongest link", "Optimum"],
         rows,
-        caption=caption.strip(),
+        caption=caption,
         published=True,
     )
 
@@ -121,7 +124,7 @@ def what_was_tried(plan: Plan, title: str, arms: Iterable[Arm]) -> list[Table]:
     if pilots:
         tables.append(
             Table(
-                f"{title}: what was tried",
+                titled(plan, f"{title}: what was tried"),
                 ["Channels", "Learner", *("{:g}, {}".format(*setting) for setting in GRID)],
                 list(pilots.values()),
                 caption="The best validation rate of a pilot run at each learning rate, with raw "

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
+import numpy as np
+
 from powerproof.claims.experiments.protocol import MARGIN, RESOLUTION, Arm, Plan
 from powerproof.claims.experiments.study import Outcome, outcome
 from powerproof.numerics.instances import Floats
@@ -12,6 +14,10 @@ Range: TypeAlias = tuple[float | None, float | None]
 Statistic: TypeAlias = Callable[[Outcome], Floats]
 
 SMALL = "small version"
+BETTER_LABELS = (
+    "Our high-quality labels are better than the paper's (about 1.91 against 1.87 bit/s/Hz for 10 "
+    "users, 2.14 against 2.00 for 20), which favours the learners that use them."
+)
 
 
 def over_seeds(
@@ -21,11 +27,13 @@ def over_seeds(
     *,
     mean_in: Range,
     quantity: str,
+    if_all_zero: str = "",
 ) -> Statement:
     """The statistic of one arm, or that of the first of two less that of the second.
 
     A miss is undecided if more training could still mend it: in the small version, or if an arm
-    whose progress would move the mean towards the range was still rising at the cap.
+    whose progress would move the mean towards the range was still rising at the cap. So is
+    one where the statistic is zero for every run, if `if_all_zero` says why that shows nothing.
     """
     plan = Plan.of(run)
     count = len(plan.seeds(*arms))
@@ -41,11 +49,11 @@ def over_seeds(
         if any(each.rising for each in behind):
             cap = plan.steps(arms[0 if too_low else 1])
             return Measurement(values, f"not reached, but still rising at the cap of {cap:,} steps")
-        return Measurement(values)
+        return Measurement(values, "" if np.any([first, *others]) else if_all_zero)
 
     steps = " and ".join(dict.fromkeys(f"{plan.steps(arm):,}" for arm in arms))
     size = "the paper's sample sizes" if plan.full else f"{SMALL}, far short of the paper's"
-    scope = f"{size}, {steps} steps, {count} seeds"
+    scope = f"{size}, {count} seeds, after {steps} steps and not at convergence"
     return experiment(measure, samples=count, mean_in=mean_in, quantity=quantity, scope=scope)
 
 

@@ -2,7 +2,7 @@
 
 from powerproof.claims.experiments import exhibits
 from powerproof.claims.experiments.choices import choices
-from powerproof.claims.experiments.judging import beats, difference, in_full
+from powerproof.claims.experiments.judging import BETTER_LABELS, beats, difference, in_full, reaches
 from powerproof.claims.experiments.protocol import (
     MARGIN,
     STRONG_5,
@@ -13,6 +13,7 @@ from powerproof.claims.experiments.protocol import (
     named,
 )
 from powerproof.claims.experiments.study import outcome, preparing
+from powerproof.claims.experiments.supervised import TABLE_I
 from powerproof.claims.experiments.supervised_or_not import SL, UL
 from powerproof.verify import Exhibit, Plot, Run, Series, Statement, claim
 
@@ -73,6 +74,7 @@ def figure_5(run: Run) -> list[Exhibit]:
     title="SSL beats UL under strong interference",
     source="Song, Figure 4",
     expect=in_full("supported"),
+    reading=BETTER_LABELS,
     prepare=prepare_figure_4,
     exhibits=figure_4,
 )
@@ -86,7 +88,13 @@ def strong_ssl_beats_ul(*, run: Run) -> Statement:
 @claim(
     title="pre-training on the labels helps little",
     source="Song, Figure 4",
-    expect=in_full("supported"),
+    expect=in_full("contradicted"),
+    reading="A significant gain is one above 0.05 bit/s/Hz. The paper gives no learning rate, no "
+    "length of pre-training and no scaling of the inputs; we pre-train for 300 steps and tune the "
+    "rest as for UL. Other choices may well show no gain.",
+    erratum="State the learning rate, the input scaling and the length of pre-training behind "
+    "Figure 4. With standardised inputs, pre-training on 400 labels raised UL's rate at K = 10 by "
+    "about 0.4 bit/s/Hz, though it stayed behind regularised SSL.",
     prepare=prepare_figure_4,
 )
 def pretraining_helps_little(*, run: Run) -> Statement:
@@ -109,6 +117,7 @@ def regularising_beats_pretraining(*, run: Run) -> Statement:
     title="better labels give a better SSL",
     source="Song, Figure 4",
     expect=in_full("supported"),
+    reading=BETTER_LABELS,
     prepare=prepare_figure_4,
 )
 def ssl_label_quality(*, run: Run) -> Statement:
@@ -120,11 +129,17 @@ def ssl_label_quality(*, run: Run) -> Statement:
     title="SSL with 1% of the labels does as well as SL",
     source="Song, section I",
     expect=in_full("supported"),
+    reading=BETTER_LABELS,
     prepare=preparing([SSL, SL]),
 )
-def few_labels_suffice(*, run: Run) -> Statement:
-    """For 10 users, regularised SSL with 400 labels is not clearly behind SL with 50,000."""
-    return difference(run, SSL, SL, (-MARGIN, None))
+def few_labels_suffice(*, run: Run) -> dict[str, Statement]:
+    """For 10 users, regularised SSL with 400 labels is at most 0.05 bit/s/Hz behind SL with 50,000:
+    both as we trained it, and as Table I gives it.
+    """
+    return {
+        "against our SL": difference(run, SSL, SL, (-MARGIN, None)),
+        "against the published SL": reaches(run, SSL, TABLE_I[SL]),
+    }
 
 
 @claim(

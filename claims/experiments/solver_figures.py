@@ -4,7 +4,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from powerproof.claims.experiments.exhibits import shown, titled
+from powerproof.claims.experiments.exhibits import BASELINES, shown, titled
 from powerproof.claims.experiments.judging import SMALL, Range
 from powerproof.claims.experiments.protocol import (
     MARGIN,
@@ -76,7 +76,8 @@ def published_table(plan: Plan, title: str, figures: dict[Quality, dict[Scenario
                     f"{solved['optimum']:.3f} to {solved['upper']:.3f}",
                 ]
             )
-    columns = ["Channels", "Powers", "Published", "Ours", "WMMSE", "Strongest link", "Optimum"]
+    solver_columns = (f"{name}, first {plan.test:,}" for name in BASELINES.values())
+    columns = ["Channels", "Powers", "Published", "Ours", *solver_columns]
     caption = (
         "Mean rates in bit/s/Hz, with 95% intervals over channels. "
         f"The last three columns are for the first {plan.test:,} of them."
@@ -117,13 +118,16 @@ def strong_exhibits(run: Run) -> list[Table]:
     title="WMMSE has the published rates under weak interference",
     source="Song, Table II",
     expect="contradicted",
-    reading="WMMSE is run to convergence, with noise and power limit 1. The paper gives no stop "
-    "rule, and stopping after a few steps gives lower rates.",
-    erratum="State WMMSE's stop rule in Table II. Run to convergence, it does better at K = 10.",
+    reading="WMMSE takes 100 steps from full power, with noise and power limit 1. The paper gives "
+    "no stop rule, and stopping after about five steps gives rates close to both of its figures.",
+    erratum="State WMMSE's stop rule. After 100 steps it averages about 2.83 bit/s/Hz at K = 10, "
+    "not 2.74.",
     exhibits=weak_exhibits,
 )
 def wmmse_weak(*, run: Run) -> dict[str, Statement]:
-    """Under weak interference WMMSE averages 2.06 bit/s/Hz for 5 users and 2.74 for 10."""
+    """Under weak interference WMMSE averages 2.06 bit/s/Hz for 5 users and 2.74 for 10, to
+    within 0.05.
+    """
     return {
         named(scenario): label_mean(run, scenario, "low", (figure - MARGIN, figure + MARGIN))
         for scenario, figure in WMMSE_WEAK.items()
@@ -142,7 +146,7 @@ def strong_labels(*, run: Run) -> dict[str, Statement]:
     """Under strong interference WMMSE's labels average 1.65 bit/s/Hz for 10 users and 1.88 for 20.
 
     Started from a graph network's output, they reach 1.87 and 2.00. Our network is not the
-    paper's, so for these a higher rate also counts.
+    paper's, so for these a higher rate also counts. Each figure is allowed 0.05.
     """
     low = {
         f"low quality, K = {s.users}": label_mean(run, s, "low", (figure - MARGIN, figure + MARGIN))
@@ -155,7 +159,13 @@ def strong_labels(*, run: Run) -> dict[str, Statement]:
     return low | high
 
 
-@claim(title="the strongest link alone beats the published high-quality labels", source="Ours")
+@claim(
+    title="the strongest link alone beats the published high-quality labels",
+    source="Ours",
+    reading="Noise and power limit are 1, and cross amplitudes ten times the direct ones. The "
+    "published means are taken as exact: at K = 10 the lead is only 0.04 bit/s/Hz, inside the "
+    "0.05 that we allow published figures elsewhere.",
+)
 def strongest_link_beats_labels(*, run: Run) -> dict[str, Statement]:
     """Under strong interference, switching on only the link with the largest direct gain does
     better than the paper's high-quality labels, and so than every network in its Table I.

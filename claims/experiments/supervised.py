@@ -3,9 +3,17 @@
 import numpy as np
 
 from powerproof.claims.experiments import exhibits
-from powerproof.claims.experiments.judging import beats, in_full, over_seeds, reaches
-from powerproof.claims.experiments.protocol import STRONG_10, STRONG_20, Arm, Plan, Quality, named
-from powerproof.claims.experiments.solver_figures import HIGH_QUALITY, LOW_QUALITY
+from powerproof.claims.experiments.judging import BETTER_LABELS, beats, in_full, over_seeds, reaches
+from powerproof.claims.experiments.protocol import (
+    MARGIN,
+    RESOLUTION,
+    STRONG_10,
+    STRONG_20,
+    Arm,
+    Plan,
+    Quality,
+    named,
+)
 from powerproof.claims.experiments.study import Outcome, outcome, preparing
 from powerproof.numerics.instances import Floats
 from powerproof.numerics.learners.scenarios import Scenario
@@ -23,9 +31,12 @@ TABLE_I = {
     for (scenario, quality), row in ROWS.items()
     for size, published in zip(SIZES[scenario], row, strict=True)
 }
+PERCENTAGES = (83.6, 83.6, 84.2, 92.0, 94.1, 95.2, 59.0, 70.2, 73.9, 65.6, 77.5, 87.0)
+"""Of the labels' own rate, in the order of TABLE_I."""
 FIGURE_3_SHARE = {STRONG_10: 0.80, STRONG_20: 0.75}
 
 SOURCE = "Song, Table I"
+OWN_BASELINE = "The paper's 'baseline sum rate' is taken to be that of each run's own labels."
 prepare = preparing(list(TABLE_I))
 
 
@@ -39,20 +50,18 @@ def share_of_labels(result: Outcome) -> Floats:
 
 def table(run: Run) -> list[Table]:
     plan = Plan.of(run)
-    note = "Our high-quality labels are better than the paper's."
     return [
-        exhibits.beside_published(plan, "Table I: supervised learning", TABLE_I, note),
+        exhibits.beside_published(plan, "Table I: supervised learning", TABLE_I, BETTER_LABELS),
         *exhibits.what_was_tried(plan, "Table I", TABLE_I),
     ]
 
 
 def percentages(run: Run) -> list[Table]:
     plan, rows = Plan.of(run), []
-    for arm, published in TABLE_I.items():
-        labels = (HIGH_QUALITY if arm.quality == "high" else LOW_QUALITY)[arm.scenario]
+    for arm, published in zip(TABLE_I, PERCENTAGES, strict=True):
         mean, reach = exhibits.interval(share_of_labels(outcome(plan, arm)))
         ours = f"{mean:.1%} ± {reach:.1%}"
-        rows.append([named(arm.scenario), arm.name, f"{published / labels:.1%}", ours])
+        rows.append([named(arm.scenario), arm.name, f"{published:.1f}%", ours])
     title = exhibits.titled(plan, "Table I: the rate as a share of the labels' own")
     return [Table(title, ["Channels", "Learner", "Published", "Ours"], rows, published=True)]
 
@@ -80,7 +89,7 @@ def better_labels_win(run: Run, scenario: Scenario) -> dict[str, Statement]:
 
 
 @claim(
-    title="SL reaches the published rates for 10 users",
+    title="SL comes within 0.05 of the published rates for 10 users",
     source=SOURCE,
     expect=in_full("undecided"),
     prepare=prepare,
@@ -94,7 +103,7 @@ def supervised_levels(*, run: Run) -> dict[str, Statement]:
 
 
 @claim(
-    title="SL reaches the published rates for 20 users",
+    title="SL comes within 0.05 of the published rates for 20 users",
     source=SOURCE,
     expect=in_full("undecided"),
     prepare=prepare,
@@ -110,6 +119,7 @@ def supervised_levels_20_users(*, run: Run) -> dict[str, Statement]:
     title="better labels give a better network, for 10 users",
     source=SOURCE,
     expect=in_full("supported"),
+    reading=BETTER_LABELS,
     prepare=prepare,
 )
 def label_quality(*, run: Run) -> dict[str, Statement]:
@@ -121,6 +131,7 @@ def label_quality(*, run: Run) -> dict[str, Statement]:
     title="better labels give a better network, for 20 users",
     source=SOURCE,
     expect=in_full("supported"),
+    reading=BETTER_LABELS,
     prepare=prepare,
 )
 def label_quality_20_users(*, run: Run) -> dict[str, Statement]:
@@ -132,6 +143,7 @@ def label_quality_20_users(*, run: Run) -> dict[str, Statement]:
     title="better labels are also imitated better",
     source=SOURCE,
     expect=in_full("supported"),
+    reading=BETTER_LABELS,
     prepare=prepare,
     exhibits=percentages,
 )
@@ -151,17 +163,22 @@ def label_quality_relative(*, run: Run) -> dict[str, Statement]:
     title="more samples give a better network",
     source=SOURCE,
     expect=in_full("supported"),
+    reading="The trend of the table's rows, which the text does not comment on. Every size gets "
+    "the same number of steps, so a smaller set gets more epochs.",
     prepare=prepare,
 )
 def more_samples_help(*, run: Run) -> dict[str, Statement]:
-    """In each row of the table, the largest training set beats the smallest."""
+    """In each row of the table, the largest training set beats the smallest, or is no worse where
+    the published row is flat.
+    """
     return {
         f"K = {scenario.users}, {quality} quality": beats(
             run,
             Arm(scenario, "sl", quality, SIZES[scenario][-1]),
             Arm(scenario, "sl", quality, SIZES[scenario][0]),
+            by=RESOLUTION if row[-1] - row[0] > MARGIN else -MARGIN,
         )
-        for scenario, quality in ROWS
+        for (scenario, quality), row in ROWS.items()
     }
 
 
@@ -170,15 +187,21 @@ def head_start(run: Run, scenario: Scenario) -> Statement:
         there = result.curves >= FIGURE_3_SHARE[scenario] * result.label_rate[:, None]
         return np.asarray((there * (result.steps[-1] - result.steps)).max(1))
 
-    quantity = "how many steps sooner the high-quality run gets there (never counts as the cap)"
-    arms = pair(scenario, SIZES[scenario][-1])
-    return over_seeds(run, arms, steps_to_spare, mean_in=(1, None), quantity=quantity)
+    return over_seeds(
+        run,
+        pair(scenario, SIZES[scenario][-1]),
+        steps_to_spare,
+        mean_in=(1, None),
+        quantity="the lead in steps of high quality (a run that never gets there is given the cap)",
+        if_all_zero="no run reached the level",
+    )
 
 
 @claim(
     title="better labels are learned faster, for 10 users",
     source="Song, Figure 3(a)",
     expect=in_full("supported"),
+    reading=OWN_BASELINE,
     prepare=prepare,
     exhibits=figure_3,
 )
@@ -191,6 +214,7 @@ def better_labels_train_faster(*, run: Run) -> Statement:
     title="better labels are learned faster, for 20 users",
     source="Song, Figure 3(b)",
     expect=in_full("supported"),
+    reading=OWN_BASELINE,
     prepare=prepare,
 )
 def better_labels_train_faster_20_users(*, run: Run) -> Statement:

@@ -1,7 +1,7 @@
 """Figure 1: supervised against unsupervised learning, for 10 users."""
 
 from powerproof.claims.experiments import exhibits
-from powerproof.claims.experiments.judging import beats, in_full, over_seeds
+from powerproof.claims.experiments.judging import BETTER_LABELS, beats, in_full, over_seeds
 from powerproof.claims.experiments.protocol import STRONG_10, WEAK_10, Arm, Plan
 from powerproof.claims.experiments.study import outcome, preparing
 from powerproof.verify import Exhibit, Run, Statement, Table, claim
@@ -21,14 +21,16 @@ SHARE_MARGIN = 0.03
 SOURCE = "Song, Figure 1"
 READING = (
     "The caption does not say which labels SL had. We give it 50,000 of high quality, as Table I "
-    "puts SL on WMMSE's own labels at 84%. Strong interference is as defined in section V."
-)
+    "puts SL on WMMSE's own labels at 84%. Strong interference is as defined in section V. "
+) + BETTER_LABELS
 prepare = preparing(ARMS)
 
 
 def figure(run: Run) -> list[Exhibit]:
     plan = Plan.of(run)
-    caption = "Ten users, under weak and strong interference."
+    caption = (
+        "Ten users. The paper states nothing in words about the weak half, so it has no claim."
+    )
     return [
         exhibits.bars(plan, "Figure 1: SL, UL and WMMSE", FIGURE_1, caption),
         *exhibits.what_was_tried(plan, "Figure 1", ARMS),
@@ -54,7 +56,9 @@ def shares(run: Run) -> list[Table]:
     exhibits=shares,
 )
 def strong_sl_nears_wmmse(*, run: Run) -> Statement:
-    """For 10 users under strong interference, SL reaches 92% of WMMSE's sum rate."""
+    """For 10 users under strong interference, SL reaches 92% of WMMSE's sum rate, to within three
+    points.
+    """
     return over_seeds(
         run,
         [SL],

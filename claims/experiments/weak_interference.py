@@ -36,14 +36,16 @@ def lead_over_wmmse(result: Outcome) -> Floats:
 
 
 @claim(
-    title="UL and SSL reach the published rates under weak interference",
+    title="UL and SSL come within 0.05 of the published rates under weak interference",
     source=SOURCE,
     expect=in_full("supported"),
     prepare=prepare,
     exhibits=table,
 )
 def weak_levels(*, run: Run) -> dict[str, Statement]:
-    """UL reaches 2.09 bit/s/Hz for 5 users and 2.64 for 10; SSL reaches 2.09 and 2.60."""
+    """UL reaches 2.09 bit/s/Hz for 5 users and 2.64 for 10; SSL reaches 2.09 and 2.60. Each
+    figure is allowed 0.05.
+    """
     return {
         f"{arm.learner}, K = {arm.scenario.users}": reaches(run, arm, published)
         for arm, published in TABLE_II.items()
@@ -57,7 +59,7 @@ def weak_levels(*, run: Run) -> dict[str, Statement]:
     prepare=prepare,
 )
 def weak_ul_matches_ssl(*, run: Run) -> dict[str, Statement]:
-    """With 20,000 unlabelled samples, 100 labelled ones change the rate little either way."""
+    """With 20,000 unlabelled samples, 100 labelled ones change the rate by at most 0.05."""
     return {named(s): difference(run, UL[s], SSL[s], (-MARGIN, MARGIN)) for s in UL}
 
 
@@ -65,8 +67,8 @@ def weak_ul_matches_ssl(*, run: Run) -> dict[str, Statement]:
     title="the learners beat WMMSE for 5 users",
     source=SOURCE,
     expect=in_full("contradicted"),
-    reading="The order of the table's entries, which the text does not comment on, with WMMSE run "
-    "to convergence. The published lead of 0.03 is within the margin that we allow each entry.",
+    reading="The order of the table's entries, which the text does not comment on, with 100 steps "
+    "of WMMSE. The published lead of 0.03 is within the margin that we allow each entry.",
     prepare=prepare,
 )
 def weak_learners_beat_wmmse(*, run: Run) -> dict[str, Statement]:
@@ -87,11 +89,14 @@ def weak_learners_beat_wmmse(*, run: Run) -> dict[str, Statement]:
     prepare=prepare,
 )
 def weak_wmmse_beats_learners(*, run: Run) -> dict[str, Statement]:
-    """For 10 users both learners are behind WMMSE on the same channels."""
-    quantity = "the test rate less WMMSE's, in bit/s/Hz"
-    return {
+    """For 10 users both learners are behind WMMSE on the same channels, even when they have been
+    trained to their published rates.
+    """
+    arms, quantity = (UL[WEAK_10], SSL[WEAK_10]), "the test rate less WMMSE's, in bit/s/Hz"
+    behind = {
         arm.learner: over_seeds(
             run, [arm], lead_over_wmmse, mean_in=(None, -RESOLUTION), quantity=quantity
         )
-        for arm in (UL[WEAK_10], SSL[WEAK_10])
+        for arm in arms
     }
+    return behind | {f"{a.learner} is trained": reaches(run, a, TABLE_II[a]) for a in arms}

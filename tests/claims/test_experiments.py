@@ -100,7 +100,7 @@ def test_comparisons_are_paired_by_seed(verdict):
         (invented(1.9), invented(1.9, RISING), "supported"),
         (invented(1.9), invented(1.0), "supported"),
         (invented(1.0), invented(1.9), "contradicted"),
-        (invented(1.0), invented(1.0), "contradicted"),
+        (invented(1.0), invented(1.0), "undecided"),
         (invented(1.0, RISING), invented(1.0), "undecided"),
     ],
 )
