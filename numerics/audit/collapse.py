@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from powerproof.numerics.audit.phrases import counted, listed, percent
+from powerproof.numerics.audit.phrases import listed, percent
 from powerproof.numerics.audit.problems import fractions, rate_of
 from powerproof.numerics.audit.stationarity import NEAR_BEST
 from powerproof.numerics.instances import Floats, Instances
 from powerproof.numerics.solvers import Allocation
+from powerproof.plurals import counted
 
 MOST_SAMPLES = 0.95
 SAME_POWER = 0.05

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from powerproof.numerics.audit.phrases import counted, listed
+from powerproof.numerics.audit.phrases import listed
 from powerproof.numerics.instances import Floats, Instances
+from powerproof.plurals import counted
 
 ROUNDING = 1e-6
 """The share of a limit that is forgiven: a few units in the last place of single precision."""

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from powerproof.numerics.audit.phrases import counted, percent
+from powerproof.numerics.audit.phrases import percent
 from powerproof.numerics.audit.problems import arguments, divide, fractions
 from powerproof.numerics.audit.stationarity import NEAR_BEST
 from powerproof.numerics.audit.yardsticks import Enclosure
 from powerproof.numerics.instances import Floats, Instances
 from powerproof.numerics.solvers import Allocation
+from powerproof.plurals import counted
 
 NEAR_IDENTICAL = 0.05
 """The relative Euclidean distance between two channels' matrices of log(1 + SNR)."""

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from powerproof.numerics.audit.phrases import bits, cell, counted, percent, percent_range
+from powerproof.numerics.audit.phrases import bits, cell, percent, percent_range
 from powerproof.numerics.audit.results import Audit, PolicyAudit, Score
 from powerproof.numerics.audit.yardsticks import BASELINE_TITLES
 from powerproof.numerics.statistics import Range
+from powerproof.plurals import counted
 
 
 @dataclass(frozen=True)

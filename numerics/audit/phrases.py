@@ -43,10 +43,6 @@ def percent_range(shares: Range) -> str:
     return f"{low / 10:.1f}%" if low == high else f"{low / 10:.1f}% to {high / 10:.1f}%"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def listed(numbers: Iterable[int]) -> str:
     first = [str(number) for number in islice(numbers, ITEMS_LISTED + 1)]
     return ", ".join(first[:ITEMS_LISTED] + ["..."] * (len(first) > ITEMS_LISTED))

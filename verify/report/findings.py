@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
+from powerproof.plurals import counted
 from powerproof.verify.declaring import HOLDING
 from powerproof.verify.kernel.verdicts import Trust, Verdict
 from powerproof.verify.records import Record
@@ -162,10 +163,6 @@ def abridged(record: Record) -> bool:
     texts = [part["statement"] for part in parts if part["latex"]]
     texts += [definition["text"] for part in parts for definition in part["definitions"]]
     return any("…" in text for text in texts)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _uncaught(record: Record) -> list[str]:

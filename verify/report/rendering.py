@@ -3,6 +3,7 @@
 from typing import Any
 
 from powerproof.pages.templates import environment
+from powerproof.plurals import counted
 from powerproof.verify.report import (
     as_html,
     as_markdown,
@@ -58,5 +59,10 @@ def _render(template: str, outline: Outline, filters: dict[str, Any]) -> str:
         "grid": tables.grid,
         "graph": lambda chapter: graph.of_chapter(chapter, outline),
     }
-    shared = {"outline": outline, "findings": findings, "colours": graph.COLOURS}
+    shared = {
+        "outline": outline,
+        "findings": findings,
+        "colours": graph.COLOURS,
+        "counted": counted,
+    }
     return templates.get_template(template).render(shared)

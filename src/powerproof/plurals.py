@@ -1,0 +1,5 @@
+"""Counting things in a sentence."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
