@@ -78,10 +78,13 @@ def resolve(target: str) -> list[Claim]:
         return _own_claims(module, target)
     ids = [claim.id for section in _section_names() for claim in _section(section)]
     same_name = [known for known in ids if known.endswith(f".{target}")]
-    hint = did_you_mean(same_name[0] if same_name else target, [*ids, *_section_names()])
-    raise InputError(
-        f"no claim, section or file is called {target}.{hint or ' Try `powerproof list`.'}"
+    hint = (
+        ""
+        if Path(f"{section}.py").is_file()
+        else did_you_mean(same_name[0] if same_name else target, [*ids, *_section_names()])
     )
+    advice = f" For your own claims, give the file: {section}.py::{name or 'name'}"
+    raise InputError(f"no claim, section or file is called {target}.{hint or advice}")
 
 
 def _section_names() -> list[str]:

@@ -108,7 +108,7 @@ def _prepare(claims: list[Claim], run: Run) -> dict[str, Checked]:
     for claim in claims:
         if claim.prepare:
             steps.setdefault(claim.prepare, []).append(claim)
-    lost = {}
+    lost: dict[str, Checked] = {}
     for step, waiting in steps.items():
         try:
             with redirect_stdout(sys.stderr):

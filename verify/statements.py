@@ -220,8 +220,8 @@ def parts_of(stated: object, domain: Domain) -> dict[str, Statement]:
             used = domain.joined(stated.domain).restricted(stated.formula.free)
             return {"": replace(stated, domain=used)}
         case Exists():
-            for inner in (stated, *stated.conditions.values()):
-                domain.joined(inner.domain)
+            for inner in (stated.domain, *(part.domain for part in stated.conditions.values())):
+                domain.joined(inner)
             return {"": stated}
         case Property() | Experiment():
             return {"": stated}

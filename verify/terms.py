@@ -103,8 +103,8 @@ class Term(Node):
     __le__ = _binary(lambda a, b: Formula("le", a, b))
     __gt__ = _binary(lambda a, b: Formula("lt", b, a))
     __ge__ = _binary(lambda a, b: Formula("le", b, a))
-    __eq__ = _binary(lambda a, b: Formula("eq", a, b))  # type: ignore[assignment]
-    __ne__ = _binary(lambda a, b: Formula("ne", a, b))  # type: ignore[assignment]
+    __eq__ = _binary(lambda a, b: Formula("eq", a, b))
+    __ne__ = _binary(lambda a, b: Formula("ne", a, b))
 
     def __neg__(self) -> "Term":
         return apply("neg", self)
@@ -164,10 +164,10 @@ class Formula(Node):
         return Formula("not", self)
 
     def __eq__(self, other: Any) -> "Formula":  # type: ignore[override]
-        return (self & other) | (~self & ~as_formula(other))
+        return all_of([self, other]) | (~self & ~as_formula(other))
 
     def __ne__(self, other: Any) -> "Formula":  # type: ignore[override]
-        return ~(self == other)
+        return ~self.__eq__(other)
 
 
 def exact(number: Any) -> Any:

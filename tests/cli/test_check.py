@@ -120,6 +120,7 @@ def test_list_and_show_check_nothing(run):
     [
         (["check", "rates.gradent"], "Did you mean rates.gradient?"),
         (["show", "bad_local_minimum"], "Did you mean local_minimum.bad_local_minimum?"),
+        (["show", "mine.silence_wins"], "mine.py::silence_wins"),
         (["check", "mien.py"], "Did you mean mine.py?"),
         (["check", "broken.py"], "SyntaxError"),
         (["check", "twice.py"], "two claims called silence_wins"),

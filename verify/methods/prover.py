@@ -7,6 +7,7 @@ from powerproof.verify.calculus import derivative
 from powerproof.verify.encoding import Rejected, encode
 from powerproof.verify.kernel.intervals import Infinity
 from powerproof.verify.kernel.rules import Goal, Step, premises
+from powerproof.verify.methods import smt
 from powerproof.verify.methods.search import seems_false
 from powerproof.verify.methods.subdivision import cut_of, subdivide
 from powerproof.verify.terms import Term, exact, ordered, variable
@@ -63,14 +64,15 @@ class Prover:
         if proof or not self.rlimit or self.budget <= 0:
             return proof
 
-        from powerproof.verify.methods import rewriting, smt
-
         answer = smt.ask(goal.formula, goal.box, self.rlimit)
         self.budget -= QUERY_WORK + answer.spent // RLIMIT_PER_WORK
         if answer.proved:
             return [["z3"]]
-        if goal.conclusion.op == "eq" and rewriting.simplifies_to_zero(goal.gap, goal.box):
-            return self._by(["sympy"], goal, 0)
+        if goal.conclusion.op == "eq":
+            from powerproof.verify.methods.rewriting import simplifies_to_zero
+
+            if simplifies_to_zero(goal.gap, goal.box):
+                return self._by(["sympy"], goal, 0)
         return None
 
     def _by(

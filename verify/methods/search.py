@@ -59,9 +59,12 @@ class Search:
         values |= {name: substitute(term, values) for name, term in self.definitions.items()}
         return {name: values[name] for name in self.box}
 
-    def filled(self, point: Point) -> Point:
-        """Give any value to the variables that the point leaves out."""
-        return {name: point.get(name, _landmarks(ends)[0]) for name, ends in self.box.items()}
+    def confirm_partial(self, point: Point | None) -> Point | None:
+        """Confirm another method's suggestion, giving any value to the variables it leaves out."""
+        if point is None:
+            return None
+        filled = {name: point.get(name, _landmarks(ends)[0]) for name, ends in self.box.items()}
+        return self.confirm([filled, self.complete(filled)])
 
     def landmarks(self) -> Point | None:
         """Corners and round numbers, then along each axis: the formula's own numbers, points ever

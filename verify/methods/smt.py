@@ -260,7 +260,7 @@ def _bare(term: Term) -> Term:
     return fold(term, visit)[term]
 
 
-def _has_log(term: Term) -> bool:
+def _has_log(term: Node) -> bool:
     return any(node.op == "log" for node in ordered(term))
 
 

@@ -14,6 +14,7 @@ from powerproof.verify.kernel.verdicts import (
     hypotheses_of,
     inside,
 )
+from powerproof.verify.methods import smt
 from powerproof.verify.methods.prover import Proof, Prover
 from powerproof.verify.methods.search import Search
 from powerproof.verify.methods.subdivision import subdivide
@@ -104,19 +105,12 @@ class _Attempt:
         self._offer(self.search.sampling(), "numerical search")
 
     def _search_thoroughly(self) -> None:
-        from powerproof.verify.methods import smt
-
         self._offer(self.search.hypothesis(), "hypothesis search")
         for clause in self.unproved if self.box else ():
             answer = smt.ask(clause.formula, clause.box, self.rlimit)
             if answer.proved:
                 self.proofs[clause] = [["z3"]]
-            self._offer_partial(answer.model, "z3 model")
-
-    def _offer_partial(self, point: Point | None, method: str) -> None:
-        if point is not None:
-            filled = self.search.filled(point)
-            self._offer(self.search.confirm([filled, self.search.complete(filled)]), method)
+            self._offer(self.search.confirm_partial(answer.model), "z3 model")
 
     def _argue(self, work: int, rlimit: int, depth: int) -> None:
         for clause in self.unproved:
@@ -129,7 +123,7 @@ class _Attempt:
         work = (KERNEL_ONLY_WORK if self.search.undefined else SUBDIVISION_WORK) * self.effort
         for clause in self.unproved:
             pieces = subdivide(clause, work // len(self.unproved))
-            self._offer_partial(pieces.counterexample, "Arb subdivision")
+            self._offer(self.search.confirm_partial(pieces.counterexample), "Arb subdivision")
             if pieces.proof:
                 self.proofs[clause] = pieces.proof
 
@@ -153,22 +147,17 @@ class _Attempt:
 
     def _point_meeting(self, hypothesis: Formula) -> Point | None:
         search = Search(implies(hypothesis, False), self.box, self.seed, self.effort)
-        for stage in (lambda: search.confirm(self.candidates), search.landmarks, search.sampling):
-            if (point := stage()) is not None:
-                return point
-
-        from powerproof.verify.methods import smt
-
         goal = Goal(self.box, any_of([])).showing(any_of([]), hypothesis)
-        for suggest in (
-            lambda: smt.ask(goal.formula, goal.box, self.rlimit).model,
-            lambda: subdivide(goal, KERNEL_ONLY_WORK * self.effort).counterexample,
-        ):
-            if (partial := suggest()) is not None:
-                filled = search.filled(partial)
-                if (point := search.confirm([filled, search.complete(filled)])) is not None:
-                    return point
-        return None
+
+        def attempts() -> Iterator[Point | None]:
+            yield search.confirm(self.candidates)
+            yield search.landmarks()
+            yield search.sampling()
+            yield search.confirm_partial(smt.ask(goal.formula, goal.box, self.rlimit).model)
+            pieces = subdivide(goal, KERNEL_ONLY_WORK * self.effort)
+            yield search.confirm_partial(pieces.counterexample)
+
+        return next((point for point in attempts() if point is not None), None)
 
     def _samples(self) -> Evidence:
         tried = (

@@ -21,6 +21,8 @@ from powerproof.verify.terms import variable
 
 x, y = variable("x"), variable("y")
 
+ZERO, TINY = log(6) - log(2) - log(3), exact("1e-100")
+
 IDENTITIES = [
     ((x + y) ** 3, x**3 + 3 * x**2 * y + 3 * x * y**2 + y**3),
     (1 / x - 1 / (x * y), (y - 1) / (x * y)),
@@ -33,6 +35,7 @@ IDENTITIES = [
     (log(12 * x**3), 2 * log(2) + log(3) + 3 * log(x)),
     (log(exact("3/4")), log(3) - 2 * log(2)),
     (log(exp(x / y)), x / y),
+    (log(exp(x / 2 + 100 * y)), x / 2 + 100 * y),
     (exp(x + y), exp(x) * exp(y)),
     (exp(-2 * x), 1 / exp(x) ** 2),
     (exp(x / 2) ** 3, exp(3 * x / 2)),
@@ -79,6 +82,8 @@ DIFFERENT = [
     (erf(x), erf(2 * x)),
     (expint(x), expint(y)),
     (maximum(x, y), minimum(x, y)),
+    (abs(ZERO - TINY), ZERO - TINY),
+    (abs(ZERO + TINY), -ZERO - TINY),
     (pi, exact("22/7")),
     (x, y),
 ]
