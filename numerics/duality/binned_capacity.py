@@ -11,6 +11,7 @@ from flint import arb, ctx
 from scipy.optimize import brentq
 
 from powerproof.errors import InputError
+from powerproof.numerics.duality.builtin import P_MAX
 from powerproof.numerics.duality.enclosure import Enclosure, Exact, ball
 from powerproof.numerics.duality.gaps import Gap, enclose_price, multiplier_norm
 from powerproof.numerics.duality.waterfilling import (
@@ -19,8 +20,6 @@ from powerproof.numerics.duality.waterfilling import (
     steady_rate_beyond,
     water_filling,
 )
-
-P_MAX = 10
 
 
 @dataclass(frozen=True)

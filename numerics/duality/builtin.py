@@ -16,7 +16,7 @@ from powerproof.numerics.duality.inner import best_interference_powers, water_fi
 from powerproof.numerics.duality.problem import Problem
 from powerproof.numerics.instances import Floats, per_user
 
-P_MAX = 10.0
+P_MAX = 10
 """The support of the paper's truncated Gaussian is [0, 10]."""
 
 MOST_USERS = 200
@@ -101,4 +101,4 @@ def _limit(users: int, most: int, budget: float, p_max: float) -> float:
         if not 0 <= value < math.inf:
             raise InputError(f"the {name} must be finite and non-negative, not {value}")
     # No budget means silence, which a sigmoid output could only approach.
-    return p_max if budget > 0 else 0.0
+    return float(p_max) if budget > 0 else 0.0

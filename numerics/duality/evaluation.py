@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import optimize
 
 from powerproof.errors import InputError
 from powerproof.numerics.duality.problem import Problem
 from powerproof.numerics.instances import Floats
+from powerproof.numerics.statistics import CONFIDENCE, student_margin
 from powerproof.progress import progress
 
 Act: TypeAlias = Callable[[Floats, np.random.Generator], Floats]
@@ -23,7 +24,6 @@ Act: TypeAlias = Callable[[Floats, np.random.Generator], Floats]
 GROUPS = 40
 """Fresh samples come in this many equal groups, whose scatter gives the intervals."""
 
-CONFIDENCE = 0.95
 INFEASIBILITY_CONFIDENCE = 0.9999
 _CHUNK = 4096
 
@@ -56,9 +56,8 @@ class Evaluation:
 
 def estimate(draws: Floats, confidence: float = CONFIDENCE) -> Estimate:
     """The mean of independent draws, with Student's interval."""
-    half = stats.t.ppf((1 + confidence) / 2, len(draws) - 1) * stats.sem(draws - draws[0])
-    mean = float(draws.mean())
-    return Estimate(mean, mean - float(half), mean + float(half))
+    mean, margin = float(draws.mean()), float(student_margin(draws, confidence))
+    return Estimate(mean, mean - margin, mean + margin)
 
 
 def require_enough(samples: int) -> None:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from powerproof.errors import InputError
 from powerproof.numerics.duality import formulas
+from powerproof.numerics.duality.builtin import P_MAX
 from powerproof.numerics.duality.inner import water_fill
 from powerproof.numerics.duality.problem import Problem
 from powerproof.numerics.instances import Floats, require_valid
@@ -62,7 +63,7 @@ def stochastic_dual(
 
 
 def sampled_optimum(
-    h: ArrayLike, budget: float, *, p_max: float = 10.0, bins: ArrayLike | None = None
+    h: ArrayLike, budget: float, *, p_max: float = P_MAX, bins: ArrayLike | None = None
 ) -> SampledOptimum:
     """Solve (16) on the (N, m) gains `h` with cvxpy.
 

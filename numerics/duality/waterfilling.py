@@ -13,6 +13,7 @@ from typing import Any
 from flint import arb, ctx
 
 from powerproof.errors import InputError
+from powerproof.numerics.duality.builtin import P_MAX
 from powerproof.numerics.duality.enclosure import Enclosure, Exact, ball, decimal
 
 PRECISION = 128
@@ -46,7 +47,7 @@ def steady_rate_beyond(
 
 
 def water_filling(
-    users: int = 20, budget: Exact | float = 20, *, p_max: Exact | float | None = 10
+    users: int = 20, budget: Exact | float = 20, *, p_max: Exact | float | None = P_MAX
 ) -> WaterFilling:
     """Enclose P* and the price of power. `p_max=None` leaves the power unlimited."""
     if users < 1 or not 0 < budget < math.inf or not (p_max is None or 0 < p_max < math.inf):
