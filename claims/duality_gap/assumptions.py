@@ -2,10 +2,9 @@
 
 from fractions import Fraction
 
+from powerproof.claims._ranges import NON_NEGATIVE, UNIT
 from powerproof.claims.duality_gap.theorem import lower_bound_steps
 from powerproof.verify import Stated, claim, for_all, implies, maximum, named
-
-UNIT, NON_NEGATIVE = (0, 1), (0, None)
 
 
 @claim(

@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from powerproof.claims._ranges import NON_NEGATIVE
 from powerproof.claims.duality_gap import exhibits
 from powerproof.numerics.duality import waterfilling
+from powerproof.numerics.duality.builtin import P_MAX
 from powerproof.numerics.duality.formulas import capacity_performance
 from powerproof.verify import (
     Stated,
@@ -29,8 +31,7 @@ from powerproof.verify import (
     named,
 )
 
-USERS, P_MAX = 20, 10
-NON_NEGATIVE = (0, None)
+USERS = 20
 
 
 def rate(p: Any, h: Term) -> Any:

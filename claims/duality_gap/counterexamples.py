@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
 from powerproof.claims.duality_gap.theorem import bounds_repaired, multiplier_bound, weak_duality
 from powerproof.numerics.duality.formulas import lagrangian
 from powerproof.numerics.formulas import Array
@@ -33,7 +34,6 @@ from powerproof.verify import (
 
 HALF = Fraction(1, 2)
 LIPSCHITZ, EPSILON = 1, HALF
-PRICE = (0, None)
 NONE = np.array([], dtype=object)
 
 
@@ -62,8 +62,8 @@ class Example:
     def variables(self) -> dict[str, Any]:
         """A point and multiplier of (1), then the same for (3)."""
         x = (0, self.x_max)
-        whole = {"p": array(self.m, (0, 1)), "x": x, "price": PRICE}
-        return whole | {"theta": array(self.m, (0, HALF)), "x_phi": x, "price_phi": PRICE}
+        whole = {"p": array(self.m, UNIT), "x": x, "price": NON_NEGATIVE}
+        return whole | {"theta": array(self.m, (0, HALF)), "x_phi": x, "price_phi": NON_NEGATIVE}
 
 
 LINEAR = Example(3, 4, lambda x: x, lambda price: [0, 4])
@@ -77,10 +77,10 @@ SATURATING = Example(1, 2, lambda x: minimum(x, "3/4"), lambda price: [0, "3/4"]
 
 
 def meets_assumptions(example: Example, lipschitz: Fraction | int, epsilon: Fraction) -> Stated:
-    g0, policy, x_range = example.utility, array(example.m, (0, 1)), (0, example.x_max)
+    g0, policy, x_range = example.utility, array(example.m, UNIT), (0, example.x_max)
     return {
         "g0 is concave and non-decreasing": for_all(
-            {"a": (None, None), "b": (None, None)},
+            {"a": REAL, "b": REAL},
             lambda a, b: implies(a <= b, (g0(a) <= g0(b)) & (g0(a) + g0(b) <= 2 * g0((a + b) / 2))),
         ),
         "Slater inside the class": exists(
@@ -97,7 +97,7 @@ def meets_assumptions(example: Example, lipschitz: Fraction | int, epsilon: Frac
             scope="the three examples, with every policy",
         ),
         "the dual function is the maximum": for_all(
-            {"p": policy, "x": x_range, "price": PRICE},
+            {"p": policy, "x": x_range, "price": NON_NEGATIVE},
             lambda p, x, price: all_of(
                 [
                     *(
@@ -145,8 +145,7 @@ def lower_bound(example: Example, loss: Callable[[Term, Term], Any]) -> Stated:
             <= named("D*_φ", example.dual(price_phi, HALF)),
         )
 
-    stated: Stated = for_all(example.variables, body, scope=f"one instance, with m = {example.m}")
-    return stated
+    return for_all(example.variables, body, scope=f"one instance, with m = {example.m}")
 
 
 @claim(
@@ -204,8 +203,8 @@ def lower_bound_original_multiplier(*, of_the_class: bool = False) -> Stated:
 def multiplier_bound_outside_class(*, reach: Fraction | int = 1) -> Stated:
     r"""$\|\lambda_\phi\|_1 \le (P^* - g_0(x_0)) / s$ for any strictly feasible point of (1)."""
     example, g0 = SATURATING, SATURATING.utility
-    stated: Stated = for_all(
-        example.variables | {"p0": (0, reach), "x0": (0, example.x_max), "s": (0, None)},
+    return for_all(
+        example.variables | {"p0": (0, reach), "x0": (0, example.x_max), "s": NON_NEGATIVE},
         lambda p, x, price, theta, x_phi, price_phi, p0, x0, s: implies(
             example.solved(p, x, price, 1)
             & example.solved(theta, x_phi, price_phi, HALF)
@@ -215,7 +214,6 @@ def multiplier_bound_outside_class(*, reach: Fraction | int = 1) -> Stated:
         ),
         scope="one instance, with m = 1",
     )
-    return stated
 
 
 # The last example: the policy set itself is the constants in [0, 1], and the class is all of it.
@@ -246,24 +244,28 @@ def constant_policies_example(*, lipschitz: int = 2) -> Stated:
     r"""Maximise $p^2$ over constants $p \le 1/2$. This meets Assumptions 1-4, a policy that spends
     the budget is optimal, and every dual value is at least the value of any feasible mixture.
     """
-    unit = (0, 1)
     return {
         "Slater": exists(
-            {"p": unit, "x": SQUARE},
+            {"p": UNIT, "x": SQUARE},
             lambda p, x: all_of([x[0] < p**2, x[1] < -p, x[1] + HALF > 0]),
         ),
         "Assumption 4": for_all(
-            {"p": unit, "q": unit},
+            {"p": UNIT, "q": UNIT},
             lambda p, q: maximum(abs(performance(p) - performance(q))) <= lipschitz * abs(p - q),
         ),
         "spending the budget is optimal": for_all(
-            {"p": unit, "x": SQUARE, "best": unit},
+            {"p": UNIT, "x": SQUARE, "best": UNIT},
             lambda p, x, best: implies(
                 feasible(performance(p), x) & (best >= HALF), x[0] <= performance(best)[0]
             ),
         ),
         "a mixture bounds the dual below": for_all(
-            {"share": unit, "x": SQUARE, "prices": array(2, PRICE), "mu": array(1, PRICE)},
+            {
+                "share": UNIT,
+                "x": SQUARE,
+                "prices": array(2, NON_NEGATIVE),
+                "mu": array(1, NON_NEGATIVE),
+            },
             lambda share, x, prices, mu: implies(
                 feasible(on_and_off(share), x),
                 maximum(rigid_lagrangian(exact(p), x, prices, mu) for p in (0, 1)) >= x[0],
@@ -292,8 +294,8 @@ def on_and_off(share: Term) -> Array:
 )
 def upper_bound_any_policy_set() -> Stated:
     r"""$D^*_\phi \le P^*$, and (1) has no duality gap, whatever the convex policy set."""
-    stated: Stated = for_all(
-        {"best": (0, 1), "share": (0, 1), "x": SQUARE},
+    return for_all(
+        {"best": UNIT, "share": UNIT, "x": SQUARE},
         lambda best, share, x: implies(
             (best >= HALF)
             & feasible(performance(best), performance(best))
@@ -302,7 +304,6 @@ def upper_bound_any_policy_set() -> Stated:
         ),
         scope="one instance, with m = 1",
     )
-    return stated
 
 
 @claim(

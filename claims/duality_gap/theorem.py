@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
+from powerproof.claims._ranges import NON_NEGATIVE, REAL
 from powerproof.claims.duality_gap import exhibits, measured
 from powerproof.claims.duality_gap.instances import Instance, arbitrary_instances, fading_instances
 from powerproof.numerics.duality.cells import universality
@@ -17,8 +18,6 @@ from powerproof.numerics.duality.enclosure import Enclosure
 from powerproof.numerics.duality.formulas import lagrangian
 from powerproof.numerics.duality.simplex import dot
 from powerproof.verify import Run, Stated, Term, claim, for_all, holds_on, implies, maximum
-
-REAL, NON_NEGATIVE = (None, None), (0, None)
 
 INSTANCES = {"arbitrary f": arbitrary_instances(), "Rayleigh channels": fading_instances()}
 CELLS = (

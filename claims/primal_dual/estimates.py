@@ -7,6 +7,7 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from powerproof.claims._ranges import UNIT
 from powerproof.claims.primal_dual.updates import gradient_steps, x_update_corrected
 from powerproof.numerics.duality import builtin, formulas
 from powerproof.numerics.duality.problem import Problem
@@ -66,7 +67,7 @@ def score_is_the_log_derivative(*, truncated: bool = True) -> Stated:
             )
         }
 
-    return for_all({"p": (0, 1), "mean": (0, 1), "spread": (0, 1)}, matches)
+    return for_all({"p": UNIT, "mean": UNIT, "spread": UNIT}, matches)
 
 
 def black_box(users: int, transposed: bool) -> Problem:

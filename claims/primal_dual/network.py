@@ -3,6 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
+from powerproof.claims._ranges import NON_NEGATIVE, REAL
 from powerproof.verify import (
     Stated,
     Term,
@@ -15,8 +16,6 @@ from powerproof.verify import (
     minimum,
     named,
 )
-
-REAL, NON_NEGATIVE = (None, None), (0, None)
 
 
 def least_miss(low: Term, high: Term) -> Any:

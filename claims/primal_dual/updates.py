@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from powerproof.claims._ranges import NON_NEGATIVE, REAL
 from powerproof.claims.duality_gap.capacity import USERS, spend, water_filling
 from powerproof.numerics.duality import formulas
 from powerproof.numerics.formulas import Array
@@ -25,7 +26,6 @@ from powerproof.verify import (
     named,
 )
 
-REAL, NON_NEGATIVE = (None, None), (0, None)
 NO_MU, NO_JACOBIAN = np.zeros(0, dtype=object), np.zeros((0, 1), dtype=object)
 
 GENERIC = {
