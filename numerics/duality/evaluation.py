@@ -89,7 +89,7 @@ def evaluate(problem: Problem, means: Floats, samples: int) -> Evaluation:
     # Write g(x) >= 0 as jacobian . x >= level. Its size is that of the larger side.
     jacobian = problem.slopes(x, scale)[0][1:]
     reach = np.maximum(np.abs(jacobian) @ np.abs(x), np.abs(jacobian @ x - problem.g(x)))
-    reach = np.where(reach > 0, reach, 1.0)
+    reach = _as_divisor(reach)
 
     def summary(performance: Floats) -> Floats:
         best = attained(problem, performance, scale)
@@ -120,13 +120,13 @@ def attained(problem: Problem, performance: Floats, scale: Floats) -> Floats:
     slack = problem.g(top)
     if np.all(slack >= 0):
         return top
-    jacobian = problem.slopes(top, scale)[0][1:]
+    first, _ = problem.slopes(top, scale)
+    jacobian = first[1:]
     # Some constraint, such as a cap on a rate, may ask for less than the policy delivers.
     if np.all(jacobian >= 0):
         return top
-    reach = np.abs(jacobian) @ scale
-    reach = np.where(reach > 0, reach, 1.0)
-    worth = np.abs(problem.slopes(top, scale)[0][0]) @ scale or 1.0
+    reach = _as_divisor(np.abs(jacobian) @ scale)
+    worth = np.abs(first[0]) @ scale or 1.0
 
     def point(z: Floats) -> Floats:
         return np.clip(z[:-1] * scale, low, top)
@@ -234,8 +234,7 @@ def _widest_margin(
     """
     low, high = problem.box
     count, size = reachable.shape
-    reach = np.abs(jacobian) @ scale
-    reach = np.where(reach > 0, reach, 1.0)
+    reach = _as_divisor(np.abs(jacobian) @ scale)
     rows = np.block(
         [
             [-(reachable / scale).T, np.eye(size)],
@@ -260,5 +259,8 @@ def _rise(slope: Floats, x: Floats, low: Floats, high: Floats) -> float:
 
 
 def _scale(problem: Problem, performance: Floats) -> Floats:
-    size = np.maximum(np.abs(performance), np.abs(performance.clip(*problem.box)))
-    return np.where(size > 0, size, 1.0)
+    return _as_divisor(np.maximum(np.abs(performance), np.abs(performance.clip(*problem.box))))
+
+
+def _as_divisor(sizes: Floats) -> Floats:
+    return np.where(sizes > 0, sizes, 1.0)
