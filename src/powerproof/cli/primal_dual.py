@@ -1,9 +1,8 @@
 """`powerproof train primal-dual`: Eisen's learner on the built-in problems."""
 
 import json
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -14,23 +13,14 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-
-class ProblemName(StrEnum):
-    capacity = "capacity"
-    interference = "interference"
-    fairness = "fairness"
-
-
-class EstimatorName(StrEnum):
-    policy_gradient = "policy-gradient"
-    finite_differences = "finite-differences"
-    autograd = "autograd"
+ProblemName = Literal["capacity", "interference", "fairness"]
+EstimatorName = Literal["policy-gradient", "finite-differences", "autograd"]
 
 
 @app.command("primal-dual")
 def primal_dual(
     out: Annotated[Path, typer.Option(help="Folder for the run. A run found there is resumed.")],
-    problem: Annotated[ProblemName, typer.Option(help="What to solve.")] = ProblemName.capacity,
+    problem: Annotated[ProblemName, typer.Option(help="What to solve.")] = "capacity",
     users: Annotated[
         int | None, typer.Option(help="Default: 20 for capacity, otherwise 3.")
     ] = None,
@@ -43,7 +33,7 @@ def primal_dual(
     ] = None,
     estimator: Annotated[
         EstimatorName, typer.Option(help="How the gradient of f is found.")
-    ] = EstimatorName.policy_gradient,
+    ] = "policy-gradient",
     steps: Annotated[int, typer.Option(help="Steps in all, resumed ones included.")] = 6000,
     batch: Annotated[int, typer.Option(help="Channels in each step.")] = 32,
     learning_rate: Annotated[float, typer.Option(help="Adam's first step size.")] = 0.01,
@@ -61,15 +51,15 @@ def primal_dual(
     """
     from powerproof.numerics import duality
 
-    if min_rate is not None and problem != ProblemName.fairness:
+    if min_rate is not None and problem != "fairness":
         raise InputError("--min-rate applies only to --problem fairness")
     if users is None:
-        users = 20 if problem == ProblemName.capacity else 3
+        users = 20 if problem == "capacity" else 3
     budget = float(users) if budget is None else budget
     rates = {} if min_rate is None else {"min_rate": min_rate}
-    stated = getattr(duality, problem.value)(users, budget, p_max=p_max, **rates)
+    stated = getattr(duality, problem)(users, budget, p_max=p_max, **rates)
     settings = duality.Settings(
-        estimator=estimator.value,
+        estimator=estimator,
         batch=batch,
         learning_rate=learning_rate,
         dual_rate=dual_rate,
@@ -80,12 +70,12 @@ def primal_dual(
         stated, settings, steps=steps, samples=samples, log_every=log_every, device=device, out=out
     )
     optimum = None
-    if problem == ProblemName.capacity:
+    if problem == "capacity":
         exact = stated.p_max > 0 and duality.water_filling(users, budget, p_max=p_max).value
         optimum = float(exact)
 
     if as_json:
-        record: dict[str, Any] = {**result.as_json(), "problem": problem.value, "optimum": optimum}
+        record: dict[str, Any] = {**result.as_json(), "problem": problem, "optimum": optimum}
         typer.echo(json.dumps(record))
     else:
         typer.echo("\n".join(_summary(result, optimum, budget, out)))
