@@ -1,12 +1,10 @@
 import json
-import sys
 
 import numpy as np
 import pytest
 import scipy.io
 from numpy.testing import assert_allclose, assert_array_equal
 
-from powerproof.cli import main
 from powerproof.numerics import rayleigh, sum_rate, wmmse
 from powerproof.numerics.files import read_channels
 
@@ -15,17 +13,14 @@ MAT_OPTIONS = "--key X --as amplitude --layout tx-rx --noise 1"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, invoke):
     """Run a command line in a folder that holds h.npz, and return what it printed."""
     monkeypatch.chdir(tmp_path)
 
     def command(line, status=0):
-        monkeypatch.setattr(sys, "argv", ["powerproof", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        printed = capsys.readouterr()
-        assert stop.value.code == status, printed.err
-        return printed.err if status == 2 else printed.out
+        code, output, errors = invoke(*line.split())
+        assert code == status, errors
+        return errors if status == 2 else output
 
     command("channels rayleigh --users 3 --samples 20 --seed 4 -o h.npz")
     return command

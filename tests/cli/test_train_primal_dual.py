@@ -1,25 +1,16 @@
 import inspect
 import json
-import sys
 from dataclasses import asdict
 
 import pytest
 
-from powerproof.cli import main
 from powerproof.cli.primal_dual import primal_dual
 from powerproof.numerics.duality import Policy, Settings, train
 
 
 @pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    def command(options):
-        arguments = ["train", "primal-dual", "--out", str(tmp_path), *options.split()]
-        monkeypatch.setattr(sys, "argv", ["powerproof", *arguments])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return command
+def run(invoke, tmp_path):
+    return lambda options: invoke("train", "primal-dual", "--out", str(tmp_path), *options.split())
 
 
 def test_capacity_is_trained_and_held_against_water_filling(run, tmp_path):
