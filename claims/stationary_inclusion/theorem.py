@@ -160,7 +160,7 @@ def inclusion_on_networks(
         )
         slope = formulas.rate_gradient(x.gains, labels)
         lower, upper = (labels == 0) * np.maximum(-slope, 0), (labels == 1) * np.maximum(slope, 0)
-        inexact = min(np.linalg.norm(slope + lower - upper), 1e-6) + 1e-12
+        inexact = min(float(np.linalg.norm(slope + lower - upper)), 1e-6) + 1e-12
 
         network = Network(x.activation)
         fit = Supervised(network, x.amplitudes, labels)
