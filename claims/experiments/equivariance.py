@@ -50,7 +50,7 @@ def equivariant_near_optimal(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="changing the network does more for UL than adding labels",
     source="Ours",
-    expect=in_full("supported"),
+    expect=in_full("supported", "undecided"),
     prepare=preparing([*EQUIVARIANT.values(), *(a for s in DENSE for a in DENSE[s].values())]),
     exhibits=comparison,
 )

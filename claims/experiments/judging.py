@@ -79,7 +79,11 @@ def beats(run: Run, better: Arm, worse: Arm, by: float = RESOLUTION) -> Statemen
 
 
 def in_full(*verdicts: str) -> Callable[[Run], Sequence[str]]:
-    """What the full run is expected to find. Shorter or longer training may find otherwise."""
+    """What the full run is expected to find. Shorter or longer training may find otherwise.
+
+    Name "undecided" too where an interval ends near its margin: another processor rounds
+    differently, and so trains other networks from the same seeds.
+    """
 
     def expected(run: Run) -> Sequence[str]:
         if not run.full:

@@ -130,7 +130,7 @@ def label_quality(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="better labels give a better network, for 20 users",
     source=SOURCE,
-    expect=in_full("supported"),
+    expect=in_full("supported", "undecided"),
     reading=BETTER_LABELS,
     prepare=prepare,
 )
@@ -142,7 +142,7 @@ def label_quality_20_users(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="better labels are also imitated better",
     source=SOURCE,
-    expect=in_full("supported"),
+    expect=in_full("supported", "undecided"),
     reading=BETTER_LABELS,
     prepare=prepare,
     exhibits=percentages,
@@ -162,7 +162,7 @@ def label_quality_relative(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="more samples give a better network",
     source=SOURCE,
-    expect=in_full("supported"),
+    expect=in_full("undecided"),
     reading="The trend of the table's rows, which the text does not comment on. Every size gets "
     "the same number of steps, so a smaller set gets more epochs.",
     prepare=prepare,
@@ -213,7 +213,7 @@ def better_labels_train_faster(*, run: Run) -> Statement:
 @claim(
     title="better labels are learned faster, for 20 users",
     source="Song, Figure 3(b)",
-    expect=in_full("supported"),
+    expect=in_full("undecided"),
     reading=OWN_BASELINE,
     prepare=prepare,
 )

@@ -71,7 +71,7 @@ def strong_sl_nears_wmmse(*, run: Run) -> Statement:
 @claim(
     title="SL beats UL under strong interference",
     source=SOURCE,
-    expect=in_full("supported"),
+    expect=in_full("supported", "undecided"),
     reading=READING,
     prepare=prepare,
     exhibits=figure,

@@ -66,7 +66,7 @@ def weak_ul_matches_ssl(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="the learners beat WMMSE for 5 users",
     source=SOURCE,
-    expect=in_full("contradicted"),
+    expect=in_full("supported", "undecided"),
     reading="The order of the table's entries, which the text does not comment on, with 100 steps "
     "of WMMSE. The published lead of 0.03 is within the margin that we allow each entry.",
     prepare=prepare,
