@@ -54,7 +54,7 @@ MENDS = {
     ),
     "root_powers": (
         "as their square roots",
-        "The file may hold p and not sqrt(p) (--powers-as power).",
+        "The file may hold p itself (--powers-as power).",
     ),
 }
 

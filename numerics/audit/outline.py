@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from powerproof.numerics.audit.phrases import bits, cell, percent, percent_range
+from powerproof.numerics.audit.readings import FEWEST_FADING_VALUES
 from powerproof.numerics.audit.results import Audit, PolicyAudit, Score
 from powerproof.numerics.audit.yardsticks import BASELINE_TITLES
 from powerproof.numerics.statistics import Range
@@ -62,6 +63,11 @@ def overview(audit: Audit) -> Section:
         sentences.append(
             f"WMMSE had not converged after {audit.wmmse_step_limit:,} steps on "
             f"{counted(unconverged, 'sample')}."
+        )
+    if audit.samples * audit.users**2 < FEWEST_FADING_VALUES:
+        sentences.append(
+            f"With under {FEWEST_FADING_VALUES:,} gains, amplitudes declared as gains can go "
+            "unnoticed: compare the mean rate with the one that your own code computes."
         )
     return Section("Against the optimum and the baselines", sentences, [ranking(audit)])
 

@@ -17,7 +17,12 @@ from powerproof.numerics.audit.labels import examine_labels
 from powerproof.numerics.audit.policies import Policy, named_powers
 from powerproof.numerics.audit.problems import rate_of, residuals
 from powerproof.numerics.audit.results import Audit, MeanOptimum, PolicyAudit, Score
-from powerproof.numerics.audit.scales import median_snr_db, snr_warning, suspect_ceiling
+from powerproof.numerics.audit.scales import (
+    median_snr_db,
+    snr_warning,
+    suspect_ceiling,
+    suspect_limit,
+)
 from powerproof.numerics.audit.scores import compare, measure_gap, share_of_optimum
 from powerproof.numerics.audit.stationarity import classify, climb, diagnose
 from powerproof.numerics.audit.yardsticks import (
@@ -134,7 +139,7 @@ def _examine(batch: Instances, name: str, given: Floats, conventions: Convention
     suspicion = suspect_ceiling(batch, given)
     if feasibility.infeasible_samples:
         return Candidate(name, given, feasibility, clipped, clipped, suspicion)
-    suspicion = suspicion or conventions.suspect(inside)
+    suspicion = suspicion or conventions.suspect(inside) or suspect_limit(batch, inside)
     return Candidate(name, given, feasibility, clipped, climb(batch, clipped), suspicion)
 
 

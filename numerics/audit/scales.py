@@ -8,6 +8,7 @@ from powerproof.numerics.instances import Floats, Instances
 
 PLAUSIBLE_SNR_DB = (-20.0, 100.0)
 AT_CEILING = 0.02
+FEWEST_FOR_A_CEILING = 20
 
 
 def median_snr_db(batch: Instances) -> float | None:
@@ -43,7 +44,7 @@ def suspect_ceiling(batch: Instances, powers: Floats) -> Suspicion | None:
         (
             "root_powers",
             p_max**2,
-            "the square of the limit. The file may hold p and not sqrt(p) (--powers-as power)",
+            "the square of the limit. The file may hold p itself (--powers-as power)",
         ),
         ("milliwatts", 1000 * p_max, "1000 times the limit. They may be in mW and --p-max in W"),
         ("watts", p_max / 1000, "1/1000 of the limit. They may be in W and --p-max in mW"),
@@ -55,4 +56,22 @@ def suspect_ceiling(batch: Instances, powers: Floats) -> Suspicion | None:
                 f"The powers peak not at the limit but at {explanation}, or --p-max may be wrong."
             )
             return Suspicion(kind, text) if kind else None
+    return None
+
+
+def suspect_limit(batch: Instances, powers: Floats) -> Suspicion | None:
+    """Powers that vary, yet keep to one ceiling well under the limit, were made for another."""
+    shares = divide(powers, batch.p_max)
+    peaks, ceiling = shares.max(-1), shares.max()
+    if (
+        batch.samples >= FEWEST_FOR_A_CEILING
+        and ceiling < 0.9
+        and shares.std(0).max() > 0.1 * ceiling
+        and np.median(peaks) >= (1 - AT_CEILING) * ceiling
+    ):
+        return Suspicion(
+            "lower_limit",
+            f"The powers peak at {powers.max():.4g} and never go above {ceiling:.3g} of the limit, "
+            "although any optimum has a user at full power. Check --p-max.",
+        )
     return None

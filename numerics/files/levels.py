@@ -37,6 +37,11 @@ def read_level(option: str, level: Level, size: tuple[int, int]) -> Floats:
 
 
 def parse_levels(option: str, text: str) -> list[float]:
+    if re.fullmatch(r"\s*[-−+]?\d+,\d+\s*[A-Za-z]+\s*", text):
+        raise InputError(
+            f"{option} {text} is ambiguous: write {text.replace(',', '.')} for one value, "
+            "or give each user's value its unit"
+        )
     return [_parse_one(option, part) for part in text.replace("−", "-").split(",")]
 
 

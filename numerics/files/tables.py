@@ -20,7 +20,7 @@ LINES_EXAMINED = 100
 """The separator, the width and the header are taken from this many lines at the top."""
 
 SEPARATORS = (";", "\t", ",", "|", " ")
-INDEX_HEADINGS = {"", "#", "id", "idx", "index", "n", "no", "row", "sample", "unnamed: 0"}
+INDEX_HEADINGS = {"", "#", "id", "idx", "index", "n", "no", "nr", "row", "sample", "unnamed: 0"}
 GROUPED = re.compile(r"[-+]?\d[\d.,'\s]*")
 """Digits with thousands separators: not read, but not a heading either."""
 MISSING = {"na", "n/a", "#n/a", "null", "none"}

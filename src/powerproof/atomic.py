@@ -5,10 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
+from powerproof.errors import InputError
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, so it cannot be written as a file")
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid4().hex}{path.suffix}")
     try:

@@ -34,6 +34,18 @@ def matlab(run):
     return labels
 
 
+def test_solve_says_how_it_read_the_file_and_rounds_its_bound_up(run, invoke):
+    _, output, errors = invoke("solve", "h.npz", "--noise", "1e9", "--tol", "1e-12")
+    assert "noise 1e+09" in errors
+    assert "implausibly low" in errors
+    assert "above 0.000001" in output
+
+
+def test_a_decimal_comma_before_a_unit_is_not_read_as_two_users(run):
+    run("channels rayleigh --users 2 --samples 3 -o two.npz")
+    assert "write -44.5dBm" in run("solve two.npz --noise -44,5dBm", status=2)
+
+
 def test_channels_describe_themselves(run):
     assert_array_equal(read_channels("h.npz").gains, GAINS)
     run("channels rayleigh-strong --users 3 --samples 20 --seed 4 -o s.npz --noise -30dBm")

@@ -4,12 +4,15 @@ Each defaults to None, and goes to the keyword of `read_channels` or `read_power
 """
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from powerproof.errors import InputError
 from powerproof.numerics.files.conventions import Layout, PowerQuantity, Quantity, SampleAxis
+
+if TYPE_CHECKING:
+    from powerproof.numerics.files import ChannelFile
 
 FORMATS = ".npz, .npy, .mat, .h5, .pt or CSV"
 LEVELS = "One value, one for each user with commas between, or a file."
@@ -71,6 +74,15 @@ PowersKeyOption = Annotated[
 PowersSampleAxisOption = Annotated[
     SampleAxis | None, typer.Option("--powers-sample-axis", help=POWERS_AXIS_HELP)
 ]
+
+
+def say_how_read(channels: "ChannelFile") -> None:
+    """On standard error, so that a wrong declaration shows beside the result."""
+    from powerproof.numerics.audit.scales import median_snr_db, snr_warning
+
+    typer.echo(channels.description, err=True)
+    if warning := snr_warning(median_snr_db(channels)):
+        typer.echo(f"Warning: {warning}", err=True)
 
 
 def require_distinct(output: Path, *inputs: Path) -> None:

@@ -93,6 +93,7 @@ def solve(
     summary = _summary(method, channels, found, time.monotonic() - start)
     if out:
         native.write_powers(out, method=method, **vars(found))
+    options.say_how_read(channels)
     print(json.dumps(summary, indent=2) if as_json else _in_words(summary, out))
 
 
@@ -140,6 +141,10 @@ def _summary(
     return summary
 
 
+def _rounded_up(bound: float) -> str:
+    return f"{math.ceil(bound * 1e6) / 1e6:.6f}"
+
+
 def _in_words(summary: dict[str, Any], out: Path | None) -> str:
     samples = summary["samples"]
     lines = [
@@ -148,7 +153,7 @@ def _in_words(summary: dict[str, Any], out: Path | None) -> str:
     ]
     unfinished = samples - summary.get("converged", samples)
     if "mean_upper" in summary:
-        lines.append(f"No powers reach a mean above {summary['mean_upper']:.6f}.")
+        lines.append(f"No powers reach a mean above {_rounded_up(summary['mean_upper'])}.")
         if unfinished:
             lines.append(
                 f"The search stopped early on {unfinished} of them. Their bounds hold, but are up "

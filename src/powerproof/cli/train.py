@@ -145,6 +145,7 @@ def learn(
         "label_rate": trained.label_rate,
         "policy": str(out / POLICY),
     }
+    options.say_how_read(channels)
     print(json.dumps(summary, indent=2) if as_json else _in_words(summary))
 
 
@@ -191,6 +192,7 @@ def apply(
     powers = policy.powers(channels.gains, channels.noise, channels.p_max, channels.weights)
     rate = sum_rate(channels.gains, powers, channels.noise, channels.weights)
     native.write_powers(out, powers, method="learned policy", rate=rate)
+    options.say_how_read(channels)
     if as_json:
         size = {"samples": channels.samples, "users": channels.users}
         print(json.dumps({"format": FORMAT, **size, "mean_rate": float(rate.mean())}, indent=2))

@@ -80,6 +80,13 @@ def test_the_largest_power_reveals_its_units(p_max):
         assert suspect_ceiling(batch, read).kind == kind
 
 
+def test_a_forgotten_power_limit_is_named():
+    powers = wmmse(GAINS, NOISE, p_max=0.2).powers
+    assert audit(GAINS, powers, NOISE, p_max=0.2).warnings == []
+    assert audit(GAINS, powers, NOISE).policies[0].suspected == "lower_limit"
+    assert audit(GAINS, np.full(powers.shape, 0.2), NOISE).policies[0].suspected is None
+
+
 def test_the_warning_says_what_to_check():
     (warning,) = audit(GAINS.swapaxes(1, 2), POWERS, NOISE).warnings
     assert "transposed" in warning
