@@ -9,6 +9,7 @@ from powerproof.claims.experiments.judging import SMALL
 from powerproof.claims.experiments.protocol import GRID, MARGIN, Arm, Plan, named
 from powerproof.claims.experiments.study import outcome
 from powerproof.numerics.instances import Floats
+from powerproof.numerics.statistics import student_margin
 from powerproof.verify import Plot, Series, Table
 
 BASELINES = {"wmmse": "WMMSE", "strongest_link": "strongest link", "optimum": "optimum"}
@@ -17,10 +18,7 @@ RATE = "sum rate (bit/s/Hz)"
 
 def interval(values: Floats) -> tuple[Floats, Floats]:
     """The mean along the first axis, and the half-width of its 95% t interval."""
-    from scipy.special import stdtrit
-
-    count = len(values)
-    return values.mean(0), stdtrit(count - 1, 0.975) * values.std(0, ddof=1) / np.sqrt(count)
+    return values.mean(0), student_margin(values)
 
 
 def shown(values: Floats) -> str:

@@ -11,6 +11,7 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from powerproof.verify import (
+    array,
     at_most,
     check,
     claim,
@@ -78,6 +79,17 @@ def test_sympy_proves_what_the_kernel_s_algebra_cannot_and_is_labelled():
     record = checked(lambda x: log(sqrt(x + 1)) * erf(x) == erf(x) * log(x + 1) / 2).record
     assert (record["verdict"], record["trust"]) == ("proved", "solver-trusted")
     assert not rewriting.simplifies_to_zero(sqrt(x**2) - x, declare(REAL)[0].box)
+
+
+def test_sympy_is_not_shown_a_term_on_which_it_would_exhaust_memory():
+    domain, many = declare({"p": array(40, (0, 1))})
+    assert rewriting.factorisations(many["p"].sum() / (1 + many["p"][0]), domain.box) == []
+
+
+def test_z3_is_not_shown_a_product_on_which_it_would_exhaust_memory():
+    domain, many = declare({"g": array((12, 8), (0, 1))})
+    answer = smt.ask(log(1 + many["g"].sum(1)).sum() >= 0, domain.box, 100_000)
+    assert answer == smt.Answer()
 
 
 def test_not_equal_is_a_formula_and_not_python_s_true():

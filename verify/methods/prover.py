@@ -16,7 +16,8 @@ Proof = list[Step]
 
 LEAF_WORK = 4_000
 """Operations for the short subdivision that is tried on every goal."""
-QUERY_WORK = 2_000
+QUERY_WORK = 1_500
+TRANSLATION_WORK = 20
 RLIMIT_PER_WORK = 5
 MAX_ARGUED_SIZE = 1_500
 MAX_ARGUED_VARIABLES = 8
@@ -65,7 +66,8 @@ class Prover:
             return proof
 
         answer = smt.ask(goal.formula, goal.box, self.rlimit)
-        self.budget -= QUERY_WORK + answer.spent // RLIMIT_PER_WORK
+        translating = TRANSLATION_WORK * len(ordered(goal.formula))
+        self.budget -= QUERY_WORK + translating + answer.spent // RLIMIT_PER_WORK
         if answer.proved:
             return [["z3"]]
         if goal.conclusion.op == "eq":
@@ -80,7 +82,7 @@ class Prover:
     ) -> Proof | None:
         if self.budget <= 0:
             return None
-        self.budget -= len(ordered(goal.formula)) * (3 if screen else 1) + 100 * screen
+        self.budget -= len(ordered(goal.formula)) * (10 if screen else 1) + 100 * screen
         try:
             subgoals = premises(goal, step)
         except Rejected:

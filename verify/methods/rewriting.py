@@ -12,6 +12,7 @@ from powerproof.verify.sympy_bridge import from_sympy, to_sympy
 from powerproof.verify.terms import Term, fold, ordered, variable
 
 MAX_TREE = 250
+MAX_VARIABLES = 10
 MAX_DEGREE = 24
 """sympy has no work budget, so it only sees terms this small, and none with kinks."""
 
@@ -81,7 +82,9 @@ def _suggest(
         return int(max([1, *degrees]) * (node.value if node.op == "pow" else 1))
 
     kinked = any(node.op in ("abs", "max", "min") for node in ordered(term))
-    if kinked or fold(term, tree)[term] > MAX_TREE or fold(term, degree)[term] > MAX_DEGREE:
+    if kinked or len(term.free) > MAX_VARIABLES:
+        return []
+    if fold(term, tree)[term] > MAX_TREE or fold(term, degree)[term] > MAX_DEGREE:
         return []
     symbols = {
         name: sympy.Symbol(name, real=True, nonnegative=box[name].low >= 0 or None)

@@ -33,11 +33,15 @@ from powerproof.verify.terms import (
 )
 
 MAX_SIZE = 5_000
+MAX_VARIABLES = 100
 MAX_DEGREE = 64
+MAX_MONOMIALS = 10**9
+"""z3 multiplies polynomials out without counting that as work."""
 MAX_BOUND_BITS = 300
 MAX_KINKS = 6
 RUNAWAY_MILLISECONDS = 30_000
 _COMPARED_PAIRS = 6
+_ABSTRACTED = ("pi", "log", "exp", "sqrt", "erf", "expint")
 
 _Linear: TypeAlias = dict[tuple[Term, Term], fmpq]
 """A sum of coefficient * term / divisor, keyed by (term, divisor). A divisor is a number."""
@@ -57,6 +61,10 @@ class _Fraction(NamedTuple):
     """Positive wherever the term is defined."""
 
 
+class _TooLarge(Exception):
+    pass
+
+
 def ask(formula: Formula, box: Box, rlimit: int) -> Answer:
     return _ask(formula, tuple((name, box[name]) for name in sorted(formula.free)), rlimit)
 
@@ -64,10 +72,14 @@ def ask(formula: Formula, box: Box, rlimit: int) -> Answer:
 @lru_cache(maxsize=256)
 def _ask(formula: Formula, ranges: tuple[tuple[str, Interval], ...], rlimit: int) -> Answer:
     nodes = ordered(formula)
-    if len(nodes) > MAX_SIZE or any(n.op == "pow" and n.value > MAX_DEGREE for n in nodes):
+    degree = max((node.value for node in nodes if node.op == "pow"), default=1)
+    if len(nodes) > MAX_SIZE or len(ranges) > MAX_VARIABLES or degree > MAX_DEGREE:
         return Answer()
     translation = _Translation(dict(ranges))
-    failure = z3.Not(translation.holds(formula))
+    try:
+        failure = z3.Not(translation.holds(formula))
+    except _TooLarge:
+        return Answer()
     context = translation.context
     # Named procedures, because z3's default portfolio divides its effort by the clock.
     for solver in (z3.Tactic("qfnra-nlsat", context).solver(), z3.SimpleSolver(context)):
@@ -163,7 +175,10 @@ class _Translation:
             )
             smaller, larger = kink.args[::-1] if kink.op == "max" else kink.args
             return z3.If(self.sign("le", _linear(larger - smaller)), a, b)
-        top = self.value(_with_sign_of(gap)).top
+        term = _with_sign_of(gap)
+        if _monomials(term) > MAX_MONOMIALS:
+            raise _TooLarge
+        top = self.value(term).top
         return {"lt": top > 0, "le": top >= 0, "eq": top == 0, "ne": top != 0}[op]
 
     def value(self, term: Term) -> _Fraction:
@@ -181,7 +196,7 @@ class _Translation:
             return _Fraction(self.number(node.value), self.one)
         if node.op == "var":
             return _Fraction(self.variables[node.value], self.one)
-        if node.op in ("pi", "log", "exp", "sqrt", "erf", "expint"):
+        if node.op in _ABSTRACTED:
             return _Fraction(self.abstract(node), self.one)
         a, b = args[0], args[-1]
         match node.op:
@@ -243,6 +258,33 @@ class _Translation:
             self.facts.append(z3.Implies(both, z3.And((u < v) == (y < z), (u > v) == (y > z))))
         others.append(node)
         return y
+
+
+def _monomials(term: Term) -> int:
+    """An upper estimate for the term over one denominator, multiplied out."""
+    atoms = [node for node in ordered(term) if node.op in ("var", *_ABSTRACTED)]
+
+    def visit(node: Term, args: list[tuple[int, int, int]]) -> tuple[int, int, int]:
+        """The monomials above and below the line, and the degree."""
+        if not args or node.op in _ABSTRACTED:
+            return 1, 1, int(node.op != "const")
+        (a, b, degree), (c, d, other) = args[0], args[-1]
+        match node.op:
+            case "neg" | "abs":
+                return args[0]
+            case "pow":
+                sizes = a**node.value, b**node.value, degree * node.value
+            case "mul":
+                sizes = a * c, b * d, degree + other
+            case "div":
+                sizes = a * d, b * c, degree + other
+            case _:
+                sizes = a * d + b * c, b * d, degree + other if b * d > 1 else max(degree, other)
+        top, bottom, degree = (min(size, MAX_MONOMIALS + 1) for size in sizes)
+        return top, bottom, degree
+
+    top, _, degree = fold(term, visit)[term]
+    return min(top, math.comb(degree + len(atoms), len(atoms)))
 
 
 def _coarse(interval: Interval) -> Interval:
