@@ -15,8 +15,8 @@ Statistic: TypeAlias = Callable[[Outcome], Floats]
 
 SMALL = "small version"
 BETTER_LABELS = (
-    "Our high-quality labels are better than the paper's (about 1.91 against 1.87 bit/s/Hz for 10 "
-    "users, 2.14 against 2.00 for 20), which favours the learners that use them."
+    "Our high-quality labels are better than the paper's (see `strong_labels`), which favours the "
+    "learners that use them."
 )
 
 
