@@ -82,7 +82,9 @@ def _ask(formula: Formula, ranges: tuple[tuple[str, Interval], ...], rlimit: int
         return Answer()
     context = translation.context
     # Named procedures, because z3's default portfolio divides its effort by the clock.
-    for solver in (z3.Tactic("qfnra-nlsat", context).solver(), z3.SimpleSolver(context)):
+    complete, linearising = z3.Tactic("qfnra-nlsat", context).solver(), z3.SimpleSolver(context)
+    linearising.set("arith.nl.grobner", False)  # It can run on past both limits.
+    for solver in (complete, linearising):
         solver.set(rlimit=rlimit, timeout=RUNAWAY_MILLISECONDS)
         solver.add(failure, *translation.facts)
         outcome = solver.check()
