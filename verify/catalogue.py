@@ -72,19 +72,18 @@ def resolve(target: str) -> list[Claim]:
     if section in _section_names():
         found = _section(section)
         return _named(found, f"{section}.{name}") if name else found
+    if name and Path(f"{section}.py").is_file():
+        raise InputError(f"name a claim of your own by its file: {section}.py::{name}")
     if section.isidentifier() and importlib.util.find_spec(section):
         with _importing(target, target):
             module = importlib.import_module(target)
         return _own_claims(module, target)
     ids = [claim.id for section in _section_names() for claim in _section(section)]
     same_name = [known for known in ids if known.endswith(f".{target}")]
-    hint = (
-        ""
-        if Path(f"{section}.py").is_file()
-        else did_you_mean(same_name[0] if same_name else target, [*ids, *_section_names()])
+    hint = did_you_mean(same_name[0] if same_name else target, [*ids, *_section_names()])
+    raise InputError(
+        f"no claim, section or file is called {target}.{hint or ' Try `powerproof list`.'}"
     )
-    advice = f" For your own claims, give the file: {section}.py::{name or 'name'}"
-    raise InputError(f"no claim, section or file is called {target}.{hint or advice}")
 
 
 def _section_names() -> list[str]:
