@@ -19,7 +19,12 @@ from powerproof.numerics import channels, formulas, solvers
 from powerproof.numerics.audit.conventions import ConventionCheck
 from powerproof.numerics.audit.feasibility import ROUNDING
 from powerproof.numerics.audit.problems import arguments, rate_of
-from powerproof.numerics.audit.scales import median_snr_db, snr_warning, suspect_ceiling
+from powerproof.numerics.audit.scales import (
+    median_snr_db,
+    snr_warning,
+    suspect_ceiling,
+    suspect_limit,
+)
 from powerproof.numerics.instances import Floats, Instances, instances
 from powerproof.numerics.learners.trials import one_thread
 
@@ -116,7 +121,7 @@ def declarations(
     def suspected(batch: Instances, check: ConventionCheck, powers: Floats) -> str | None:
         found = suspect_ceiling(batch, powers)
         if not found and (powers <= batch.p_max * (1 + ROUNDING)).all():
-            found = check.suspect(powers)
+            found = check.suspect(powers) or suspect_limit(batch, powers)
         return found.kind if found else None
 
     for mistake, gains in (
