@@ -40,7 +40,7 @@ def audit(
             help="Write audit.html, audit.json, samples.csv, table.tex.",
         ),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: options.JsonOption = False,
     latex: Annotated[bool, typer.Option("--latex", help="Print the table as LaTeX.")] = False,
     labels: Annotated[
         bool, typer.Option("--labels", help="Also examine the powers as training labels.")

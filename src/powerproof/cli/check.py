@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from powerproof.cli.file_options import JsonOption
 from powerproof.errors import InputError
 
 app = typer.Typer()
@@ -25,7 +26,6 @@ Targets = Annotated[
         show_default=False,
     ),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
 @app.command()
@@ -33,7 +33,7 @@ def check(
     targets: Targets = None,
     full: Annotated[bool, typer.Option("--full", help="Experiments at the papers' sizes.")] = False,
     out: Annotated[Path | None, typer.Option(help="Write the report to this folder.")] = None,
-    as_json: AsJson = False,
+    as_json: JsonOption = False,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seed for every draw.")] = 0,
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Processes [default: cores, to 4].")
@@ -87,7 +87,7 @@ def check(
 
 
 @app.command("list")
-def list_claims(targets: Targets = None, as_json: AsJson = False) -> None:
+def list_claims(targets: Targets = None, as_json: JsonOption = False) -> None:
     """List claims without checking them. A star marks a headline result."""
     from powerproof.verify import catalogue, records, terminal
 
@@ -124,7 +124,7 @@ def replay(
     claims: Annotated[
         list[str] | None, typer.Option(metavar="FILE.py", help="Your own claims' statements.")
     ] = None,
-    as_json: AsJson = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Re-check a saved report with the kernel alone."""
     from powerproof.verify import replay as replaying

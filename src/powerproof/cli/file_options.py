@@ -1,6 +1,7 @@
-"""The options that describe channel and power files, for every command that reads them.
+"""Options that commands share: `--json`, and those that describe channel and power files.
 
-Each defaults to None, and goes to the keyword of `read_channels` or `read_powers` that it names.
+Each of the latter defaults to None, and goes to the keyword of `read_channels` or `read_powers`
+that it names.
 """
 
 from pathlib import Path
@@ -61,6 +62,7 @@ SampleAxisOption = Annotated[
         help="Where the samples are, if the shape leaves it open; none is a single matrix.",
     ),
 ]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 POWERS_AS_HELP = "What the powers are: p (the default), p / p_max, sqrt(p), or p in dBm."
 POWERS_KEY_HELP = "The array of powers, if the file has several."

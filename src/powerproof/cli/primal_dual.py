@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from powerproof.cli.file_options import JsonOption
 from powerproof.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def primal_dual(
     seed: Annotated[int, typer.Option(help="Seed of every random draw.")] = 0,
     log_every: Annotated[int, typer.Option(help="Steps between rows of curve.csv.")] = 100,
     device: Annotated[str, typer.Option(help="cpu, cuda or cuda:N.")] = "cpu",
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Learn a policy under average constraints, without a model, by Eisen's (12)-(15).
 

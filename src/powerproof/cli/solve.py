@@ -67,7 +67,7 @@ def solve(
     weights: options.WeightsOption = None,
     key: options.KeyOption = None,
     sample_axis: options.SampleAxisOption = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Find the certified optimum, or a baseline's powers, for each channel in a file."""
     from powerproof.numerics.files import native, read_channels

@@ -28,7 +28,6 @@ RESUMING = (
 )
 
 DeviceOption = Annotated[str, typer.Option(help="cpu, cuda or cuda:N.")]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 
 
 def learn(
@@ -90,7 +89,7 @@ def learn(
     powers_as: options.PowerQuantityOption = "power",
     powers_key: options.PowersKeyOption = None,
     powers_sample_axis: options.PowersSampleAxisOption = None,
-    as_json: JsonOption = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     from powerproof.numerics import learners, solvers
     from powerproof.numerics.files import read_channels
@@ -170,7 +169,7 @@ def apply(
     weights: options.WeightsOption = None,
     key: options.KeyOption = None,
     sample_axis: options.SampleAxisOption = None,
-    as_json: JsonOption = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Write the powers that a trained policy gives a file of channels."""
     from powerproof.numerics import learners, sum_rate
