@@ -5,6 +5,7 @@ from collections import Counter
 from textwrap import indent
 from typing import Any
 
+from powerproof.verify.declaring import HOLDING
 from powerproof.verify.kernel.verdicts import Verdict
 from powerproof.verify.records import Record
 
@@ -19,7 +20,7 @@ def printable(text: str) -> str:
 def in_brief(record: Record) -> str:
     """What follows the verdict in a list of results: the id, and anything that needs attention."""
     lines = [record["id"] + _expectation(record)]
-    if record["verdict"] not in (Verdict.PROVED, Verdict.SUPPORTED):
+    if record["verdict"] not in HOLDING:
         lines.append(record["summary"])
     lines += [_fault(fault) for fault in record["faults"] if not fault["caught"]]
     if record["conditional_on"]:

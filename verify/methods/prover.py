@@ -54,9 +54,8 @@ class Prover:
         return None
 
     def _directly(self, goal: Goal) -> Proof | None:
-        comparison = goal.conclusion.op in ("eq", "le")
         proof = self._by(["ball"], goal, 0) or self._by(["exact"], goal, 0)
-        if not proof and comparison and not _is_zero_bound(goal):
+        if not proof and goal.conclusion.op in ("eq", "le"):
             proof = self._by(["factor", "1", "0"], goal, 0, "factor")
         if not proof and goal.conclusion.op != "eq":
             pieces = subdivide(goal, min(self.leaf_work, self.budget))
@@ -95,10 +94,6 @@ class Prover:
                 return None
             proof += part
         return proof
-
-
-def _is_zero_bound(goal: Goal) -> bool:
-    return all(side.op == "const" for side in goal.conclusion.args)
 
 
 def _arguments(goal: Goal, depth: int, last: str, *, with_solvers: bool) -> Iterator[Step]:

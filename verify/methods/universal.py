@@ -10,7 +10,6 @@ from powerproof.verify.kernel.truth import Point, truth_at
 from powerproof.verify.kernel.verdicts import (
     ENOUGH_POINTS,
     Evidence,
-    guarded,
     hypotheses_of,
     inside,
 )
@@ -64,7 +63,7 @@ class _Attempt:
         supplied = statement.candidates
         values = supplied() if callable(supplied) else supplied
         self.candidates = [statement.domain.point(value) for value in values]
-        self.outline = list(_outline(Goal(self.box, guarded(self.formula))))
+        self.outline = list(_outline(Goal(self.box, self.search.formula)))
         self.clauses = [entry for entry in self.outline if isinstance(entry, Goal)]
         self.proofs: dict[Goal, Proof] = {}
 
