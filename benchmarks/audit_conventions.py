@@ -16,17 +16,17 @@ import numpy as np
 import torch
 
 from powerproof.numerics import channels, formulas, solvers
-from powerproof.numerics.audit.conventions import ConventionCheck
-from powerproof.numerics.audit.feasibility import ROUNDING
-from powerproof.numerics.audit.problems import arguments, rate_of
-from powerproof.numerics.audit.scales import (
+from powerproof.numerics.audit.checks.conventions import ConventionCheck
+from powerproof.numerics.audit.checks.feasibility import ROUNDING
+from powerproof.numerics.audit.checks.scales import (
     median_snr_db,
     snr_warning,
     suspect_ceiling,
     suspect_limit,
 )
+from powerproof.numerics.audit.problems import arguments, rate_of
 from powerproof.numerics.instances import Floats, Instances, instances
-from powerproof.numerics.learners.trials import one_thread
+from powerproof.numerics.training.threads import one_thread
 
 Setting = Callable[[int, np.random.Generator], Instances]
 Policy = Callable[[Instances], Floats]

@@ -8,7 +8,7 @@ import argparse
 import time
 
 from powerproof.numerics import duality
-from powerproof.numerics.learners.trials import one_thread
+from powerproof.numerics.training.threads import one_thread
 
 
 def timed(problem: duality.Problem, **settings) -> tuple[duality.Result, float]:

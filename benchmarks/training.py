@@ -15,11 +15,11 @@ import torch
 from torch import nn
 
 from powerproof.numerics import formulas
-from powerproof.numerics.learners.dense import DenseNetwork, paper_widths
+from powerproof.numerics.learners.architectures import DenseNetwork, paper_widths
 from powerproof.numerics.learners.recipe import Recipe
 from powerproof.numerics.learners.scenarios import Draw, Scenario
-from powerproof.numerics.learners.trainer import Trainer
-from powerproof.numerics.learners.trials import one_thread
+from powerproof.numerics.learners.steps import Trainer
+from powerproof.numerics.training.threads import one_thread
 
 SAMPLES, BATCH, FEW_LABELS, ROUNDS = 20_000, 200, 400, 7
 

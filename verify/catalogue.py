@@ -14,9 +14,9 @@ from pathlib import Path
 from types import ModuleType
 
 from powerproof.errors import InputError, did_you_mean
-from powerproof.verify.certificates import explain
 from powerproof.verify.declaring import BUILT_IN, Claim, claims_in
-from powerproof.verify.literals import StatementError
+from powerproof.verify.kernel.literals import StatementError
+from powerproof.verify.run.certify import explain
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, overload
 
-from powerproof.verify.domains import Over, declare
 from powerproof.verify.exhibits import Exhibit
+from powerproof.verify.kernel.domains import Over, declare
+from powerproof.verify.kernel.literals import StatementError, reading
+from powerproof.verify.kernel.source import typed_decimals
+from powerproof.verify.kernel.statements import Statement, parts_of, require_closed
 from powerproof.verify.kernel.verdicts import Verdict
-from powerproof.verify.literals import StatementError, reading
-from powerproof.verify.source import typed_decimals
-from powerproof.verify.statements import Statement, parts_of, require_closed
 
 BUILT_IN = "powerproof.claims"
 HOLDING = (Verdict.PROVED, Verdict.SUPPORTED)

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from powerproof.verify.literals import StatementError
+from powerproof.verify.kernel.literals import StatementError
 
 Numbers: TypeAlias = Iterable[float]
 

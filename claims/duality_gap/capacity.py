@@ -11,8 +11,8 @@ import numpy as np
 
 from powerproof.claims._ranges import NON_NEGATIVE
 from powerproof.claims.duality_gap import exhibits
-from powerproof.numerics.duality import waterfilling
 from powerproof.numerics.duality.builtin import P_MAX
+from powerproof.numerics.duality.exact import waterfilling
 from powerproof.numerics.duality.formulas import capacity_performance
 from powerproof.verify import (
     Stated,

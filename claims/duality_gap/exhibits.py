@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import Literal
 
 from powerproof.claims.duality_gap import measured
-from powerproof.numerics.duality.enclosure import Enclosure
-from powerproof.numerics.duality.gaps import Gap, multiplier_norm
-from powerproof.numerics.duality.waterfilling import equal_power, water_filling
+from powerproof.numerics.duality.exact.enclosure import Enclosure
+from powerproof.numerics.duality.exact.gaps import Gap, multiplier_norm
+from powerproof.numerics.duality.exact.waterfilling import equal_power, water_filling
 from powerproof.verify import Exhibit, Plot, Run, Series, Table
 
 PROBLEMS = {

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 from hypothesis import strategies as st
 
-from powerproof.numerics.duality.cells import Affine, CellProblem, PolicyClass, Vector
+from powerproof.numerics.duality.exact.cells import Affine, CellProblem, PolicyClass, Vector
 from powerproof.numerics.duality.formulas import interference_performance
 from powerproof.numerics.strategies import rayleigh_channels
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 from functools import cache
 
 from powerproof.numerics.duality import levels
-from powerproof.numerics.duality.enclosure import Enclosure
-from powerproof.numerics.duality.gaps import Gap
+from powerproof.numerics.duality.exact.enclosure import Enclosure
+from powerproof.numerics.duality.exact.gaps import Gap
 
 CAPACITY, STAIRCASE, INTERFERENCE = "capacity", "staircase", "two-user interference"
 

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from powerproof.claims._ranges import NON_NEGATIVE, REAL
 from powerproof.claims.duality_gap import exhibits, measured
 from powerproof.claims.duality_gap.instances import Instance, arbitrary_instances, fading_instances
-from powerproof.numerics.duality.cells import universality
-from powerproof.numerics.duality.enclosure import Enclosure
+from powerproof.numerics.duality.exact.cells import universality
+from powerproof.numerics.duality.exact.enclosure import Enclosure
+from powerproof.numerics.duality.exact.simplex import dot
 from powerproof.numerics.duality.formulas import lagrangian
-from powerproof.numerics.duality.simplex import dot
 from powerproof.verify import Run, Stated, Term, claim, for_all, holds_on, implies, maximum
 
 INSTANCES = {"arbitrary f": arbitrary_instances(), "Rayleigh channels": fading_instances()}

@@ -107,7 +107,10 @@ def policy_gradient_matches(*, transposed: bool = False, run: Run) -> Stated:
     """
 
     def test(case: tuple[Floats, Floats, Floats, Floats]) -> list[Comparison]:
-        from powerproof.numerics.duality.estimators import joint_policy_gradient, policy_gradient
+        from powerproof.numerics.duality.learning.estimators import (
+            joint_policy_gradient,
+            policy_gradient,
+        )
 
         gains, prices, mean, spread = case
         truth = true_policy_gradient(gains, prices, mean, spread)
@@ -138,7 +141,7 @@ def finite_differences_match(*, transposed: bool = False, run: Run) -> Stated:
     """The finite-difference estimate agrees with autograd on interference channels."""
 
     def test(case: tuple[Floats, int]) -> Comparison:
-        from powerproof.numerics.duality.estimators import autograd, finite_differences
+        from powerproof.numerics.duality.learning.estimators import autograd, finite_differences
 
         gains, seed = case
         rng, users = np.random.default_rng(seed), gains.shape[-1]
@@ -169,7 +172,7 @@ def learner_follows_the_lagrangian(*, as_printed: bool = False, run: Run) -> Sta
     def test(case: tuple[Floats, Floats, Floats, Floats]) -> list[Comparison]:
         import torch
 
-        from powerproof.numerics.duality.learner import PrimalDual, Settings
+        from powerproof.numerics.duality.learning.learner import PrimalDual, Settings
 
         gains, rates, prices, mu = case
         problem = replace(builtin.fairness(2), sample=lambda rng, n: np.resize(gains, (n, 2, 2)))

@@ -10,7 +10,7 @@ from powerproof.numerics.duality.builtin import capacity
 from powerproof.verify import Exhibit, Plot, Run, Series, Table
 
 if TYPE_CHECKING:
-    from powerproof.numerics.duality.training import Result
+    from powerproof.numerics.duality.learning.training import Result
 
 CHANGES = [
     ("Biases", "none in (17)", "in every layer"),

@@ -5,11 +5,11 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from powerproof.numerics.duality.builtin import capacity
-from powerproof.numerics.duality.waterfilling import water_filling
+from powerproof.numerics.duality.exact.waterfilling import water_filling
 from powerproof.verify import Run
 
 if TYPE_CHECKING:
-    from powerproof.numerics.duality.training import Result
+    from powerproof.numerics.duality.learning.training import Result
 
 USERS = 20
 
@@ -47,8 +47,8 @@ def design(run: Run) -> Design:
 
 @cache
 def trained(plan: Design, budget: int, seed: int, *, literal: bool = False) -> "Result":
-    from powerproof.numerics.duality.learner import Settings
-    from powerproof.numerics.duality.training import train
+    from powerproof.numerics.duality.learning.learner import Settings
+    from powerproof.numerics.duality.learning.training import train
 
     if literal:
         settings = Settings.as_in_the_paper(seed)

@@ -12,12 +12,14 @@ from powerproof.numerics.audit.yardsticks import BASELINE_TITLES
 from powerproof.numerics.files.powers import finite_powers
 from powerproof.numerics.instances import Floats, Instances
 
-Policy: TypeAlias = ArrayLike | Callable[[Floats], Any]
+PowersOrRule: TypeAlias = ArrayLike | Callable[[Floats], Any]
 
 UNNAMED = "the policy"
 
 
-def named_powers(batch: Instances, policies: Policy | Mapping[str, Policy]) -> dict[str, Floats]:
+def named_powers(
+    batch: Instances, policies: PowersOrRule | Mapping[str, PowersOrRule]
+) -> dict[str, Floats]:
     named = policies if isinstance(policies, Mapping) else {UNNAMED: policies}
     if not named:
         raise InputError("there is no policy to audit")

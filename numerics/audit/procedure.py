@@ -3,30 +3,37 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from powerproof.errors import InputError
 from powerproof.numerics.audit import defaults
-from powerproof.numerics.audit.collapse import collapse_warning
-from powerproof.numerics.audit.conventions import ConventionCheck, Suspicion
-from powerproof.numerics.audit.fairness import measure_fairness
-from powerproof.numerics.audit.feasibility import ROUNDING, Feasibility, check_feasibility, excesses
-from powerproof.numerics.audit.labels import examine_labels
-from powerproof.numerics.audit.policies import Policy, named_powers
-from powerproof.numerics.audit.problems import rate_of, residuals
-from powerproof.numerics.audit.results import Audit, MeanOptimum, PolicyAudit, Score
-from powerproof.numerics.audit.scales import (
+from powerproof.numerics.audit.checks.collapse import collapse_warning
+from powerproof.numerics.audit.checks.conventions import ConventionCheck, Suspicion
+from powerproof.numerics.audit.checks.fairness import measure_fairness
+from powerproof.numerics.audit.checks.feasibility import (
+    ROUNDING,
+    Feasibility,
+    check_feasibility,
+    excesses,
+)
+from powerproof.numerics.audit.checks.labels import examine_labels
+from powerproof.numerics.audit.checks.scales import (
     median_snr_db,
     snr_warning,
     suspect_ceiling,
     suspect_limit,
 )
-from powerproof.numerics.audit.scores import compare, measure_gap, share_of_optimum
-from powerproof.numerics.audit.stationarity import classify, climb, diagnose
+from powerproof.numerics.audit.checks.scores import compare, measure_gap, share_of_optimum
+from powerproof.numerics.audit.checks.stationarity import classify, climb, diagnose
+from powerproof.numerics.audit.output import exports, terminal
+from powerproof.numerics.audit.policies import PowersOrRule, named_powers
+from powerproof.numerics.audit.problems import rate_of, residuals
+from powerproof.numerics.audit.results import Findings, MeanOptimum, PolicyAudit, Score
 from powerproof.numerics.audit.yardsticks import (
-    Enclosure,
+    BracketedOptimum,
     enclose_optimum,
     run_baselines,
     step_limit,
@@ -55,9 +62,24 @@ class Candidate:
         return not self.feasibility.infeasible_samples
 
 
+class Audit(Findings):
+    """The findings of `audit`. Print them, or write them out."""
+
+    def to_latex(self) -> str:
+        """The ranking of the policies and baselines, as a LaTeX table."""
+        return exports.latex_table(self)
+
+    def write(self, folder: Path | str) -> None:
+        """Write audit.html, audit.json, samples.csv and table.tex."""
+        exports.write_folder(self, Path(folder))
+
+    def __str__(self) -> str:
+        return terminal.as_text(self)
+
+
 def audit(
     gains: ArrayLike,
-    powers: Policy | Mapping[str, Policy],
+    powers: PowersOrRule | Mapping[str, PowersOrRule],
     noise: ArrayLike = 1,
     p_max: ArrayLike = 1,
     weights: ArrayLike = 1,
@@ -147,7 +169,7 @@ def _judge(
     batch: Instances,
     candidate: Candidate,
     rivals: Mapping[str, Allocation],
-    optimum: Enclosure,
+    optimum: BracketedOptimum,
     *,
     labels: bool,
 ) -> PolicyAudit:

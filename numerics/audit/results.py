@@ -1,16 +1,15 @@
-"""The findings of an audit, and the ways to get them out."""
+"""The findings of an audit, as data."""
 
 from dataclasses import dataclass, field, fields, is_dataclass
-from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
 
-from powerproof.numerics.audit.fairness import Fairness
-from powerproof.numerics.audit.feasibility import Feasibility
-from powerproof.numerics.audit.labels import Labels
-from powerproof.numerics.audit.scores import Comparison, Gap
-from powerproof.numerics.audit.stationarity import Stationarity
+from powerproof.numerics.audit.checks.fairness import Fairness
+from powerproof.numerics.audit.checks.feasibility import Feasibility
+from powerproof.numerics.audit.checks.labels import Labels
+from powerproof.numerics.audit.checks.scores import HeadToHead, OptimalityGap
+from powerproof.numerics.audit.checks.stationarity import Stationarity
 from powerproof.numerics.statistics import Range
 
 FORMAT = 1
@@ -23,8 +22,8 @@ Columns = dict[str, NDArray[Any]]
 class Score:
     """What is said of feasible powers only."""
 
-    gap: Gap
-    comparisons: list[Comparison]
+    gap: OptimalityGap
+    comparisons: list[HeadToHead]
     """Against each baseline, and then each other feasible policy."""
     stationarity: Stationarity
     fairness: Fairness
@@ -59,7 +58,7 @@ class MeanOptimum:
 
 
 @dataclass(frozen=True)
-class Audit:
+class Findings:
     feasible: bool
     """Whether every policy is."""
     mean_rate: float | None
@@ -84,22 +83,6 @@ class Audit:
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         return {"format": FORMAT, **_plain(self)}
-
-    def to_latex(self) -> str:
-        from powerproof.numerics.audit.exports import latex_table
-
-        return latex_table(self)
-
-    def write(self, folder: Path | str) -> None:
-        """Write audit.html, audit.json, samples.csv and table.tex."""
-        from powerproof.numerics.audit.exports import write_folder
-
-        write_folder(self, Path(folder))
-
-    def __str__(self) -> str:
-        from powerproof.numerics.audit.terminal import as_text
-
-        return as_text(self)
 
 
 def _plain(value: Any) -> Any:

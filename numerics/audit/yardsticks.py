@@ -34,7 +34,7 @@ BASELINE_TITLES = {
 
 
 @dataclass(frozen=True)
-class Enclosure:
+class BracketedOptimum:
     """Each sample's optimum lies between the rate of `best` and `upper`."""
 
     best: Allocation
@@ -70,14 +70,14 @@ def run_baselines(batch: Instances, steps: int, seed: int) -> tuple[dict[str, Al
 
 def enclose_optimum(
     batch: Instances, known: Iterable[Allocation], *, tol: float, time_limit: float | None
-) -> Enclosure:
+) -> BracketedOptimum:
     """Search, and let any feasible point that is already `known` raise the lower end."""
     with progress("optimum", batch.samples) as advance:
         found = solvers.optimum(*arguments(batch), tol=tol, time_limit=time_limit, advance=advance)
     best = best_of([found, *known])
     if (best.rate > found.upper * (1 + 1e-9)).any():
         raise RuntimeError("feasible powers exceed the certified bound; please report this bug")
-    return Enclosure(best, np.maximum(found.upper, best.rate))
+    return BracketedOptimum(best, np.maximum(found.upper, best.rate))
 
 
 def best_of(allocations: Iterable[Allocation]) -> Allocation:

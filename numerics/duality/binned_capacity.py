@@ -12,9 +12,9 @@ from scipy.optimize import brentq
 
 from powerproof.errors import InputError
 from powerproof.numerics.duality.builtin import P_MAX
-from powerproof.numerics.duality.enclosure import Enclosure, Exact, ball
-from powerproof.numerics.duality.gaps import Gap, enclose_price, multiplier_norm
-from powerproof.numerics.duality.waterfilling import (
+from powerproof.numerics.duality.exact.enclosure import Enclosure, Exact, ball
+from powerproof.numerics.duality.exact.gaps import Gap, enclose_price, multiplier_norm
+from powerproof.numerics.duality.exact.waterfilling import (
     PRECISION,
     power_beyond,
     steady_rate_beyond,

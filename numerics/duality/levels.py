@@ -19,9 +19,14 @@ from numpy.typing import NDArray
 
 from powerproof.errors import InputError
 from powerproof.numerics import formulas
-from powerproof.numerics.duality.cells import distance, universality
-from powerproof.numerics.duality.enclosure import Enclosure, Exact, ball
-from powerproof.numerics.duality.gaps import Gap, enclose_price, multiplier_norm, nearby_prices
+from powerproof.numerics.duality.exact.cells import distance, universality
+from powerproof.numerics.duality.exact.enclosure import Enclosure, Exact, ball
+from powerproof.numerics.duality.exact.gaps import (
+    Gap,
+    enclose_price,
+    multiplier_norm,
+    nearby_prices,
+)
 
 Integers: TypeAlias = NDArray[np.int64]
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from powerproof import atomic
 from powerproof.errors import InputError
+from powerproof.formats import require_readable
 from powerproof.numerics.files.stored import Contents
 from powerproof.numerics.instances import Floats, Instances
 
@@ -56,10 +57,7 @@ def is_native(contents: Contents, kind: Kind) -> bool:
     if "powerproof" not in contents:
         return False
     version = int(field(contents, "format"))
-    if version > FORMAT:
-        raise InputError(
-            f"it has format {version}, and this powerproof reads up to {FORMAT}; upgrade powerproof"
-        )
+    require_readable("it", version, FORMAT)
     found = str(field(contents, "powerproof"))
     if found != kind:
         raise InputError(f"it holds {found!r} where {kind} are expected; check the order of files")

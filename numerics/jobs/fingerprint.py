@@ -15,7 +15,9 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
 NUMERICAL_LIBRARIES = frozenset({"numba", "numpy", "scipy", "torch"})
-PLUMBING = frozenset({"powerproof.atomic", "powerproof.errors", "powerproof.progress"})
+PLUMBING = frozenset(
+    f"powerproof.{name}" for name in ("atomic", "errors", "formats", "plurals", "progress", "text")
+)
 """These compute nothing that a job returns."""
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef

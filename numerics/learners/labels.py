@@ -1,11 +1,24 @@
-"""Labels for the supervised and semi-supervised learners."""
+"""Labels to learn from: by WMMSE, a graph network refined by WMMSE, or the optimum."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
+import torch
+from numpy.typing import ArrayLike
 
-from powerproof.numerics.instances import Floats
-from powerproof.numerics.solvers import wmmse
+from powerproof.errors import InputError
+from powerproof.numerics.instances import Floats, instances
+from powerproof.numerics.learners.architectures import predict
+from powerproof.numerics.learners.recipe import equivariant_recipe
+from powerproof.numerics.learners.samples import Samples, Singles
+from powerproof.numerics.learners.steps import Trainer
+from powerproof.numerics.learners.trials import fresh_network
+from powerproof.numerics.learners.units import normalised
+from powerproof.numerics.solvers import optimum, wmmse
+from powerproof.numerics.training.devices import device_named
+from powerproof.numerics.training.loop import run_learner
+from powerproof.numerics.training.threads import one_thread
+from powerproof.progress import progress
 
 Source: TypeAlias = Literal["wmmse", "graph", "optimum"]
 """The paper's low quality, the paper's high quality, or the certified optimum."""
@@ -22,3 +35,69 @@ def wmmse_labels(gains: Floats, weights: Floats, start: Floats | None = None) ->
     """
     powers = wmmse(gains, weights=weights, start=start, tol=0, max_iter=WMMSE_STEPS).powers
     return np.asarray(np.round(powers * LEVELS) / LEVELS)
+
+
+SOURCES: tuple[Source, ...] = get_args(Source)
+GRAPH_STEPS = 600
+_SAMPLES_AT_ONCE = 1_000
+
+
+def make_labels(
+    source: Source,
+    gains: ArrayLike,
+    noise: ArrayLike = 1,
+    p_max: ArrayLike = 1,
+    weights: ArrayLike = 1,
+    *,
+    seed: int = 0,
+    device: str = "cpu",
+) -> Any:
+    """Powers for each channel. `graph` first trains an equivariant network on these channels."""
+    require_source(source)
+    channels = instances(gains, noise, p_max, weights)
+    samples = normalised(channels)
+    fractions = label_samples(source, samples, samples, seed=seed, device=device_named(device))
+    return channels.as_given(fractions * channels.p_max)
+
+
+def require_source(source: str) -> None:
+    if source not in SOURCES:
+        raise InputError(f"labels come from {', '.join(SOURCES)} or an array, not {source!r}")
+
+
+def label_samples(
+    source: str, samples: Samples, pool: Samples, *, seed: int, device: torch.device
+) -> Floats:
+    """Fractions of the power limit for `samples`. A graph network learns from `pool`."""
+    proposals = _proposals(samples, pool, seed, device) if source == "graph" else None
+    labels = np.empty(samples.weights.shape)
+    with progress("labelling", len(samples)) as advance:
+        for start in range(0, len(samples), _SAMPLES_AT_ONCE):
+            rows = slice(start, start + _SAMPLES_AT_ONCE)
+            piece = samples[rows]
+            gains, weights = piece.amplitudes.astype(float) ** 2, piece.weights.astype(float)
+            if source == "optimum":
+                labels[rows] = optimum(gains, weights=weights, advance=advance).powers
+            else:
+                proposal = None if proposals is None else proposals[rows].astype(float)
+                labels[rows] = wmmse_labels(gains, weights, proposal)
+                advance(len(piece))
+    return labels
+
+
+def _proposals(samples: Samples, pool: Samples, seed: int, device: torch.device) -> Singles:
+    users = pool.weights.shape[-1]
+    if len(pool) * users < 2:
+        raise InputError("a graph network needs at least two links to learn from")
+    network = fresh_network("equivariant", users, seed).to(device)
+    trainer = Trainer(
+        network,
+        equivariant_recipe("ul", seed),
+        unlabelled=pool,
+        labelled=pool[:0],
+        labels=pool.weights[:0],
+        validation=pool[:1],
+    )
+    with one_thread():
+        run_learner(trainer, steps=GRAPH_STEPS, log_every=GRAPH_STEPS, settings={}, label="graph")
+        return predict(network, samples)

@@ -11,14 +11,19 @@ from torch import nn
 
 from powerproof.errors import InputError
 from powerproof.numerics.instances import instances
-from powerproof.numerics.learners.checkpoints import load_tensors, save_tensors
-from powerproof.numerics.learners.dense import DenseNetwork
-from powerproof.numerics.learners.devices import device_named
-from powerproof.numerics.learners.equivariant import EquivariantNetwork
-from powerproof.numerics.learners.forward import forward, on_device_of, predict, seeded
+from powerproof.numerics.learners.architectures import (
+    DenseNetwork,
+    EquivariantNetwork,
+    forward,
+    on_device_of,
+    predict,
+    seeded,
+)
 from powerproof.numerics.learners.samples import Samples, Singles
-from powerproof.numerics.learners.threads import threads_for
 from powerproof.numerics.learners.units import normalised
+from powerproof.numerics.training.checkpoints import load_tensors, save_tensors
+from powerproof.numerics.training.devices import device_named
+from powerproof.numerics.training.threads import threads_for
 
 POLICY = "policy.safetensors"
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from powerproof.numerics.learners.forward import predict
+from powerproof.numerics.learners.architectures import predict
 from powerproof.numerics.learners.labels import wmmse_labels
 from powerproof.numerics.learners.samples import Singles
 from powerproof.numerics.learners.scenarios import Draw
-from powerproof.numerics.learners.trials import Arrays, Design, one_thread, trained_network
+from powerproof.numerics.learners.trials import Arrays, Design, trained_network
 from powerproof.numerics.rates import sum_rate
 from powerproof.numerics.solvers import optimum, strongest_link
+from powerproof.numerics.training.threads import one_thread
 
 
 def label_channels(*, draw: Draw, graph: Arrays | None) -> Arrays:

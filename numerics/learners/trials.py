@@ -1,22 +1,18 @@
 """Training as a job: a pure function from settings and labels to arrays."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
-from powerproof.numerics.learners.dense import DenseNetwork
-from powerproof.numerics.learners.equivariant import EquivariantNetwork
-from powerproof.numerics.learners.forward import seeded
+from powerproof.numerics.learners.architectures import DenseNetwork, EquivariantNetwork, seeded
 from powerproof.numerics.learners.recipe import Inputs, Recipe
 from powerproof.numerics.learners.samples import Singles
 from powerproof.numerics.learners.scenarios import Draw
-from powerproof.numerics.learners.trainer import Trainer
+from powerproof.numerics.learners.steps import Trainer
+from powerproof.numerics.training.threads import one_thread
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 Design: TypeAlias = Inputs | Literal["equivariant"]
@@ -71,15 +67,3 @@ def trained_network(design: Design, users: int, trial: Arrays) -> torch.nn.Modul
     names = network.state_dict()
     network.load_state_dict({name: torch.tensor(trial[f"weights.{name}"]) for name in names})
     return network
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Sums are split by thread, so a result is only repeatable at a fixed number of them."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with threadpool_limits(1, user_api="blas"):
-            yield
-    finally:
-        torch.set_num_threads(before)

@@ -12,7 +12,7 @@ from powerproof.numerics.rates import NATS_PER_BIT
 from powerproof.numerics.solvers.local_search import climb_all, greedy_schedules
 from powerproof.numerics.solvers.normalised import Normalised, normalised
 from powerproof.numerics.solvers.pruning import ALLOWANCE_IN_MARGINS, margin
-from powerproof.numerics.solvers.search import SAMPLE, SPENT, State, scratch, search
+from powerproof.numerics.solvers.search import SAMPLE, SPENT, SearchState, scratch, search
 from powerproof.numerics.solvers.threads import run_in_chunks
 from powerproof.progress import Advance
 
@@ -99,7 +99,7 @@ class Brackets:
             targets = np.zeros(len(at)) if floors is None else floors[chunk] / problem.unit
             fractions, rates = self.fractions[at], self.rate[at] / problem.unit
             thresholds, boxes = targets.copy(), np.zeros(len(at), dtype=np.int64)
-            state, passed = State(gaps, fractions, rates, thresholds, boxes), 0
+            state, passed = SearchState(gaps, fractions, rates, thresholds, boxes), 0
             while passed < len(at) and keep_going():
                 search(problem, state, self.margin, quota, run_length, memory)
                 new = slice(passed, int(memory.cursor[SAMPLE]))

@@ -1,13 +1,12 @@
 """How every kernel is compiled: without the GIL, and never with fast-math."""
 
 import zlib
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+from powerproof.numerics.machine_code import Function, compiled_and_kept
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
@@ -17,7 +16,7 @@ def kernel(function: Function) -> Function:
     """An entry point, whose machine code is kept on disk between runs."""
     # numba notices edits only to a kernel's own file, and would run stale subroutines.
     function.__qualname__ += f"_{_SOURCES:08x}"
-    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+    return compiled_and_kept(function, nogil=True, **_OPTIONS)
 
 
 def subroutine(function: Function) -> Function:

@@ -37,7 +37,7 @@ def margin(users: int) -> float:
     return (users + 32) * 2.0**-49
 
 
-class Problem(NamedTuple):
+class SearchedChannel(NamedTuple):
     direct: Floats
     cross: Floats
     weights: Floats
@@ -91,7 +91,7 @@ BOX_COLUMNS = len(Boxes._fields)
 
 
 @subroutine
-def measure_links(problem: Problem, box: Boxes) -> tuple[Lanes, Lanes]:
+def measure_links(problem: SearchedChannel, box: Boxes) -> tuple[Lanes, Lanes]:
     """Fill in what depends on one receiver. Returns the monotone bound and the sum of shares."""
     monotone, shares = lanes(0.0), lanes(0.0)
     for k in problem.live:
@@ -130,7 +130,7 @@ def measure_links(problem: Problem, box: Boxes) -> tuple[Lanes, Lanes]:
 
 
 @subroutine
-def keep_local_maxima(problem: Problem, box: Boxes, shares: Lanes) -> None:
+def keep_local_maxima(problem: SearchedChannel, box: Boxes, shares: Lanes) -> None:
     """Narrow each power by the first- and second-order conditions of a maximum."""
     up, down = 1 + problem.margin, 1 - problem.margin
     for j in problem.live:
@@ -161,7 +161,7 @@ def keep_local_maxima(problem: Problem, box: Boxes, shares: Lanes) -> None:
 
 
 @subroutine
-def envelope_bound(problem: Problem, box: Boxes) -> Lanes:
+def envelope_bound(problem: SearchedChannel, box: Boxes) -> Lanes:
     """A bound that separates by user, each term being the larger of two concave branches.
 
     A link's rate plus `secant * (I - quiet)` is convex in I, so it is largest when quiet or when
@@ -184,7 +184,7 @@ def envelope_bound(problem: Problem, box: Boxes) -> Lanes:
 
 
 @subroutine
-def try_point(problem: Problem, box: Boxes) -> Lanes:
+def try_point(problem: SearchedChannel, box: Boxes) -> Lanes:
     """The rate where the bound peaks. Also steps `blend` to lower the bound of the children."""
     rate = lanes(0.0)
     for k in problem.live:
@@ -199,7 +199,7 @@ def try_point(problem: Problem, box: Boxes) -> Lanes:
 
 
 @subroutine
-def shrink(problem: Problem, box: Boxes, slack: Lanes) -> Lanes:
+def shrink(problem: SearchedChannel, box: Boxes, slack: Lanes) -> Lanes:
     """Cut off the powers that cost the envelope bound more than `slack`. Negative if now empty."""
     up, down = 1 + problem.margin, 1 - problem.margin
     room = lanes(0.0)
@@ -237,7 +237,7 @@ def shrink(problem: Problem, box: Boxes, slack: Lanes) -> Lanes:
 
 
 @subroutine
-def choose_split(problem: Problem, box: Boxes) -> tuple[Lanes, Lanes, Lanes]:
+def choose_split(problem: SearchedChannel, box: Boxes) -> tuple[Lanes, Lanes, Lanes]:
     """The user to split, the end of its lower part and the start of its upper part.
 
     The user is -1 if the box should be bounded again as it is. These choices affect only speed.

@@ -11,7 +11,7 @@ from powerproof.numerics.solvers.compiled import kernel, subroutine
 from powerproof.numerics.solvers.lanes import WIDTH, any_lane, column_views, minimum, workspace
 from powerproof.numerics.solvers.local_search import climb
 from powerproof.numerics.solvers.normalised import Normalised
-from powerproof.numerics.solvers.pruning import BOX_COLUMNS, Boxes, Problem
+from powerproof.numerics.solvers.pruning import BOX_COLUMNS, Boxes, SearchedChannel
 
 LOW, HIGH, BLEND = range(3)
 SAMPLE, OPEN, SPENT = range(3)
@@ -22,7 +22,7 @@ NOISE_LIMITED = 3.0
 """Below this mean interference-to-noise ratio, one root box is faster than one per user."""
 
 
-class State(NamedTuple):
+class SearchState(NamedTuple):
     """One entry per sample, in normalised units."""
 
     gaps: Floats
@@ -52,7 +52,12 @@ def scratch(users: int) -> Scratch:
 
 @kernel
 def search(
-    batch: Normalised, state: State, margin: float, quota: int, run_length: int, memory: Scratch
+    batch: Normalised,
+    state: SearchState,
+    margin: float,
+    quota: int,
+    run_length: int,
+    memory: Scratch,
 ) -> None:
     """Go on from the cursor for about `run_length` boxes, updating `state` in place.
 
@@ -75,7 +80,7 @@ def search(
         while size and spent < quota and run_length > 0:
             taken = min(size, WIDTH)
             size, spent, run_length = size - taken, spent + taken, run_length - WIDTH
-            problem = Problem(d, a, w, live[: _load(stack, size, taken, box, live)], margin)
+            problem = SearchedChannel(d, a, w, live[: _load(stack, size, taken, box, live)], margin)
             monotone, shares = pruning.measure_links(problem, box)
             if not any_lane(monotone > threshold):
                 continue

@@ -12,7 +12,13 @@ from powerproof.numerics.instances import Floats, Instances, instances, per_user
 from powerproof.numerics.solvers.normalised import require_moderate
 from powerproof.numerics.solvers.results import Stationary
 from powerproof.numerics.solvers.threads import log_when_slow, run_in_chunks
-from powerproof.numerics.solvers.wmmse_kernel import FLOOR, Problem, State, iterate, scratch
+from powerproof.numerics.solvers.wmmse_kernel import (
+    FLOOR,
+    ChannelArrays,
+    Iterates,
+    iterate,
+    scratch,
+)
 from powerproof.progress import Advance
 
 STEPS_PER_RUN = 2000
@@ -87,12 +93,14 @@ def _best_of(
     def task(chunk: slice) -> Iterator[int]:
         parts = batch.gains, batch.noise, batch.p_max, batch.weights
         # One memory layout means one compilation.
-        problem = Problem(*(np.require(part[chunk], float, ["C", "A", "W"]) for part in parts))
+        problem = ChannelArrays(
+            *(np.require(part[chunk], float, ["C", "A", "W"]) for part in parts)
+        )
         count, memory = chunk.stop - chunk.start, scratch(batch.users)
         for start in starts:
             fractions = np.array(np.broadcast_to(start, powers.shape)[chunk], order="C")
             rates, residuals, steps = np.empty(count), np.empty(count), np.zeros(count, np.int64)
-            running, state = np.arange(count), State(fractions, rates, residuals, steps)
+            running, state = np.arange(count), Iterates(fractions, rates, residuals, steps)
             for taken in range(0, max(max_iter, 1), STEPS_PER_RUN):
                 run_length = min(int(max_iter) - taken, STEPS_PER_RUN)
                 iterate(problem, state, running, stop_at, run_length, *memory)

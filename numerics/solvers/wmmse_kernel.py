@@ -28,14 +28,14 @@ BLOCK = 5
 """Rows of a matrix product that share each load. Storage is padded to a multiple of it."""
 
 
-class Problem(NamedTuple):
+class ChannelArrays(NamedTuple):
     gains: Floats
     noise: Floats
     p_max: Floats
     weights: Floats
 
 
-class State(NamedTuple):
+class Iterates(NamedTuple):
     fractions: Floats
     """Powers over their limits."""
     rates: Floats
@@ -69,8 +69,8 @@ def scratch(users: int) -> tuple[Floats, Floats]:
 
 @kernel
 def iterate(
-    problem: Problem,
-    state: State,
+    problem: ChannelArrays,
+    state: Iterates,
     samples: NDArray[np.intp],
     tol: float,
     max_steps: int,

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from powerproof.verify.report import html
+from powerproof.verify.report.rendering import html
 
 ROOT = Path(__file__).parents[2]
 

@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from powerproof.verify.report import html
+from powerproof.verify.report.rendering import html
 
 PHONE = {"width": 360, "height": 740}
 A4_TEXT_WIDTH = 688

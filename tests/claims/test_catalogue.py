@@ -4,8 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from powerproof.verify import Run, catalogue, storage
-from powerproof.verify.statements import Experiment
+from powerproof.verify import Run, catalogue
+from powerproof.verify.kernel.statements import Experiment
+from powerproof.verify.run import storage
 
 CLAIMS = {claim.id: claim for claim in catalogue.select([])}
 

@@ -11,7 +11,7 @@ from powerproof.cli import app
 from powerproof.errors import InputError
 from powerproof.numerics import channels as models
 from powerproof.numerics import sum_rate
-from powerproof.numerics.learners.checkpoints import load_tensors
+from powerproof.numerics.training.checkpoints import load_tensors
 
 
 def powerproof(command):

@@ -30,7 +30,7 @@ TESTS = {
     "verify/kernel/truth.py": [f"{KERNEL}/test_truth.py"],
     "verify/kernel/rules.py": [f"{KERNEL}/test_rules.py"],
     "verify/kernel/verdicts.py": [f"{KERNEL}/test_verdicts.py"],
-    "verify/calculus.py": ["tests/verify/test_calculus.py"],
+    "verify/kernel/calculus.py": ["tests/verify/test_calculus.py"],
     "numerics/formulas.py": ["tests/numerics/test_rates.py", "tests/numerics/test_formulas.py"],
     "numerics/rates.py": ["tests/numerics/test_rates.py"],
 }

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import strategies as st
 
 from powerproof.verify import erf, exact, exp, expint, log, maximum, minimum, pi, sqrt
-from powerproof.verify.terms import fold, variable
+from powerproof.verify.kernel.terms import fold, variable
 
 
 class Undefined(Exception):

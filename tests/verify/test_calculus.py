@@ -16,9 +16,9 @@ from powerproof.verify import (
     named,
     sqrt,
 )
-from powerproof.verify.encoding import decode, encode
+from powerproof.verify.kernel.encoding import decode, encode
+from powerproof.verify.kernel.terms import defined, variable
 from powerproof.verify.kernel.truth import truth_at
-from powerproof.verify.terms import defined, variable
 
 x = variable("x")
 

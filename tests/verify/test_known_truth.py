@@ -23,9 +23,9 @@ from powerproof.verify import (
     sqrt,
 )
 from powerproof.verify.kernel.rules import Goal
+from powerproof.verify.kernel.terms import variable
 from powerproof.verify.kernel.verdicts import guarded, judge
 from powerproof.verify.methods import gather, prover, search, universal
-from powerproof.verify.terms import variable
 
 BATCH = 50
 ALLOWED = {

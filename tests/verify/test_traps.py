@@ -24,9 +24,10 @@ from powerproof.verify import (
     maximum,
     sqrt,
 )
-from powerproof.verify.domains import declare
-from powerproof.verify.methods import rewriting, smt, universal
-from powerproof.verify.terms import variable
+from powerproof.verify.kernel.domains import declare
+from powerproof.verify.kernel.terms import variable
+from powerproof.verify.methods import rewriting, universal
+from powerproof.verify.trusted_solvers import smt
 
 UNIT, REAL = {"x": (0, 1)}, {"x": (None, None)}
 x = variable("x")

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq, fmpq_mpoly_ctx
 
 from powerproof.verify.kernel.intervals import enclose
-from powerproof.verify.terms import Term, fold, ordered
+from powerproof.verify.kernel.terms import Term, fold, ordered
 
 MAX_ATOMS = 400
 MAX_DEGREE = 2_000

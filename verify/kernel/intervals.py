@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from powerproof.verify.terms import Node, Term, ordered
+from powerproof.verify.kernel.terms import Node, Term, ordered
 
 
 class Infinity:

@@ -6,12 +6,11 @@ A goal holds if, at each point of its box, the conclusion is true or some hypoth
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
-from powerproof.verify.calculus import derivative
-from powerproof.verify.encoding import Rejected, decode, decode_rational
 from powerproof.verify.kernel.algebra import vanishes
+from powerproof.verify.kernel.calculus import derivative
+from powerproof.verify.kernel.encoding import Rejected, decode, decode_rational
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Box, Interval
-from powerproof.verify.kernel.truth import truth_at, truth_on
-from powerproof.verify.terms import (
+from powerproof.verify.kernel.terms import (
     ZERO,
     Formula,
     Term,
@@ -23,6 +22,7 @@ from powerproof.verify.terms import (
     substitute,
     variable,
 )
+from powerproof.verify.kernel.truth import truth_at, truth_on
 
 Step: TypeAlias = list[Any]
 SOLVERS = frozenset({"z3", "sympy"})

@@ -9,10 +9,18 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import TypeAlias
 
-from powerproof.verify.calculus import derivative
 from powerproof.verify.kernel.algebra import vanishes
+from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.intervals import Box, Interval, add, enclose, multiply, subtract
-from powerproof.verify.terms import RELATIONS, Formula, Node, Term, ordered, substitute, variable
+from powerproof.verify.kernel.terms import (
+    RELATIONS,
+    Formula,
+    Node,
+    Term,
+    ordered,
+    substitute,
+    variable,
+)
 
 Truth: TypeAlias = bool | None
 Point: TypeAlias = Mapping[str, Term]

@@ -10,12 +10,20 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, TypeAlias
 
-from powerproof.verify.encoding import Rejected, decode
+from powerproof.verify.kernel.encoding import Rejected, decode
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Box
 from powerproof.verify.kernel.rules import SOLVERS, Goal, check_proof, within
+from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
+from powerproof.verify.kernel.terms import (
+    RELATIONS,
+    Formula,
+    all_of,
+    defined,
+    exact,
+    implies,
+    substitute,
+)
 from powerproof.verify.kernel.truth import Point, truth_at
-from powerproof.verify.statements import Exists, Experiment, ForAll, Property, Statement
-from powerproof.verify.terms import RELATIONS, Formula, all_of, defined, exact, implies, substitute
 
 ENOUGH_POINTS = 100
 """Distinct points that must meet the hypotheses before a formula counts as supported."""

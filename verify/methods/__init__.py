@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from powerproof.verify.encoding import decode
+from powerproof.verify.kernel.encoding import decode
+from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
 from powerproof.verify.kernel.verdicts import Evidence, given_witness, negation
 from powerproof.verify.methods import running, universal
-from powerproof.verify.statements import Exists, Experiment, ForAll, Property, Statement
 
 
 def gather(statement: Statement, seed: int, *, refute_only: bool = False) -> Evidence:

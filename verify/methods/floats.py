@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from powerproof.verify.kernel.intervals import Box, End, Infinity, Interval
-from powerproof.verify.terms import RELATIONS, Formula, Node, Term, exact, fold
+from powerproof.verify.kernel.terms import RELATIONS, Formula, Node, Term, exact, fold
 
 NOISE = 1e-12
 """Differences below this share of the two sides may be rounding."""

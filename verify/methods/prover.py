@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from powerproof.verify.calculus import derivative
-from powerproof.verify.encoding import Rejected, encode
+from powerproof.verify.kernel.calculus import derivative
+from powerproof.verify.kernel.encoding import Rejected, encode
 from powerproof.verify.kernel.intervals import Infinity
 from powerproof.verify.kernel.rules import Goal, Step, premises
-from powerproof.verify.methods import smt
+from powerproof.verify.kernel.terms import Term, exact, ordered, variable
 from powerproof.verify.methods.search import seems_false
 from powerproof.verify.methods.subdivision import cut_of, subdivide
-from powerproof.verify.terms import Term, exact, ordered, variable
+from powerproof.verify.trusted_solvers import smt
 
 Proof = list[Step]
 

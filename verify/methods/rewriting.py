@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import sympy
 
 from powerproof.verify.kernel.intervals import Box
-from powerproof.verify.literals import StatementError
-from powerproof.verify.sympy_bridge import from_sympy, to_sympy
-from powerproof.verify.terms import Term, fold, ordered, variable
+from powerproof.verify.kernel.literals import StatementError
+from powerproof.verify.kernel.terms import Term, fold, ordered, variable
+from powerproof.verify.trusted_solvers.sympy_bridge import from_sympy, to_sympy
 
 MAX_TREE = 250
 MAX_VARIABLES = 10

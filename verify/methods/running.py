@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from powerproof.verify.kernel.literals import StatementError
+from powerproof.verify.kernel.statements import Comparison, Experiment, Measurement, Property
 from powerproof.verify.kernel.verdicts import Evidence
-from powerproof.verify.literals import StatementError
-from powerproof.verify.statements import Comparison, Experiment, Measurement, Property
 
 SHRINKING_CALLS = 100
 EXAMPLE_CHARACTERS = 4_000

@@ -10,10 +10,7 @@ from flint import fmpq
 
 from powerproof.verify.kernel.intervals import Box, Infinity, Interval
 from powerproof.verify.kernel.rules import within
-from powerproof.verify.kernel.truth import Point, truth_at, truth_on
-from powerproof.verify.kernel.verdicts import guarded, inside
-from powerproof.verify.methods.floats import margins, nearest_in, scatter, to_float
-from powerproof.verify.terms import (
+from powerproof.verify.kernel.terms import (
     PARTIAL,
     RELATIONS,
     Formula,
@@ -25,6 +22,9 @@ from powerproof.verify.terms import (
     ordered,
     substitute,
 )
+from powerproof.verify.kernel.truth import Point, truth_at, truth_on
+from powerproof.verify.kernel.verdicts import guarded, inside
+from powerproof.verify.methods.floats import margins, nearest_in, scatter, to_float
 
 EXACT_WORK = 20_000
 """Operations that each stage may spend on exact evaluations."""

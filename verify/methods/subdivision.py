@@ -7,8 +7,8 @@ from flint import fmpq
 
 from powerproof.verify.kernel.intervals import ABOVE, Interval
 from powerproof.verify.kernel.rules import Goal, Step
+from powerproof.verify.kernel.terms import exact, ordered
 from powerproof.verify.kernel.truth import Point, truth_at, truth_on
-from powerproof.verify.terms import exact, ordered
 
 MAX_SQUARED_BITS = 1_500
 MEAN_VALUE_VARIABLES = 8

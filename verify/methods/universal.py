@@ -4,22 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from powerproof.verify.encoding import encode
+from powerproof.verify.kernel.encoding import encode
 from powerproof.verify.kernel.rules import Goal, Step, premises
-from powerproof.verify.kernel.truth import Point, truth_at
-from powerproof.verify.kernel.verdicts import (
-    ENOUGH_POINTS,
-    Evidence,
-    hypotheses_of,
-    inside,
-)
-from powerproof.verify.methods import smt
-from powerproof.verify.methods.prover import Proof, Prover
-from powerproof.verify.methods.search import Search
-from powerproof.verify.methods.subdivision import subdivide
-from powerproof.verify.printing import point_text, text
-from powerproof.verify.statements import ForAll
-from powerproof.verify.terms import (
+from powerproof.verify.kernel.statements import ForAll
+from powerproof.verify.kernel.terms import (
     RELATIONS,
     Formula,
     all_of,
@@ -28,6 +16,18 @@ from powerproof.verify.terms import (
     implies,
     ordered,
 )
+from powerproof.verify.kernel.truth import Point, truth_at
+from powerproof.verify.kernel.verdicts import (
+    ENOUGH_POINTS,
+    Evidence,
+    hypotheses_of,
+    inside,
+)
+from powerproof.verify.methods.prover import Proof, Prover
+from powerproof.verify.methods.search import Search
+from powerproof.verify.methods.subdivision import subdivide
+from powerproof.verify.report.notation import point_text, text
+from powerproof.verify.trusted_solvers import smt
 
 KERNEL_ONLY_WORK = 40_000
 ARGUMENT_WORK = 500_000

@@ -1,5 +1,1 @@
-"""The verification report as a page and as Markdown, each a function of report.json alone."""
-
-from powerproof.verify.report.rendering import html, markdown
-
-__all__ = ["html", "markdown"]
+"""Results in words: for the terminal, as a page and as Markdown. Nothing here decides a verdict."""

@@ -7,8 +7,8 @@ from enum import Enum
 from powerproof.plurals import counted
 from powerproof.verify.declaring import HOLDING
 from powerproof.verify.kernel.verdicts import Trust, Verdict
-from powerproof.verify.records import Record
 from powerproof.verify.report.outline import FAILING, Chapter, Outline
+from powerproof.verify.run.records import Record
 
 
 class Standing(Enum):

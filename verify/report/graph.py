@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from powerproof.verify.kernel.verdicts import Verdict
-from powerproof.verify.records import Record
 from powerproof.verify.report.outline import Chapter, Outline
+from powerproof.verify.run.records import Record
 
 COLOURS = {
     Verdict.PROVED: ("#00684c", "#d5f0e6"),
@@ -18,7 +18,7 @@ COLOURS = {
 """Ink and wash, after Okabe and Ito. A sign or the verdict's name always goes with them."""
 
 
-class Node(NamedTuple):
+class ClaimNode(NamedTuple):
     claim: Record
     label: str
 
@@ -33,7 +33,7 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True)
 class Graph:
-    nodes: list[Node]
+    nodes: list[ClaimNode]
     edges: list[Edge]
 
 
@@ -44,6 +44,6 @@ def of_chapter(chapter: Chapter, outline: Outline) -> Graph:
     ids = list(dict.fromkeys([r["id"] for r in chapter.claims] + [start for start, *_ in links]))
     claims = [outline.by_id[name] for name in ids]
     return Graph(
-        [Node(r, r["name"] + " ↗" * (r["section"] != chapter.name)) for r in claims],
+        [ClaimNode(r, r["name"] + " ↗" * (r["section"] != chapter.name)) for r in claims],
         [Edge(ids.index(start), ids.index(end), repair) for start, end, repair in links],
     )

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.sparse.csgraph import connected_components
 
-from powerproof.verify.report.graph import Edge, Graph, Node
+from powerproof.verify.report.graph import ClaimNode, Edge, Graph
 
 _ROW, _LANE, _GUTTER = 32, 10, 44
 _PAGE_WIDTH = 1080
@@ -22,7 +22,7 @@ _SWEEPS = 4
 
 
 class Box(NamedTuple):
-    node: Node
+    node: ClaimNode
     label: str
     x: float
     y: float

@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import quote
 
 from powerproof.verify.kernel.verdicts import Verdict
-from powerproof.verify.records import Record
-from powerproof.verify.runner import Report
+from powerproof.verify.run.records import Record
+from powerproof.verify.run.runner import Report
 
 FAILING = (Verdict.REFUTED, Verdict.CONTRADICTED)
 VERDICTS = (Verdict.PROVED, Verdict.SUPPORTED, *FAILING, Verdict.UNDECIDED, Verdict.ERROR)

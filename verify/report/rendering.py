@@ -17,7 +17,7 @@ from powerproof.verify.report import (
     witnesses,
 )
 from powerproof.verify.report.outline import Outline
-from powerproof.verify.runner import Report
+from powerproof.verify.run.runner import Report
 
 
 def html(report: Report) -> str:
@@ -52,7 +52,7 @@ def markdown(report: Report) -> dict[str, str]:
 
 
 def _render(template: str, outline: Outline, filters: dict[str, Any]) -> str:
-    templates = environment("powerproof.verify.report")
+    templates = environment("powerproof.verify.report", "templates")
     templates.filters |= filters | {
         "regrouped": witnesses.regrouped,
         "opening": prose.opening,

@@ -6,7 +6,7 @@ from decimal import Context, Decimal
 
 import numpy as np
 
-from powerproof.verify import printing
+from powerproof.verify.report import notation
 
 _LONGEST_EXACT = 15
 _RATIONAL = re.compile(r"(-?\d+(?:e-?\d+)?)(?:/(\d+))?")
@@ -23,7 +23,7 @@ class Value:
 def regrouped(witness: dict[str, str]) -> list[Value]:
     """An array of three or more axes becomes one matrix for each of its leading indices."""
     values = []
-    for name, entries in printing.arrays(witness).items():
+    for name, entries in notation.arrays(witness).items():
         for index in np.ndindex(entries.shape[:-2]):
             exact = np.atleast_2d(entries[(*index, ...)]).tolist()
             rows = [[_readable(entry) for entry in row] for row in exact]

@@ -76,7 +76,7 @@ def audit(
     The exit status is 1 if any powers are infeasible.
     """
     from powerproof.numerics import audit as auditing
-    from powerproof.numerics.audit import exports
+    from powerproof.numerics.audit.output import exports
     from powerproof.numerics.files import native, read_channels
 
     if as_json and latex:

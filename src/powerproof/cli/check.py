@@ -57,9 +57,11 @@ def check(
     ] = None,
 ) -> None:
     """Check claims, and those that they depend on."""
-    from powerproof.verify import Run, catalogue, storage, terminal
-    from powerproof.verify.runner import check_all
-    from powerproof.verify.workers import Limits
+    from powerproof.verify import Run, catalogue
+    from powerproof.verify.report import terminal
+    from powerproof.verify.run import storage
+    from powerproof.verify.run.runner import check_all
+    from powerproof.verify.run.workers import Limits
 
     catalogue.select(targets or [])
     if out:
@@ -89,7 +91,9 @@ def check(
 @app.command("list")
 def list_claims(targets: Targets = None, as_json: JsonOption = False) -> None:
     """List claims without checking them. A star marks a headline result."""
-    from powerproof.verify import catalogue, records, terminal
+    from powerproof.verify import catalogue
+    from powerproof.verify.report import terminal
+    from powerproof.verify.run import records
 
     listed = [records.declared(claim) for claim in catalogue.select(targets or [])]
     if as_json:
@@ -106,12 +110,14 @@ def show(
     target: Annotated[str, typer.Argument(metavar="ID | FILE.py[::name]", show_default=False)],
 ) -> None:
     """Show what a claim says and its formal statement, without checking it."""
-    from powerproof.verify import Run, catalogue, records, terminal, wording
-    from powerproof.verify.certificates import explain
+    from powerproof.verify import Run, catalogue
+    from powerproof.verify.report import sentences, terminal
+    from powerproof.verify.run import records
+    from powerproof.verify.run.certify import explain
 
     for claim in catalogue.resolve(target):
         try:
-            parts = [{"name": n} | wording.stated(s) for n, s in claim.statements(Run()).items()]
+            parts = [{"name": n} | sentences.stated(s) for n, s in claim.statements(Run()).items()]
         except Exception as error:
             raise InputError(f"{claim.id} cannot be stated: {explain(error)}") from None
         faults = [{"name": name} for name in claim.faults]
@@ -127,8 +133,8 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Re-check a saved report with the kernel alone."""
-    from powerproof.verify import replay as replaying
-    from powerproof.verify.terminal import printable
+    from powerproof.verify.report.terminal import printable
+    from powerproof.verify.run import replay as replaying
 
     outcome = replaying.replay(folder, claims or [])
     if as_json:

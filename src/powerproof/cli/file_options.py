@@ -80,7 +80,7 @@ PowersSampleAxisOption = Annotated[
 
 def say_how_read(channels: "ChannelFile") -> None:
     """On standard error, so that a wrong declaration shows beside the result."""
-    from powerproof.numerics.audit.scales import median_snr_db, snr_warning
+    from powerproof.numerics.audit.checks.scales import median_snr_db, snr_warning
 
     typer.echo(channels.description, err=True)
     if warning := snr_warning(median_snr_db(channels)):

@@ -85,8 +85,8 @@ def primal_dual(
 
 
 def _summary(result: "Result", optimum: float | None, budget: float, out: Path) -> list[str]:
-    from powerproof.numerics.duality.evaluation import Estimate
-    from powerproof.numerics.duality.training import POLICY
+    from powerproof.numerics.duality.learning.evaluation import Estimate
+    from powerproof.numerics.duality.learning.training import POLICY
 
     verdict = f"{result.status}: {result.verdict()}"
     if result.status == "infeasible":

@@ -201,7 +201,7 @@ def apply(
 
 def _labels(given: str | None, channels: "Instances", **description: Any) -> Any:
     from powerproof.numerics.files import read_powers
-    from powerproof.numerics.learners.labelling import SOURCES
+    from powerproof.numerics.learners.labels import SOURCES
 
     if given is None or given in SOURCES:
         return given

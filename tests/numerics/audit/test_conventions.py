@@ -3,9 +3,9 @@ import pytest
 
 from powerproof.numerics import rayleigh, solvers, sum_rate, wmmse
 from powerproof.numerics.audit import audit
-from powerproof.numerics.audit.conventions import ConventionCheck
-from powerproof.numerics.audit.readings import Reading
-from powerproof.numerics.audit.scales import suspect_ceiling
+from powerproof.numerics.audit.checks.conventions import ConventionCheck
+from powerproof.numerics.audit.checks.readings import Reading
+from powerproof.numerics.audit.checks.scales import suspect_ceiling
 from powerproof.numerics.channels import rician
 from powerproof.numerics.instances import instances
 from powerproof.numerics.statistics import holds_more_often

@@ -7,7 +7,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from powerproof.numerics import rayleigh, sum_rate, wmmse
-from powerproof.numerics.audit import audit, page
+from powerproof.numerics.audit import audit
+from powerproof.numerics.audit.output import page
 from powerproof.numerics.audit.phrases import percent, percent_range
 from powerproof.numerics.statistics import Range
 

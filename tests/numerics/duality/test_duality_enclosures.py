@@ -12,9 +12,9 @@ from scipy import integrate, optimize, special
 from powerproof.errors import InputError
 from powerproof.numerics.duality import levels
 from powerproof.numerics.duality.binned_capacity import capacity_gap, modulus
-from powerproof.numerics.duality.cells import Affine, CellProblem, PolicyClass, universality
-from powerproof.numerics.duality.enclosure import Enclosure
-from powerproof.numerics.duality.simplex import maximise
+from powerproof.numerics.duality.exact.cells import Affine, CellProblem, PolicyClass, universality
+from powerproof.numerics.duality.exact.enclosure import Enclosure
+from powerproof.numerics.duality.exact.simplex import maximise
 
 exactly = Enclosure.exactly
 

@@ -8,9 +8,9 @@ from scipy import stats
 
 from powerproof.errors import InputError
 from powerproof.numerics.duality import Policy, Problem, Settings, capacity, fairness, interference
-from powerproof.numerics.duality.estimators import ESTIMATORS, accumulate_gradient
-from powerproof.numerics.duality.learner import PrimalDual
-from powerproof.numerics.duality.policy import WIDEST_SPREAD, draw_truncated
+from powerproof.numerics.duality.learning.estimators import ESTIMATORS, accumulate_gradient
+from powerproof.numerics.duality.learning.learner import PrimalDual
+from powerproof.numerics.duality.learning.policy import WIDEST_SPREAD, draw_truncated
 
 CPU = torch.device("cpu")
 

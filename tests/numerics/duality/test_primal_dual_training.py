@@ -12,13 +12,13 @@ from powerproof.numerics.duality import (
     Problem,
     Settings,
     capacity,
-    evaluation,
     fairness,
     interference,
     train,
     water_filling,
 )
-from powerproof.numerics.duality.waterfilling import equal_power
+from powerproof.numerics.duality.exact.waterfilling import equal_power
+from powerproof.numerics.duality.learning import evaluation
 
 
 def quick(problem, steps=900, samples=40_000, out=None, **settings):

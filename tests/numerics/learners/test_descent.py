@@ -9,12 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from powerproof.numerics import sum_rate
-from powerproof.numerics.learners.autograd_descent import AutogradDescent, batch_loss
-from powerproof.numerics.learners.dense import DenseNetwork
-from powerproof.numerics.learners.dense_descent import DenseDescent
-from powerproof.numerics.learners.forward import seeded
+from powerproof.numerics.learners.architectures import DenseNetwork, seeded
+from powerproof.numerics.learners.fused_rmsprop import DenseDescent
 from powerproof.numerics.learners.recipe import Recipe
 from powerproof.numerics.learners.samples import Batch
+from powerproof.numerics.learners.steps import AutogradDescent, batch_loss
 
 
 def random_batch(seed, users, unlabelled, labelled, scale=3):

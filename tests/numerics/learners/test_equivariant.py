@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from powerproof.numerics import rayleigh, sum_rate
 from powerproof.numerics.learners import EquivariantNetwork, Policy, train
-from powerproof.numerics.learners.forward import seeded
+from powerproof.numerics.learners.architectures import seeded
 from powerproof.numerics.solvers import exhaustive_on_off
 
 

@@ -10,13 +10,13 @@ from powerproof.numerics import optimum, rayleigh, sum_rate, wmmse
 from powerproof.numerics.learners import (
     DenseNetwork,
     EquivariantNetwork,
-    labelling,
+    fit,
+    labels,
     load_policy,
     make_labels,
     train,
-    training,
 )
-from powerproof.numerics.learners.forward import seeded
+from powerproof.numerics.learners.architectures import seeded
 from powerproof.numerics.solvers import strongest_link
 
 GAINS = rayleigh(3, 600, seed=0, cross_amplitude=10)
@@ -103,7 +103,7 @@ def test_50_steps_and_50_more_equal_100(method, network, tmp_path):
 
 def test_a_finished_run_is_returned_without_labelling_again(tmp_path, monkeypatch):
     first = train("ssl", GAINS, labels="wmmse", steps=20, log_every=7, out=tmp_path)
-    monkeypatch.delattr(training, "label_samples")
+    monkeypatch.delattr(fit, "label_samples")
     again = train("ssl", GAINS, labels="wmmse", steps=20, log_every=7, out=tmp_path)
     assert same_weights(first, again)
     assert first.curve == again.curve
@@ -245,7 +245,7 @@ def test_a_gpu_run_resumes_and_its_policy_loads_on_the_cpu(network, tmp_path):
 
 
 def test_label_sources_rank_as_their_names_promise(monkeypatch):
-    monkeypatch.setattr(labelling, "GRAPH_STEPS", 80)
+    monkeypatch.setattr(labels, "GRAPH_STEPS", 80)
     gains = rayleigh(5, 300, seed=2, cross_amplitude=10)
     low, high, best = (
         sum_rate(gains, make_labels(source, gains, p_max=2)).mean()
@@ -288,7 +288,7 @@ def test_files_that_are_not_policies_are_named(tmp_path):
     for name, message in {
         "cut": "damaged",
         "foreign": "not a powerproof policy",
-        "newer": "format 9; upgrade",
+        "newer": "format 9, and .* upgrade",
         "checkpoint.safetensors": "holds a checkpoint",
         "absent": "there is no policy",
     }.items():

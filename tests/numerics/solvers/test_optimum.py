@@ -82,7 +82,7 @@ def test_the_bounds_stand_without_help_from_good_points(draw):
     problem = normalised(instances(*given), slice(None))
     thresholds = (best - 1e-7) / problem.unit
     gaps, boxes = np.full(100, -np.inf), np.zeros(100, np.int64)
-    state = search.State(gaps, np.zeros((100, 5)), np.zeros(100), thresholds, boxes)
+    state = search.SearchState(gaps, np.zeros((100, 5)), np.zeros(100), thresholds, boxes)
     search.search(problem, state, margin(5), 20_000, 10**9, search.scratch(5))
     ceiling = (problem.weights * np.log1p(problem.direct)).sum(-1)
     assert np.isfinite(thresholds).mean() > 0.5

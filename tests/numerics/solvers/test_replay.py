@@ -22,7 +22,7 @@ from powerproof.numerics.solvers.search import (
     LOW,
     OPEN,
     SAMPLE,
-    State,
+    SearchState,
     scratch,
     search,
 )
@@ -50,7 +50,9 @@ def grow_tree(given, gap):
     users = problem.direct.shape[1]
     allowance = ALLOWANCE_IN_MARGINS * margin(users) * (problem.weights * np.log1p(problem.direct))
     stack, _, cursor = memory = scratch(users)
-    state = State(np.array([gap]), np.zeros((1, users)), *np.zeros((2, 1)), np.zeros(1, np.int64))
+    state = SearchState(
+        np.array([gap]), np.zeros((1, users)), *np.zeros((2, 1)), np.zeros(1, np.int64)
+    )
 
     def run(box):
         stack[0], cursor[:] = box, (0, 1, 0)

@@ -17,7 +17,7 @@ from powerproof.verify import (
     sqrt,
 )
 from powerproof.verify.kernel.algebra import vanishes
-from powerproof.verify.terms import variable
+from powerproof.verify.kernel.terms import variable
 
 x, y = variable("x"), variable("y")
 

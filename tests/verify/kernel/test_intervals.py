@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from powerproof.verify import erf, exact, exp, expint, log, maximum, minimum, named, pi, sqrt
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval, enclose
-from powerproof.verify.terms import variable
+from powerproof.verify.kernel.terms import variable
 
 x, y = variable("x"), variable("y")
 

@@ -3,11 +3,11 @@
 import pytest
 
 from powerproof.verify import any_of, exact, exp, implies, log, sqrt
-from powerproof.verify.domains import declare
-from powerproof.verify.encoding import Rejected, encode
+from powerproof.verify.kernel.domains import declare
+from powerproof.verify.kernel.encoding import Rejected, encode
 from powerproof.verify.kernel.rules import Goal, check_proof, premises
+from powerproof.verify.kernel.terms import variable
 from powerproof.verify.kernel.truth import truth_at
-from powerproof.verify.terms import variable
 
 x, y = variable("x"), variable("y")
 BALL, ASSUME = ["ball"], ["assume"]

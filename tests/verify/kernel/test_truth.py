@@ -6,8 +6,8 @@ from flint import fmpq
 
 from powerproof.verify import all_of, any_of, exact, exp, implies, log, pi, sqrt
 from powerproof.verify.kernel.intervals import ABOVE, Interval
+from powerproof.verify.kernel.terms import defined, variable
 from powerproof.verify.kernel.truth import truth_at, truth_on
-from powerproof.verify.terms import defined, variable
 
 x, y = variable("x"), variable("y")
 ATOMS = {True: exact(0) < 1, False: exact(1) < 0, None: log(0) < 1}

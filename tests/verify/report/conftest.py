@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from powerproof.verify import Run, runner
-from powerproof.verify.report import html, markdown
+from powerproof.verify import Run
+from powerproof.verify.report.rendering import html, markdown
+from powerproof.verify.run import runner
 
 SAMPLE = str(Path(__file__).with_name("sample.py"))
 

@@ -3,7 +3,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from powerproof.verify.report import html, markdown, plots
+from powerproof.verify.report import plots
+from powerproof.verify.report.rendering import html, markdown
 
 
 def between(text, start, end):

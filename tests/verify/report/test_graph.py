@@ -4,9 +4,10 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from powerproof.verify.report import graph, layout, markdown
-from powerproof.verify.report.graph import Edge, Graph, Node
+from powerproof.verify.report import graph, layout
+from powerproof.verify.report.graph import ClaimNode, Edge, Graph
 from powerproof.verify.report.outline import Outline
+from powerproof.verify.report.rendering import markdown
 
 
 def test_arrows_run_from_what_is_used_and_from_repairs(report):
@@ -31,7 +32,7 @@ def test_mermaid_colours_each_claim_by_its_verdict(report):
 @given(st.sets(st.tuples(st.integers(0, 11), st.integers(0, 11)), max_size=25))
 def test_boxes_do_not_overlap_and_each_arrow_joins_its_own(pairs):
     edges = [Edge(start, end, False) for start, end in sorted(pairs) if start < end]
-    drawing = layout.laid_out(Graph([Node({}, f"claim_{i}") for i in range(12)], edges))
+    drawing = layout.laid_out(Graph([ClaimNode({}, f"claim_{i}") for i in range(12)], edges))
     width, height = drawing.box_width, drawing.box_height
     for box in drawing.boxes:
         assert 0 <= box.x <= drawing.width - width

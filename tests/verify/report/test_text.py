@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from powerproof.verify.report import as_markdown, html, markdown, mathml, prose
+from powerproof.verify.report import as_markdown, mathml, prose
+from powerproof.verify.report.rendering import html, markdown
 
 MARKUP = (
     "</script></details><blink x='\"'>&lt; [a](b) ![c](d) *e* _f_ ~~g~~ | {{ 7*7 }} \\\n"

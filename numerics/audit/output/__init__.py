@@ -1,0 +1,1 @@
+"""An audit as text, a page and files."""

@@ -1,0 +1,1 @@
+"""Exact and enclosed values of Theorem 1's quantities."""

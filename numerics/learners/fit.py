@@ -1,0 +1,262 @@
+"""`train`: from a user's channels to a policy, by any of the four learners."""
+
+import hashlib
+import math
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from torch import from_numpy, nn
+
+from powerproof.errors import InputError
+from powerproof.numerics.files.native import require_folder
+from powerproof.numerics.instances import Instances, instances, per_user
+from powerproof.numerics.learners.architectures import DenseNetwork, EquivariantNetwork, mean_rate
+from powerproof.numerics.learners.labels import Source, label_samples, require_source
+from powerproof.numerics.learners.policy import POLICY, Policy, describe, require_usable
+from powerproof.numerics.learners.recipe import (
+    Inputs,
+    Method,
+    Optimiser,
+    Recipe,
+    equivariant_recipe,
+)
+from powerproof.numerics.learners.samples import Samples, Singles
+from powerproof.numerics.learners.steps import Trainer
+from powerproof.numerics.learners.trials import fresh_network
+from powerproof.numerics.learners.units import fractions_of_limit, normalised
+from powerproof.numerics.training.checkpoints import load_tensors, save_tensors
+from powerproof.numerics.training.devices import device_named
+from powerproof.numerics.training.loop import Curve, resumable, run_learner
+from powerproof.numerics.training.threads import threads_for
+
+LABELS = "labels.safetensors"
+FEW_LABELS = 400
+MOST_HELD_OUT = 2_000
+DENSE_STEPS, EQUIVARIANT_STEPS = 10_000, 1_500
+
+
+@dataclass(frozen=True)
+class Trained:
+    policy: Policy
+    """The weights that did best on the held-out channels."""
+    curve: Curve
+    best_step: int
+    validation_rate: float
+    """The policy's mean rate on the held-out channels, in bit/s/Hz."""
+    held_out: NDArray[np.int64]
+    """Which channels those are. They chose the step, so a fresh set gives a fairer figure."""
+    labelled: int
+    label_rate: float | None
+    """The labels' own mean rate."""
+
+
+def train(
+    method: Method,
+    gains: ArrayLike,
+    noise: ArrayLike = 1,
+    p_max: ArrayLike = 1,
+    weights: ArrayLike = 1,
+    *,
+    network: Literal["dense", "equivariant"] | nn.Module = "dense",
+    inputs: Inputs | None = None,
+    labels: Source | ArrayLike | None = None,
+    labelled: int | None = None,
+    steps: int | None = None,
+    learning_rate: float | None = None,
+    optimiser: Optimiser | None = None,
+    batch_size: int | None = None,
+    label_weight: float | None = None,
+    pretrain_steps: int | None = None,
+    seed: int = 0,
+    log_every: int = 100,
+    device: str = "cpu",
+    out: Path | str | None = None,
+) -> Trained:
+    """Train a network on (N, K, K) power gains. docs/learners.md lists the defaults.
+
+    `network` may be any module from amplitudes (B, K, K) to fractions of the limit (B, K), and is
+    then trained in place. `labels` names a source, or is (M, K) powers for the first M channels.
+    With `out`, the run keeps its checkpoint, curve and policy there, and resumes from them.
+    """
+    target, folder = device_named(device), None if out is None else Path(out)
+    if folder is not None:
+        require_folder(folder)
+    channels = instances(gains, noise, p_max, weights)
+    equivariant = network == "equivariant" or isinstance(network, EquivariantNetwork)
+    recipe = _recipe(
+        method,
+        equivariant,
+        seed,
+        learning_rate=learning_rate,
+        optimiser=optimiser,
+        batch_size=batch_size,
+        label_weight=label_weight,
+        pretrain_steps=pretrain_steps,
+    )
+    if steps is None:
+        steps = EQUIVARIANT_STEPS if equivariant else DENSE_STEPS
+    source = _label_source(method, labels, labelled, channels)
+    known = channels.samples if isinstance(source, str) else len(source)
+
+    samples = normalised(channels)
+    kept, held_out = _split(channels.samples, known, seed)
+    taught = kept[: _label_count(method, labelled, known, len(kept))]
+    pool = samples[kept]
+    module = _network(network, inputs, pool, seed).to(target)
+    require_usable(module, pool[:8])
+
+    labelling = {
+        "channels": _digest(samples.amplitudes, samples.weights),
+        "labels": source if isinstance(source, str) else _digest(source),
+        "labelled": len(taught),
+        "seed": seed,
+    }
+    settings = {**asdict(recipe), "network": describe(module), "device": target.type, **labelling}
+    # Refuse a folder that holds another run before spending time on labels.
+    resumable(folder, settings, steps=steps, log_every=log_every)
+    if not isinstance(source, str):
+        fractions = source[taught]
+    elif (stored := _stored_labels(folder, labelling)) is not None:
+        fractions = stored
+    else:
+        found = label_samples(source, pool[: len(taught)], pool, seed=seed, device=target)
+        fractions = found.astype(np.float32)
+        if folder is not None:
+            save_tensors(folder / LABELS, "label set", {"labels": from_numpy(fractions)}, labelling)
+
+    trainer = Trainer(
+        module,
+        recipe,
+        unlabelled=pool,
+        labelled=pool[: len(taught)],
+        labels=fractions,
+        validation=samples[held_out],
+    )
+    with threads_for(module):
+        curve = run_learner(
+            trainer, steps=steps, log_every=log_every, settings=settings, out=folder, label=method
+        )
+    if not math.isfinite(curve[-1]["validation_rate"]):
+        raise InputError("training ended with a rate that is not finite; try a lower learning rate")
+    module.load_state_dict(trainer.best_weights)
+    policy = Policy(module, channels.users)
+    if folder is not None:
+        policy.save(folder / POLICY)
+    best_step = next(row["step"] for row in curve if row["validation_rate"] == trainer.best_rate)
+    label_rate = mean_rate(pool[: len(taught)], fractions) if len(taught) else None
+    return Trained(
+        policy, curve, int(best_step), trainer.best_rate, held_out, len(taught), label_rate
+    )
+
+
+def _recipe(method: Method, equivariant: bool, seed: int, **options: Any) -> Recipe:
+    _require_among("method", method, Method)
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, owner in (("label_weight", "ssl"), ("pretrain_steps", "pretrained")):
+        if name in given and method != owner:
+            raise InputError(f"{name} applies only to the method {owner}")
+    usual = Recipe(method=method, learning_rate=0.003, seed=seed)
+    recipe = replace(equivariant_recipe(method, seed) if equivariant else usual, **given)
+    _require_among("optimiser", recipe.optimiser, Optimiser)
+    for name, least in (("batch_size", 2), ("pretrain_steps", 1), ("label_weight", 0), ("seed", 0)):
+        if not least <= getattr(recipe, name) < 2**63:
+            raise InputError(
+                f"{name} must be at least {least} and below 2^63, not {getattr(recipe, name)}"
+            )
+    if not 0 < recipe.learning_rate < 1e37:
+        raise InputError(
+            "learning_rate must be finite and positive in single precision, "
+            f"not {recipe.learning_rate}"
+        )
+    return recipe
+
+
+def _label_source(
+    method: Method, labels: Source | ArrayLike | None, labelled: int | None, channels: Instances
+) -> str | Singles:
+    """The name of a source, or fractions of the limit for the first channels."""
+    if method == "ul":
+        if labels is not None or labelled is not None:
+            raise InputError("the method ul uses no labels; sl, ssl and pretrained do")
+        return np.zeros((0, channels.users), np.float32)
+    if labels is None:
+        return "graph"
+    if isinstance(labels, str):
+        require_source(labels)
+        return labels
+    shape = np.shape(labels)
+    if len(shape) != 2 or shape[0] > channels.samples or shape[1] != channels.users:
+        raise InputError(
+            f"the labels have shape {shape}, but must be rows of {channels.users} powers, "
+            f"for at most {channels.samples} channels"
+        )
+    powers = per_user("labels", labels, shape)
+    return fractions_of_limit(powers, channels.p_max[: len(powers)]).astype(np.float32)
+
+
+def _split(samples: int, known: int, seed: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Shuffle, and hold out a tenth. The first `known` channels have labels, so they go first."""
+    if samples < 3:
+        raise InputError(f"training needs at least 3 channels, not {samples}")
+    order = np.random.default_rng(seed).permutation(samples)
+    order = order[np.argsort(order >= known, kind="stable")]
+    held_out = min(max(1, samples // 10), MOST_HELD_OUT)
+    return order[:-held_out], order[-held_out:]
+
+
+def _label_count(method: Method, wanted: int | None, known: int, kept: int) -> int:
+    if method == "ul":
+        return 0
+    most = min(known, kept)
+    if wanted is None:
+        # Labels given for only some channels are the few that the user means SSL to have.
+        wanted = most if method == "sl" or known <= kept else min(most, FEW_LABELS)
+    if wanted < 2:
+        raise InputError(f"the method {method} needs at least 2 labels, not {wanted}")
+    if wanted > most:
+        raise InputError(
+            f"{wanted} labelled channels were asked for, but only {most} can have labels "
+            "once the validation set is held out"
+        )
+    return wanted
+
+
+def _network(choice: str | nn.Module, inputs: Inputs | None, pool: Samples, seed: int) -> nn.Module:
+    users = pool.weights.shape[-1]
+    if choice != "dense" and inputs is not None:
+        raise InputError("inputs applies only to the network dense")
+    if isinstance(choice, nn.Module):
+        network = choice
+    else:
+        _require_among("network", choice, Literal["dense", "equivariant"])
+        _require_among("inputs", inputs or "standard", Inputs)
+        design = (inputs or "standard") if choice == "dense" else "equivariant"
+        network = fresh_network(design, users, seed)
+    if isinstance(network, DenseNetwork) and network.users != users:
+        raise InputError(f"the network is for {network.users} users, but the channels have {users}")
+    # One that has been calibrated, and perhaps trained, keeps its scaling.
+    if isinstance(network, DenseNetwork) and not network.centre.any():
+        network.calibrate(pool.amplitudes)
+    return network
+
+
+def _stored_labels(folder: Path | None, labelling: dict[str, Any]) -> Singles | None:
+    if folder is None or not (folder / LABELS).exists():
+        return None
+    tensors, record = load_tensors(folder / LABELS, "label set")
+    return tensors["labels"].numpy() if record == labelling else None
+
+
+def _digest(*arrays: Singles) -> str:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(array.data)
+    return f"sha256:{digest.hexdigest()[:16]}"
+
+
+def _require_among(name: str, value: object, choices: object) -> None:
+    if value not in get_args(choices):
+        raise InputError(f"{name} must be one of {', '.join(get_args(choices))}, not {value!r}")

@@ -1,0 +1,171 @@
+"""One training step of each of the four learners. They differ only in what goes into a batch."""
+
+import math
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from powerproof.numerics import formulas
+from powerproof.numerics.learners.architectures import (
+    DenseNetwork,
+    forward,
+    mean_rate,
+    on_device_of,
+    predict,
+    seeded,
+)
+from powerproof.numerics.learners.fused_rmsprop import DenseDescent
+from powerproof.numerics.learners.recipe import Recipe
+from powerproof.numerics.learners.samples import Batch, Samples, Singles
+from powerproof.numerics.training.checkpoints import (
+    Tensors,
+    optimiser_state,
+    prefixed,
+    restore_optimiser,
+    under,
+)
+
+
+def batch_loss(network: nn.Module, batch: Batch) -> Tensor:
+    """Minus (14) on one batch, per row: (4) if it has no labels, and (3) if it has only labels."""
+    amplitudes, weights, labels = (
+        on_device_of(network, array) for array in (batch.amplitudes, batch.weights, batch.labels)
+    )
+    fractions = forward(network, amplitudes, weights)
+    split = len(amplitudes) - len(labels)
+    nats: Tensor = formulas.sum_rate(
+        amplitudes[:split].square(), fractions[:split], 1, weights[:split], log1p=torch.log1p
+    )
+    error = (fractions[split:] - labels).square().sum()
+    return (batch.label_weight * error - nats.sum() / math.log(2)) / len(amplitudes)
+
+
+class AutogradDescent:
+    def __init__(self, network: nn.Module, recipe: Recipe) -> None:
+        self._network = network
+        self._parameters = list(network.parameters())
+        self._max_norm = recipe.max_gradient_norm
+        self._optimiser: torch.optim.Optimizer = (
+            torch.optim.Adam(self._parameters, fused=True)
+            if recipe.optimiser == "adam"
+            else torch.optim.RMSprop(self._parameters, foreach=True)
+        )
+
+    def step(self, batch: Batch, learning_rate: float) -> float:
+        self._network.train()
+        self._optimiser.zero_grad()
+        with seeded(batch.seed, self._parameters[0].device):
+            loss = batch_loss(self._network, batch)
+        loss.backward()
+        if self._max_norm is not None:
+            nn.utils.clip_grad_norm_(self._parameters, self._max_norm, foreach=True)
+        self._optimiser.param_groups[0]["lr"] = learning_rate
+        self._optimiser.step()
+        return loss.item()
+
+    def forget(self) -> None:
+        self._optimiser.state.clear()
+
+    def state(self) -> Tensors:
+        return optimiser_state(self._optimiser)
+
+    def restore(self, state: Tensors) -> None:
+        restore_optimiser(self._optimiser, state)
+
+
+class Trainer:
+    """Trains `network` in place, and remembers the weights that did best on `validation`."""
+
+    def __init__(
+        self,
+        network: nn.Module,
+        recipe: Recipe,
+        *,
+        unlabelled: Samples,
+        labelled: Samples,
+        labels: Singles,
+        validation: Samples,
+    ) -> None:
+        self._network, self._recipe = network, recipe
+        self._labelled, self._labels, self._validation = labelled, labels, validation
+        self._pool = labelled if recipe.method == "sl" else unlabelled
+        self._descent = _descent(network, recipe)
+        self._shuffled: tuple[int, NDArray[np.int64]] = (-1, np.arange(0))
+        self._loss_total, self._loss_count = 0.0, 0
+        self.best_rate = -math.inf
+        self.best_weights: Tensors = {}
+
+    def step(self, index: int) -> float:
+        if index == 0 and self._recipe.method == "pretrained":
+            self._pretrain()
+        loss = self._descent.step(self._batch(index), self._recipe.rate_at(index))
+        self._loss_total += loss
+        self._loss_count += 1
+        return loss
+
+    def observe(self) -> dict[str, float]:
+        """The mean loss since the last call, and the present rate on the validation set."""
+        rate = mean_rate(self._validation, predict(self._network, self._validation))
+        if rate > self.best_rate:
+            self.best_rate = rate
+            self.best_weights = {k: v.clone() for k, v in self._network.state_dict().items()}
+        loss = self._loss_total / self._loss_count
+        self._loss_total, self._loss_count = 0.0, 0
+        return {"loss": loss, "validation_rate": rate}
+
+    def state(self) -> Tensors:
+        tallies = [self._loss_total, self._loss_count, self.best_rate]
+        return {
+            **prefixed("network", self._network.state_dict()),
+            **prefixed("descent", self._descent.state()),
+            **prefixed("best", self.best_weights),
+            "tallies": torch.tensor(tallies, dtype=torch.float64),
+        }
+
+    def restore(self, state: Tensors) -> None:
+        self._network.load_state_dict(under("network", state))
+        self._descent.restore(under("descent", state))
+        self.best_weights = under("best", state)
+        self._loss_total, count, self.best_rate = state["tallies"].tolist()
+        self._loss_count = int(count)
+
+    def _pretrain(self) -> None:
+        for index in range(self._recipe.pretrain_steps):
+            labelled = self._labelled
+            batch = Batch(labelled.amplitudes, labelled.weights, self._labels, seed=index)
+            self._descent.step(batch, self._recipe.learning_rate)
+        # The averages of a loss fitted to zero would make the first unsupervised steps huge.
+        self._descent.forget()
+
+    def _batch(self, index: int) -> Batch:
+        rows = self._rows(index)
+        drawn, seed = self._pool[rows], (self._recipe.seed * 1_000_003 + index) % 2**63
+        if self._recipe.method == "sl":
+            return Batch(drawn.amplitudes, drawn.weights, self._labels[rows], seed=seed)
+        if self._recipe.method == "ssl":
+            amplitudes = np.concatenate([drawn.amplitudes, self._labelled.amplitudes])
+            weights = np.concatenate([drawn.weights, self._labelled.weights])
+            return Batch(amplitudes, weights, self._labels, self._recipe.label_weight, seed)
+        return Batch(drawn.amplitudes, drawn.weights, self._labels[:0], seed=seed)
+
+    def _rows(self, index: int) -> NDArray[np.int64]:
+        """Each epoch's order follows from its number, so a checkpoint needs no generator state."""
+        size = min(self._recipe.batch_size, len(self._pool))
+        epoch, place = divmod(index, len(self._pool) // size)
+        if self._shuffled[0] != epoch:
+            generator = np.random.default_rng([self._recipe.seed, epoch])
+            self._shuffled = epoch, generator.permutation(len(self._pool))
+        return self._shuffled[1][place * size : (place + 1) * size]
+
+
+def _descent(network: nn.Module, recipe: Recipe) -> DenseDescent | AutogradDescent:
+    ordinary = all(
+        p.is_cpu and p.dtype == torch.float32 and p.requires_grad for p in network.parameters()
+    )
+    plain_rmsprop = recipe.optimiser == "rmsprop" and recipe.max_gradient_norm is None
+    # A subclass may compute something else, which only autograd would follow.
+    if type(network) is DenseNetwork and ordinary and plain_rmsprop:
+        return DenseDescent(network)
+    return AutogradDescent(network, recipe)

@@ -1,0 +1,65 @@
+"""Derivatives of terms. Where a derivative is defined, the term is differentiable."""
+
+from functools import lru_cache
+from typing import Any
+
+from powerproof.verify.kernel.literals import StatementError
+from powerproof.verify.kernel.terms import ONE, ZERO, Term, exact, exp, fold, pi, sqrt
+
+
+def derivative(term: Any, variable: Term) -> Term:
+    """The partial derivative, undefined wherever the term is, and at its kinks."""
+    if not (isinstance(variable, Term) and variable.op == "var"):
+        raise StatementError("differentiate with respect to one of the claim's variables")
+    return _derivative(exact(term), variable.value)
+
+
+@lru_cache(maxsize=256)
+def _derivative(term: Term, name: str) -> Term:
+    def visit(node: Term, slopes: list[Term]) -> Term:
+        slope: Term = _chain_rule(node, slopes) if name in node.free else ZERO
+        return slope
+
+    return Term("derivative", term, fold(term, visit)[term], value=name)
+
+
+def _times(slope: Term, factor: Term) -> Any:
+    # The derivative node keeps the original term, and with it the obligations dropped here.
+    return ZERO if slope is ZERO else slope * factor
+
+
+def _chain_rule(node: Term, slopes: list[Term]) -> Any:
+    if node.op == "var":
+        return ONE
+    a, b, da, db = node.args[0], node.args[-1], slopes[0], slopes[-1]
+    match node.op:
+        case "named" | "derivative":
+            return db
+        case "neg":
+            return -da
+        case "add":
+            return da + db
+        case "sub":
+            return da - db
+        case "mul":
+            return _times(da, b) + _times(db, a)
+        case "div":
+            return (da - _times(db, node)) / b
+        case "pow":
+            return node.value * a ** max(node.value - 1, 0) * da
+        case "log":
+            return da / a
+        case "exp":
+            return node * da
+        case "sqrt":
+            return da / (2 * node)
+        case "abs":
+            return a / node * da
+        case "max" | "min":
+            spread = (a - b) / abs(a - b) * (da - db)
+            return (da + db + (spread if node.op == "max" else -spread)) / 2
+        case "erf":
+            return 2 / sqrt(pi) * exp(-(a**2)) * da
+        case "expint":
+            return -exp(-a) / a * da
+    raise AssertionError(node.op)

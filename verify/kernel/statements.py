@@ -1,0 +1,262 @@
+"""The four forms of statement: for all, there exists, a property of code, and an experiment."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+
+from powerproof.verify.kernel.domains import Domain, Over, declare
+from powerproof.verify.kernel.encoding import fingerprint
+from powerproof.verify.kernel.literals import StatementError
+from powerproof.verify.kernel.terms import MAX_NODES, RELATIONS, Formula, ordered
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+Values: TypeAlias = Mapping[str, Any]
+"""A number, a term without variables, or a nested list of them, for each declared name."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Scoped:
+    scope: str = ""
+    special: bool = False
+    """Whether this is one case of a wider claim, which a proof of it only supports."""
+
+
+@dataclass(frozen=True, eq=False)
+class ForAll(_Scoped):
+    domain: Domain
+    formula: Formula
+    candidates: Sequence[Values] | Callable[[], Sequence[Values]] = ()
+    effort: int = 1
+
+    @cached_property
+    def digest(self) -> str:
+        return fingerprint("for all", self.domain.box, self.formula)
+
+
+@dataclass(frozen=True, eq=False)
+class Exists(_Scoped):
+    domain: Domain
+    conditions: Mapping[str, ForAll]
+    witness: Values | Callable[[], Values] | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        inner = [(name, condition.digest) for name, condition in self.conditions.items()]
+        return fingerprint("exists", self.domain.box, inner)
+
+
+@dataclass(frozen=True, eq=False)
+class Property(_Scoped):
+    strategy: "SearchStrategy[Any]"
+    test: Callable[[Any], Any]
+    examples: int
+
+    @cached_property
+    def digest(self) -> str:
+        return fingerprint("property", self.scope, self.examples)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    values: Iterable[float]
+    unfinished: str = ""
+    """Why the values may still improve. A miss is then undecided, and not contradicted."""
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment(_Scoped):
+    measure: Callable[[], Iterable[float] | Measurement]
+    samples: int
+    low: float
+    high: float
+    confidence: float
+    test: Literal["t", "proportion"]
+    quantity: str
+
+    @cached_property
+    def digest(self) -> str:
+        design = (self.samples, self.low, self.high, self.confidence, self.test, self.quantity)
+        return fingerprint("experiment", design)
+
+
+Statement: TypeAlias = ForAll | Exists | Property | Experiment
+Stated: TypeAlias = Formula | Statement | Mapping[str, Any]
+"""What a claim returns: a formula, a statement, or a dict of named parts."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A floating-point observation, which fails if value > limit + tolerance."""
+
+    value: float
+    limit: float
+    tolerance: float
+
+
+def for_all(
+    over: Over,
+    body: Callable[..., Formula | Mapping[str, Formula]],
+    *,
+    scope: str = "",
+    candidates: Sequence[Values] | Callable[[], Sequence[Values]] = (),
+    effort: int = 1,
+) -> ForAll | dict[str, ForAll]:
+    """`body` holds at every point of `over`.
+
+    `candidates` are points to try first, as counterexamples or as points that meet the hypotheses.
+    `effort` multiplies the work budgets. A body that returns named formulas gives named parts.
+    """
+    domain, variables = declare(over)
+    parts = {
+        name: replace(
+            part,
+            scope=part.scope or scope,
+            candidates=part.candidates or candidates,
+            effort=max(part.effort, effort),
+        )
+        for name, part in _only_for_all(parts_of(body(**variables), domain)).items()
+    }
+    return parts.get("", parts)
+
+
+def exists(
+    over: Over,
+    body: Callable[..., Stated],
+    *,
+    witness: Values | Callable[[], Values] | None = None,
+    scope: str = "",
+) -> Exists:
+    """Some point of `over` meets `body`: a formula, a `for_all`, or a dict of those.
+
+    The engine searches for the point unless `witness` gives it, or is a function that computes it.
+    """
+    domain, variables = declare(over)
+    conditions = _only_for_all(parts_of(body(**variables), Domain()))
+    for condition in conditions.values():
+        domain.joined(condition.domain)
+    return Exists(domain, conditions, witness, scope=scope)
+
+
+def special_case(stated: Stated, scope: str) -> Stated:
+    """One case of a wider claim: a proof only supports the claim, but a witness refutes it."""
+    if isinstance(stated, Mapping):
+        return {name: special_case(part, scope) for name, part in stated.items()}
+    return replace(parts_of(stated, Domain())[""], scope=scope, special=True)
+
+
+def holds_on(
+    strategy: "SearchStrategy[Any]",
+    test: Callable[[Any], Any],
+    *,
+    examples: int = 100,
+    scope: str = "",
+) -> Property:
+    """A property of running code, over examples that a hypothesis strategy draws.
+
+    `test` returns `at_most(...)`, `close(...)`, a bool or a list of those, or None to skip.
+    """
+    if examples < 1:
+        raise StatementError("a property needs at least one example")
+    return Property(strategy, test, examples, scope=scope)
+
+
+def at_most(value: Any, limit: Any, *, tolerance: float) -> Comparison:
+    """value <= limit + tolerance. For arrays, the entry that comes closest to failing."""
+    values, limits = np.broadcast_arrays(np.asarray(value, float), np.asarray(limit, float))
+    finite = np.isfinite(values) & np.isfinite(limits)
+    worst = np.argmax(values - limits) if finite.all() else np.argmin(finite)
+    return Comparison(float(values.flat[worst]), float(limits.flat[worst]), float(tolerance))
+
+
+def close(value: Any, target: Any, *, tolerance: float) -> Comparison:
+    """|value - target| <= tolerance, for every entry."""
+    with np.errstate(invalid="ignore"):
+        error = np.abs(np.asarray(value, float) - np.asarray(target, float))
+    return at_most(error, 0, tolerance=tolerance)
+
+
+def experiment(
+    measure: Callable[[], Iterable[float] | Measurement],
+    *,
+    samples: int,
+    mean_in: tuple[float | None, float | None],
+    confidence: float = 0.95,
+    test: Literal["t", "proportion"] = "t",
+    quantity: str = "the measured value",
+    scope: str = "",
+) -> Experiment:
+    """The mean of what `measure` samples lies in a range, by a test fixed before it runs.
+
+    `measure` returns `samples` independent values: any reals for Student's t, or 0 and 1 for the
+    exact binomial interval of "proportion".
+    """
+    low = -math.inf if mean_in[0] is None else float(mean_in[0])
+    high = math.inf if mean_in[1] is None else float(mean_in[1])
+    if not low <= high or (math.isinf(low) and math.isinf(high)):
+        raise StatementError("mean_in must be (low, high), in order, with at least one finite end")
+    if samples < 2 or not 0.5 <= confidence < 1 or test not in ("t", "proportion"):
+        raise StatementError(
+            "an experiment needs samples >= 2, 0.5 <= confidence < 1 and test 't' or 'proportion'"
+        )
+    return Experiment(measure, samples, low, high, confidence, test, quantity, scope=scope)
+
+
+def parts_of(stated: object, domain: Domain) -> dict[str, Statement]:
+    """Flatten into named statements, quantified over `domain`. A lone one has the name ""."""
+    match stated:
+        case Formula():
+            return parts_of(ForAll(Domain(), stated), domain)
+        case ForAll():
+            if len(ordered(stated.formula)) > MAX_NODES:
+                raise StatementError(f"the statement has over {MAX_NODES:,} operations")
+            if not any(node.op in RELATIONS for node in ordered(stated.formula)):
+                raise StatementError("the statement compares no terms: is a list of them empty?")
+            used = domain.joined(stated.domain).restricted(stated.formula.free)
+            return {"": replace(stated, domain=used)}
+        case Exists():
+            for inner in (stated.domain, *(part.domain for part in stated.conditions.values())):
+                domain.joined(inner)
+            return {"": stated}
+        case Property() | Experiment():
+            return {"": stated}
+        case Mapping() if stated:
+            flat = [
+                (f"{name}: {inner}" if inner else str(name), part)
+                for name, value in stated.items()
+                for inner, part in parts_of(value, domain).items()
+            ]
+            if len(dict(flat)) < len(flat):
+                raise StatementError("two parts have the same name")
+            return dict(flat)
+        case bool() | np.bool_():
+            raise StatementError(
+                f"Python already reduced the statement to {stated}, so there is nothing to check: "
+                "compare terms, wrapping plain numbers in exact(...)"
+            )
+    raise StatementError(
+        f"a claim returns a comparison of terms, a statement or a dict of parts, not {stated!r:.60}"
+    )
+
+
+def require_closed(statement: Statement) -> None:
+    outer = statement.domain.box.keys() if isinstance(statement, Exists) else set()
+    inner = statement.conditions.values() if isinstance(statement, Exists) else [statement]
+    for part in inner:
+        if isinstance(part, ForAll) and (loose := part.formula.free - outer - {*part.domain.box}):
+            raise StatementError(
+                f"{min(loose)} is not declared here; for_all may stand inside exists, "
+                "but exists cannot use the variables of an enclosing claim"
+            )
+
+
+def _only_for_all(parts: Mapping[str, Statement]) -> dict[str, ForAll]:
+    universal = {name: part for name, part in parts.items() if isinstance(part, ForAll)}
+    if len(universal) < len(parts):
+        raise StatementError("only formulas and for_all can stand inside for_all or exists")
+    return universal

@@ -1,0 +1,353 @@
+"""Real terms and formulas about them, as one shared graph.
+
+Nothing here simplifies away a division, log or root, so `x / x` still needs x != 0. Equal nodes are
+one object, and every traversal is a loop, so deep and heavily shared terms cost only their size.
+"""
+
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache, reduce
+from typing import Any, ClassVar, NoReturn, Self, TypeVar
+from weakref import WeakValueDictionary
+
+import numpy as np
+from flint import fmpq
+
+from powerproof.verify.kernel.literals import StatementError, rational
+
+MAX_NODES = 1_000_000
+MAX_EXPONENT = 1_000_000
+FOLDED_BITS = 256
+"""Arithmetic on constants is done at once while they stay this short."""
+
+PARTIAL = frozenset({"div", "log", "sqrt", "expint"})
+RELATIONS = frozenset({"lt", "le", "eq", "ne"})
+_ARITHMETIC: dict[str, Callable[[fmpq, fmpq], fmpq]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.truediv,
+}
+
+T = TypeVar("T")
+N = TypeVar("N", bound="Node")
+
+
+class Node:
+    __slots__ = ("__weakref__", "args", "free", "op", "total", "value")
+    _shared: ClassVar[WeakValueDictionary[tuple[object, ...], Any]] = WeakValueDictionary()
+
+    op: str
+    args: tuple[Any, ...]
+    value: Any
+    """A constant's number, a power's exponent, a variable's name or a label."""
+    free: frozenset[str]
+    total: bool
+    """Whether it is defined for all values of its variables."""
+
+    def __new__(cls, op: str, *args: "Node", value: Any = None) -> Self:
+        key = (op, str(value), *map(id, args))
+        node: Self | None = cls._shared.get(key)
+        if node is None:
+            if len(cls._shared) >= 2 * MAX_NODES:
+                raise StatementError(f"the statement has over {MAX_NODES:,} operations")
+            node = cls._shared[key] = super().__new__(cls)
+            node.op, node.args, node.value = op, args, value
+            node.free = frozenset([value] if op == "var" else [])
+            node.total = op not in PARTIAL or (op == "div" and _is_nonzero_constant(args[1]))
+            for arg in args:
+                node.free = arg.free if node.free <= arg.free else node.free | arg.free
+                node.total &= arg.total
+        return node
+
+    def __bool__(self) -> NoReturn:
+        raise StatementError(
+            "a term has no truth value, so `and`, `or`, `not`, `if`, `max`, `a < x < b` and "
+            "comparing whole arrays cannot work: use &, |, ~, implies, all_of, any_of or maximum"
+        )
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        from powerproof.verify.report.notation import text
+
+        return text(self)
+
+
+def _binary(build: Callable[["Term", "Term"], Any]) -> Callable[["Term", Any], Any]:
+    def method(self: "Term", other: Any) -> Any:
+        return elementwise(lambda entry: build(self, exact(entry)), other)
+
+    return method
+
+
+def _arithmetic(op: str) -> tuple[Callable[["Term", Any], Any], Callable[["Term", Any], Any]]:
+    return _binary(lambda a, b: apply(op, a, b)), _binary(lambda a, b: apply(op, b, a))
+
+
+class Term(Node):
+    """A real-valued expression."""
+
+    __slots__ = ()
+    __hash__ = object.__hash__
+    __array_priority__ = 1000
+
+    __add__, __radd__ = _arithmetic("add")
+    __sub__, __rsub__ = _arithmetic("sub")
+    __mul__, __rmul__ = _arithmetic("mul")
+    __truediv__, __rtruediv__ = _arithmetic("div")
+    __pow__ = _binary(lambda a, b: _power(a, b))
+    __rpow__ = _binary(lambda a, b: _power(b, a))
+    __lt__ = _binary(lambda a, b: Formula("lt", a, b))
+    __le__ = _binary(lambda a, b: Formula("le", a, b))
+    __gt__ = _binary(lambda a, b: Formula("lt", b, a))
+    __ge__ = _binary(lambda a, b: Formula("le", b, a))
+    __eq__ = _binary(lambda a, b: Formula("eq", a, b))
+    __ne__ = _binary(lambda a, b: Formula("ne", a, b))
+
+    def __neg__(self) -> "Term":
+        return apply("neg", self)
+
+    def __pos__(self) -> "Term":
+        return self
+
+    def __abs__(self) -> "Term":
+        return apply("abs", self)
+
+    def __float__(self) -> NoReturn:
+        raise StatementError(
+            "a term is not a float, so math.log and the like cannot work: "
+            "use log, exp and sqrt from powerproof.verify"
+        )
+
+    def __and__(self, other: object) -> NoReturn:
+        raise StatementError("& and | bind tighter than comparisons: write (x > 0) & (y > 0)")
+
+    __rand__ = __or__ = __ror__ = __and__
+
+    def __invert__(self) -> NoReturn:
+        raise StatementError("~ binds tighter than comparisons: write ~(x > 0)")
+
+    # numpy calls these by name on object arrays, so np.log works on terms.
+    def log(self) -> "Term":
+        return apply("log", self)
+
+    def log1p(self) -> "Term":
+        return apply("log", 1 + self)
+
+    def log2(self) -> "Term":
+        return apply("div", self.log(), exact(2).log())
+
+    def exp(self) -> "Term":
+        return apply("exp", self)
+
+    def sqrt(self) -> "Term":
+        return apply("sqrt", self)
+
+
+class Formula(Node):
+    """A comparison of terms, or a combination of formulas with &, | and ~."""
+
+    __slots__ = ()
+    __hash__ = object.__hash__
+
+    def __and__(self, other: "Formula | bool") -> "Formula":
+        return all_of([self, other])
+
+    def __or__(self, other: "Formula | bool") -> "Formula":
+        return any_of([self, other])
+
+    __rand__, __ror__ = __and__, __or__
+
+    def __invert__(self) -> "Formula":
+        return Formula("not", self)
+
+    def __eq__(self, other: Any) -> "Formula":  # type: ignore[override]
+        return all_of([self, other]) | (~self & ~as_formula(other))
+
+    def __ne__(self, other: Any) -> "Formula":  # type: ignore[override]
+        return ~self.__eq__(other)
+
+
+def exact(number: Any) -> Any:
+    """A number (or an array of them) as a term: `exact("1/3")`, `exact(0.1)`, `exact(2)`."""
+    if isinstance(number, Term):
+        return number
+    if isinstance(number, list | tuple | np.ndarray):
+        return elementwise(exact, np.array(number, dtype=object))
+    return Term("const", value=rational(number))
+
+
+def variable(name: str) -> Term:
+    return Term("var", value=name)
+
+
+def elementwise(function: Callable[[Any], Any], values: Any) -> Any:
+    if not isinstance(values, np.ndarray):
+        return function(values)
+    return np.frompyfunc(function, 1, 1)(values)
+
+
+def apply(op: str, *args: Term, value: Any = None) -> Term:
+    """Build a term, with only the shortcuts that keep both its value and where it is defined."""
+    numbers = [arg.value for arg in args if arg.op == "const"]
+    if len(numbers) == len(args) and all(n.height_bits() <= FOLDED_BITS for n in numbers):
+        if op in _ARITHMETIC and not (op == "div" and numbers[1] == 0):
+            return Term("const", value=_ARITHMETIC[op](*numbers))
+        if op in ("neg", "abs"):
+            return Term("const", value=-numbers[0] if op == "neg" else abs(numbers[0]))
+        if op == "pow" and value * numbers[0].height_bits() <= FOLDED_BITS:
+            return Term("const", value=numbers[0] ** value)
+    if op in _ARITHMETIC:
+        a, b = args
+        neutral = ZERO if op in ("add", "sub") else ONE
+        if b is neutral:
+            return a
+        if a is neutral and op != "div":
+            return apply("neg", b) if op == "sub" else b
+        if op == "mul" and (a is ZERO or b is ZERO) and a.total and b.total:
+            return ZERO
+        if op == "mul" and a is b:
+            return Term("pow", a, value=2)
+    if op == "pow" and value == 1:
+        return args[0]
+    return Term(op, *args, value=value)
+
+
+def _is_nonzero_constant(node: Node) -> bool:
+    return node.op == "const" and bool(node.value != 0)
+
+
+def _power(base: Term, exponent: Term) -> Term:
+    if exponent.op != "const" or exponent.value.q not in (1, 2, 4, 8):
+        return apply("exp", exponent * base.log())
+    if exponent.value.q > 1:
+        return _power(base.sqrt(), exponent * 2)
+    whole = int(exponent.value.p)
+    if abs(whole) > MAX_EXPONENT:
+        raise StatementError(f"exponents are limited to {MAX_EXPONENT:,}")
+    power = apply("pow", base, value=abs(whole))
+    return power if whole >= 0 else apply("div", ONE, power)
+
+
+def as_formula(claimed: object) -> Formula:
+    if isinstance(claimed, bool | np.bool_):
+        return Formula("and" if claimed else "or")
+    if not isinstance(claimed, Formula):
+        raise StatementError(f"expected a comparison such as x <= 1, not {type(claimed).__name__}")
+    return claimed
+
+
+def _connect(op: str, formulas: Iterable[Any]) -> Formula:
+    operands: list[Formula] = []
+    for formula in map(as_formula, formulas.flat if isinstance(formulas, np.ndarray) else formulas):
+        operands.extend(formula.args if formula.op == op else [formula])
+    return operands[0] if len(operands) == 1 else Formula(op, *operands)
+
+
+def all_of(formulas: Iterable[Any]) -> Formula:
+    return _connect("and", formulas)
+
+
+def any_of(formulas: Iterable[Any]) -> Formula:
+    return _connect("or", formulas)
+
+
+def implies(hypothesis: Formula | bool, conclusion: Formula | bool) -> Formula:
+    return Formula("implies", as_formula(hypothesis), as_formula(conclusion))
+
+
+def defined(term: Term) -> Formula:
+    """Every division, log and root in the term is within its domain."""
+    return Formula("defined", term)
+
+
+def obligation(term: Term) -> Formula:
+    """What an operation in PARTIAL asks of its argument."""
+    argument = term.args[-1]
+    return Formula({"div": "ne", "sqrt": "le"}.get(term.op, "lt"), ZERO, argument)
+
+
+def _function(op: str) -> Callable[[Any], Any]:
+    return lambda values: elementwise(lambda term: apply(op, term), exact(values))
+
+
+log, exp, sqrt, erf = map(_function, ("log", "exp", "sqrt", "erf"))
+expint = _function("expint")
+"""The exponential integral E1, for positive arguments."""
+
+
+def log1p(values: Any) -> Any:
+    return log(1 + exact(values))
+
+
+def log2(values: Any) -> Any:
+    return log(values) / log(2)
+
+
+def _extreme(op: str, values: tuple[Any, ...]) -> Term:
+    if len(values) == 1 and isinstance(values[0], Iterable):
+        values = tuple(exact(list(values[0])).flat)
+    if not values:
+        raise StatementError(f"{op}imum needs at least one term")
+    pairwise = np.frompyfunc(lambda a, b: apply(op, a, b), 2, 1)
+    extreme: Term = reduce(pairwise, map(exact, values))
+    return extreme
+
+
+def maximum(*values: Any) -> Term:
+    """The largest entry of one iterable, or of several arguments entry by entry."""
+    return _extreme("max", values)
+
+
+def minimum(*values: Any) -> Term:
+    """The smallest entry of one iterable, or of several arguments entry by entry."""
+    return _extreme("min", values)
+
+
+def named(label: str, term: Any) -> Term:
+    """The same term, shown as `label` in reports, with its value beside a witness."""
+    return Term("named", exact(term), value=str(label))
+
+
+@lru_cache(maxsize=128)
+def ordered(root: Node) -> tuple[Node, ...]:
+    """Every node under `root` once, arguments first."""
+    order: dict[Node, None] = {}
+    stack = [(root, iter(root.args))]
+    while stack:
+        for arg in stack[-1][1]:
+            if arg not in order:
+                stack.append((arg, iter(arg.args)))
+                break
+        else:
+            order[stack.pop()[0]] = None
+    return tuple(order)
+
+
+def fold(root: Node, visit: Callable[[Any, list[T]], T]) -> dict[Node, T]:
+    """Compute a result for every node from the results of its arguments."""
+    results: dict[Node, T] = {}
+    for node in ordered(root):
+        results[node] = visit(node, [results[arg] for arg in node.args])
+    return results
+
+
+def substitute(root: N, values: Mapping[str, Term]) -> N:
+    def visit(node: Node, args: list[Any]) -> Any:
+        if node.free.isdisjoint(values):
+            return node
+        if node.op == "var":
+            return values[node.value]
+        if isinstance(node, Formula):
+            return Formula(node.op, *args)
+        return apply(node.op, *args, value=node.value)
+
+    result: N = fold(root, visit)[root]
+    return result
+
+
+ZERO: Term = exact(0)
+ONE: Term = exact(1)
+pi = Term("pi")

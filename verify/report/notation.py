@@ -1,0 +1,308 @@
+"""Terms and formulas as plain text and as LaTeX, exactly as stated: nothing is simplified."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import arb, fmpq
+from numpy.typing import NDArray
+
+from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval, enclose
+from powerproof.verify.kernel.terms import (
+    RELATIONS,
+    Formula,
+    Node,
+    Term,
+    defined,
+    ordered,
+    substitute,
+)
+
+_IMPLIES, _OR, _AND, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
+_INFIX = {
+    "implies": (_IMPLIES, " ⟹ ", r" \;\Longrightarrow\; "),
+    "or": (_OR, " or ", r" \;\lor\; "),
+    "and": (_AND, " and ", r" \;\land\; "),
+    "lt": (_RELATION, " < ", " < "),
+    "le": (_RELATION, " ≤ ", r" \le "),
+    "eq": (_RELATION, " = ", " = "),
+    "ne": (_RELATION, " ≠ ", r" \ne "),
+    "add": (_SUM, " + ", " + "),
+    "sub": (_SUM, " - ", " - "),
+    "mul": (_PRODUCT, "·", r" \cdot "),
+    "div": (_PRODUCT, "/", ""),
+}
+_GREEK = set(
+    "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi "  # noqa: SIM905
+    "psi omega Gamma Delta Theta Lambda Sigma Phi Psi Omega".split()
+)
+_NAME = re.compile(r"([^\W\d_]+)_?([^\W_]*)(?:\[([\d,]+)\])?('*)")
+_ELIDED_DEPTH, _WORTH_SHOWING, _OPERATOR = 6, 20, 3
+_MOST_ZEROS = 20
+_WORTH_NAMING, _MOST_TO_ABBREVIATE = 9, 600
+"""In operations."""
+
+UNUSED = "·"
+"""An entry of an array that the statement does not mention."""
+
+
+class _Shown(NamedTuple):
+    text: str
+    latex: str
+    binding: int = _ATOM
+
+    def within(self, binding: int) -> "_Shown":
+        if self.binding >= binding:
+            return self
+        return _Shown(f"({self.text})", rf"\left({self.latex}\right)")
+
+
+_ELLIPSIS = _Shown("…", r"\cdots")
+
+
+def text(node: Node, limit: int = 1_500) -> str:
+    """At most about `limit` characters: parts that do not fit are replaced by an ellipsis."""
+    return _show(node, limit).text
+
+
+def latex(node: Node, limit: int = 1_500) -> str:
+    return _show(node, limit).latex
+
+
+def name_latex(name: str) -> str:
+    parts = _NAME.fullmatch(name)
+    if not parts:
+        return r"\text{" + re.sub(r"[^\w .,;:'()\[\]|*+=/-]", "", name).replace("_", " ") + "}"
+
+    def word(letters: str) -> str:
+        if letters in _GREEK:
+            return f"\\{letters}"
+        return letters if len(letters) == 1 or letters.isdigit() else rf"\text{{{letters}}}"
+
+    below = ",".join(filter(None, [parts[2] and word(parts[2]), parts[3]]))
+    return word(parts[1]) + (f"_{{{below}}}" if below else "") + parts[4]
+
+
+def labels(root: Node) -> list[Term]:
+    """The named terms under `root`, outermost first."""
+    return [n for n in reversed(ordered(root)) if isinstance(n, Term) and n.op == "named"]
+
+
+def abbreviated(formula: Formula, most: int) -> tuple[Formula, list[Term]]:
+    """The same formula with names for up to `most` long subterms that recur, and those terms."""
+    nodes = ordered(formula)
+    if len(nodes) > _MOST_TO_ABBREVIATE:
+        return formula, []
+    uses: Counter[Node] = Counter([formula])
+    for node in reversed(nodes):
+        if uses[node]:
+            uses.update(node.args if node.op == "named" else _shown_args(node))
+    for shortest in itertools.count(_WORTH_NAMING, _WORTH_NAMING):
+        recurring: list[Node] = []
+        length: dict[Node, int] = {}
+        for node in nodes:
+            length[node] = 1 + sum(length[arg] for arg in _shown_args(node))
+            if isinstance(node, Term) and uses[node] > 1 and length[node] >= shortest:
+                recurring.append(node)
+                length[node] = 1
+        if len(recurring) <= most:
+            break
+    taken = {node.value for node in nodes if node.op in ("var", "named")}
+    free = (name for n in itertools.count(1) if (name := f"T{n}") not in taken)
+    names = dict(zip(recurring, free, strict=False))
+    rebuilt: dict[Node, Any] = {}
+    for node in nodes:
+        same = type(node)(node.op, *(rebuilt[arg] for arg in node.args), value=node.value)
+        rebuilt[node] = Term("named", same, value=names[node]) if node in names else same
+    return rebuilt[formula], [rebuilt[node] for node in recurring]
+
+
+def range_text(names: Sequence[str], interval: Interval, shape: Sequence[int]) -> tuple[str, str]:
+    """`x, y in [0, 1]` or `g in [0, 1]^(2×2)`, as text and as LaTeX."""
+    low, high = interval
+    left = ("(-∞", r"(-\infty") if low is BELOW else tuple("[" + s for s in _number(low)[:2])
+    right = ("∞)", r"\infty)") if high is ABOVE else tuple(s + "]" for s in _number(high)[:2])
+    plain, typeset = f"{left[0]}, {right[0]}", f"{{{left[1]}, {right[1]}}}"
+    if low is BELOW and high is ABOVE:
+        typeset = r"\mathbb{R}"
+    if shape:
+        sizes = "×".join(map(str, shape))
+        plain += f"^({sizes})" if len(shape) > 1 else f"^{sizes}"
+        typeset += "^{" + sizes.replace("×", r" \times ") + "}"
+    return f"{', '.join(names)} in {plain}", rf"{', '.join(map(name_latex, names))} \in {typeset}"
+
+
+def exactly(term: Term) -> str:
+    """A rational as `Fraction` reads it, however long: "3/7", or "3e-40" for a round one."""
+    if term.op != "const":
+        return text(term)
+    parts = [str(term.value.p), str(term.value.q)]
+    top, bottom = (part.rstrip("0") for part in parts)
+    exponent = len(parts[0]) - len(top) - len(parts[1]) + len(bottom)
+    if bottom == "1" and abs(exponent) > _MOST_ZEROS:
+        return f"{top}e{exponent}"
+    return str(term.value)
+
+
+def arrays(point: Mapping[str, str]) -> dict[str, NDArray[Any]]:
+    """Entries such as `g[0,1]` put together again. A scalar or a lone entry has no axes."""
+    members: dict[str, dict[tuple[int, ...], str]] = {}
+    for name in point:
+        stem, _, index = name.removesuffix("]").partition("[")
+        members.setdefault(stem, {})[tuple(map(int, index.split(","))) if index else ()] = name
+    grouped: dict[str, NDArray[Any]] = {}
+    for stem, names in members.items():
+        if len(names) == 1:
+            grouped |= {name: np.array(point[name], object) for name in names.values()}
+            continue
+        grouped[stem] = np.full(np.max(list(names), axis=0) + 1, UNUSED, object)
+        for position, name in names.items():
+            grouped[stem][position] = point[name]
+    return grouped
+
+
+def point_text(point: Mapping[str, Term], prefix: str = "", limit: int = 24) -> str:
+    """About `limit` numbers at most, with arrays as nested lists."""
+
+    def nested(entries: str | list[Any]) -> str:
+        return entries if isinstance(entries, str) else f"[{', '.join(map(nested, entries))}]"
+
+    shown = []
+    for name, entries in arrays({name: text(value, 60) for name, value in point.items()}).items():
+        if limit <= 0:
+            shown.append("…")
+            break
+        fits = entries.size <= limit
+        shown.append(f"{name} = {nested(entries.tolist()) if fits else '[…]'}")
+        limit -= entries.size if fits else 1
+    return prefix + ", ".join(shown) if point else ""
+
+
+def decimals(terms: Sequence[Term], point: Mapping[str, Term], digits: int = 6) -> list[str]:
+    """The terms' values at the point: exact if that is short, otherwise certain digits."""
+    # One root, so that what the terms share is evaluated once.
+    root = substitute(Formula("and", *map(defined, terms)), point)
+    shown: dict[int, str] = {}
+    for bits in (128, 1024, 8192):
+        values = enclose(root, {}, bits)
+        ranges = [values[arg.args[0]] for arg in root.args]
+        for index, value in enumerate(ranges):
+            if not (value and value.bounded):
+                continue
+            if value.low == value.high and value.low.height_bits() <= 20:
+                shown[index] = str(value.low)
+            elif (value.high - value.low) * 10 ** (digits + 1) <= abs(value.low):
+                shown[index] = arb(value.low).str(digits, radius=False)
+            elif max(-value.low, value.high) * 2**500 < 1 and value.low <= 0 <= value.high:
+                shown[index] = "0 (to 150 places)"
+        if len(shown) == len(terms):
+            break
+    return [shown.get(index, "out of range") for index in range(len(terms))]
+
+
+def _number(value: fmpq) -> _Shown:
+    if value < 0:
+        positive = _number(-value)
+        return _Shown("-" + positive.text, "-" + positive.latex, _SUM)
+    if value.height_bits() > 130:
+        rounded = arb(value).str(8, radius=False)
+        return _Shown(f"≈{rounded}", rf"\text{{≈{rounded}}}", _SUM)
+    if value.q == 1:
+        return _Shown(str(value), str(value))
+    return _Shown(str(value), rf"\frac{{{value.p}}}{{{value.q}}}", _PRODUCT)
+
+
+def _show(node: Node, limit: int, depth: int = _ELIDED_DEPTH) -> _Shown:
+    """From the top down, so that the cost follows what is printed and not the size of the term."""
+    if whole := _whole(node, limit):
+        return whole
+    if not depth or limit < _WORTH_SHOWING:
+        return _ELLIPSIS
+    args = _shown_args(node)
+    if node.op in ("and", "or") and len(args) > 2:
+        return _compose(node, _leading(args, limit, depth))
+    # Short operands stay whole, and the long ones share the room that is left.
+    short = [_whole(arg, limit // len(args)) for arg in args]
+    room = limit - sum(len(shown.text) + _OPERATOR for shown in short if shown)
+    parts = [
+        shown or _show(arg, room // short.count(None), depth - 1)
+        for arg, shown in zip(args, short, strict=True)
+    ]
+    if node.op not in RELATIONS and all(part is _ELLIPSIS for part in parts):
+        return _ELLIPSIS
+    return _compose(node, parts)
+
+
+def _leading(clauses: Sequence[Node], limit: int, depth: int) -> list[_Shown]:
+    """Clauses tend to be alike, so a few whole ones say more than pieces of them all."""
+    shown = [_show(clauses[0], limit, depth - 1)]
+    for clause in clauses[1:]:
+        limit -= len(shown[-1].text) + _OPERATOR
+        if not (whole := _whole(clause, limit)):
+            return [*shown, _ELLIPSIS]
+        shown.append(whole)
+    return shown
+
+
+def _whole(root: Node, limit: int) -> _Shown | None:
+    """None if it is too long. A name or a number always fits."""
+    nodes = [root]
+    for node in nodes:
+        nodes.extend(_shown_args(node))
+        if len(nodes) > max(limit, 1):
+            return None
+    shown: dict[Node, _Shown] = {}
+    for node in reversed(nodes):
+        if node not in shown:
+            shown[node] = _compose(node, [shown[arg] for arg in _shown_args(node)])
+    return shown[root] if len(nodes) == 1 or len(shown[root].text) <= limit else None
+
+
+def _shown_args(node: Node) -> Sequence[Node]:
+    return node.args[: {"named": 0, "derivative": 1}.get(node.op)]
+
+
+def _compose(node: Node, args: list[_Shown]) -> _Shown:
+    op = node.op
+    if op == "const":
+        return _number(node.value)
+    if op in ("var", "named"):
+        return _Shown(node.value, name_latex(node.value))
+    if not args:
+        word = {"and": "true", "or": "false"}.get(op)
+        return _Shown(word, rf"\text{{{word}}}") if word else _Shown("π", r"\pi")
+    if op in _INFIX:
+        binding, plain, typeset = _INFIX[op]
+        later = binding + (op in ("sub", "div", "add"))
+        first = binding + (op == "implies")
+        parts = [arg.within(later if index else first) for index, arg in enumerate(args)]
+        if op == "add" and node.args[1].op == "add":
+            parts[1] = args[1]
+        joined = typeset.join(part.latex for part in parts)
+        if op == "div":
+            joined = rf"\frac{{{args[0].latex}}}{{{args[1].latex}}}"
+        return _Shown(plain.join(part.text for part in parts), joined, binding)
+    a, tight = args[0], args[0].within(_ATOM)
+    match op:
+        case "neg":
+            inner = a.within(_PRODUCT)
+            return _Shown("-" + inner.text, "-" + inner.latex, _SUM)
+        case "not":
+            return _Shown(f"not {tight.text}", rf"\lnot {tight.latex}", _RELATION)
+        case "pow":
+            return _Shown(
+                f"{tight.text}^{node.value}", f"{{{tight.latex}}}^{{{node.value}}}", _POWER
+            )
+        case "abs":
+            return _Shown(f"|{a.text}|", rf"\left|{a.latex}\right|")
+        case "sqrt":
+            return _Shown(f"sqrt({a.text})", rf"\sqrt{{{a.latex}}}")
+        case "derivative":
+            operator = rf"\frac{{\partial}}{{\partial {name_latex(node.value)}}}"
+            return _Shown(f"d/d{node.value}({a.text})", operator + tight.latex, _PRODUCT)
+    word = "E1" if op == "expint" else op
+    inner_text, inner_latex = ", ".join(a.text for a in args), ", ".join(a.latex for a in args)
+    return _Shown(f"{word}({inner_text})", rf"\operatorname{{{word}}}\left({inner_latex}\right)")

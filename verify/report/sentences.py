@@ -1,0 +1,297 @@
+"""Putting a statement, its evidence and the kernel's finding into words."""
+
+import itertools
+import math
+import statistics
+from collections import Counter
+from typing import Any
+
+from powerproof.verify.kernel.intervals import Box
+from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
+from powerproof.verify.kernel.terms import RELATIONS, Formula, Term
+from powerproof.verify.kernel.truth import Point, truth_at
+from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict, given_witness, negation
+from powerproof.verify.report import notation
+
+_METHODS = {
+    "ball": "Arb",
+    "mean value": "Arb mean-value form",
+    "split": "subdivision",
+    "exact": "exact and ball arithmetic",
+    "factor": "exact algebra",
+    "monotone": "monotonicity",
+    "concave": "concavity",
+    "ends": "least at an end of a range",
+    "invert": "change of variable",
+    "z3": "z3",
+    "sympy": "sympy",
+}
+_FORMS = {ForAll: "for all", Exists: "there exists", Property: "property", Experiment: "experiment"}
+_SHOWN_LABELS = 12
+_SHORT = 200
+"""Characters in a formula that reads well enough without abbreviations."""
+_SIGNS = {"lt": "<", "le": "≤", "eq": "=", "ne": "≠"}
+
+
+def describe(statement: Statement, evidence: Any, finding: Finding) -> dict[str, Any]:
+    conditions = []
+    for name, found in finding.conditions.items() if isinstance(statement, Exists) else ():
+        assert isinstance(statement, Exists)
+        condition = statement.conditions[name]
+        checked = given_witness(condition, finding.witness)
+        conditions.append(
+            {"name": name}
+            | describe(checked, evidence["conditions"][name], found)
+            | stated(condition)
+        )
+    return stated(statement) | {
+        "verdict": str(finding.verdict),
+        "trust": str(finding.trust),
+        "method": ", ".join(dict.fromkeys(_methods(statement, evidence, finding))) or "none",
+        "summary": outcome(statement, evidence, finding),
+        "witness": {name: notation.exactly(v) for name, v in finding.witness.items()} or None,
+        "values": _values(statement, finding),
+        "rejected": finding.certificate_rejected or any(c["rejected"] for c in conditions),
+        "conditions": conditions,
+    }
+
+
+def stated(statement: Statement) -> dict[str, Any]:
+    """The formal statement, as text and as LaTeX."""
+    plain, typeset, definitions = "", "", []
+    match statement:
+        case ForAll():
+            quantifier = _quantifier("for all", r"\forall", statement.domain.box)
+            formula, labels = _with_labels(statement.formula)
+            plain = quantifier[0] + notation.text(formula)
+            typeset = quantifier[1] + notation.latex(formula)
+            definitions = [
+                {
+                    "text": f"{label.value} = {notation.text(label.args[0], 400)}",
+                    "latex": f"{notation.latex(label)} = {notation.latex(label.args[0], 400)}",
+                }
+                for label in labels[:_SHOWN_LABELS]
+            ]
+            if len(labels) > _SHOWN_LABELS:
+                rest = f"… ({len(labels) - _SHOWN_LABELS} more definitions)"
+                definitions.append({"text": rest, "latex": rf"\text{{{rest}}}"})
+        case Exists():
+            plain, typeset = _quantifier("there exist", r"\exists", statement.domain.box)
+            inner = [stated(condition) for condition in statement.conditions.values()]
+            plain += " and ".join(f"[{entry['statement']}]" for entry in inner)
+            typeset += inner[0]["latex"] if len(inner) == 1 else r"\text{each condition below}"
+        case Property():
+            doc = " ".join((statement.test.__doc__ or "the test passes").split())
+            plain = f"on {statement.examples} generated examples: {doc}"
+        case Experiment():
+            plain = (
+                f"the mean of {statement.quantity} is {_claimed_range(statement)} "
+                f"({statement.samples} samples, {100 * statement.confidence:g}% confidence)"
+            )
+    return {
+        "form": _FORMS[type(statement)],
+        "statement": plain,
+        "latex": typeset,
+        "definitions": definitions,
+        "scope": _scope(statement),
+        "special_case": statement.special,
+    }
+
+
+def outcome(statement: Statement, evidence: Any, finding: Finding) -> str:
+    if finding.trust is Trust.NONE and not finding.conditions:
+        return sentence(finding.reason)
+    match statement:
+        case ForAll():
+            told = _universal(statement, evidence, finding)
+        case Exists():
+            told = _existence(statement, evidence, finding)
+        case Property():
+            told = _property(evidence, finding)
+        case Experiment():
+            told = _experiment(statement, evidence, finding)
+    if statement.special and finding.verdict is Verdict.SUPPORTED:
+        told += f" This covers only {statement.scope}."
+    return told
+
+
+def summarise(parts: list[dict[str, Any]], verdict: Verdict) -> str:
+    """One line for a claim, from the records of its parts."""
+    if len(parts) == 1:
+        return str(parts[0]["summary"])
+    if verdict not in (Verdict.PROVED, Verdict.SUPPORTED):
+        deciding = next(part for part in parts if part["verdict"] == verdict)
+        return f"{deciding['name']}: {deciding['summary']}"
+    kinds = Counter(
+        "supported by samples"
+        if part["trust"] == Trust.SAMPLED
+        else "proved in a special case"
+        if part["special_case"]
+        else "proved"
+        for part in parts
+    )
+    if len(kinds) == 1:
+        every = "Both" if len(parts) == 2 else f"All {len(parts)}"
+        return f"{every} parts are {next(iter(kinds))}."
+    return f"Of {len(parts)} parts, " + ", ".join(f"{n} {kind}" for kind, n in kinds.items()) + "."
+
+
+def sentence(reason: str) -> str:
+    first = reason.partition(" ")[0]
+    opening = reason[:1].upper() if first.isalpha() and first not in ("x", "y") else reason[:1]
+    return opening + reason[1:] + ("" if reason.endswith(".") else ".")
+
+
+def _with_labels(formula: Formula) -> tuple[Formula, list[Term]]:
+    """The formula to show and its named terms: the author's, then ours if it is long."""
+    own = notation.labels(formula)
+    shown = [notation.text(formula), *(notation.text(n.args[0]) for n in own[:_SHOWN_LABELS])]
+    if len(own) >= _SHOWN_LABELS or all(len(s) <= _SHORT and "…" not in s for s in shown):
+        return formula, own
+    formula, ours = notation.abbreviated(formula, _SHOWN_LABELS - len(own))
+    added = set(ours)
+    return formula, [label for label in notation.labels(formula) if label not in added] + ours
+
+
+def _quantifier(word: str, symbol: str, box: Box) -> tuple[str, str]:
+    """The entries of an array share one mention, and so do neighbours with the same range."""
+    arrays = notation.arrays({name: name for name in box})
+    ends = {name: next(box[e] for e in array.flat if e in box) for name, array in arrays.items()}
+    alike = itertools.groupby(arrays, lambda name: (str(ends[name]), arrays[name].shape))
+    groups = [(list(names), shape) for (_, shape), names in alike]
+    ranges = [notation.range_text(names, ends[names[0]], shape) for names, shape in groups]
+    if not ranges:
+        return "", ""
+    plain, typeset = zip(*ranges, strict=True)
+    return f"{word} {', '.join(plain)}: ", symbol + r"\, " + r",\; ".join(typeset) + r":\quad "
+
+
+def _scope(statement: Statement) -> str:
+    if statement.scope:
+        return statement.scope
+    match statement:
+        case ForAll() | Exists() if statement.domain.box:
+            word = "all" if isinstance(statement, ForAll) else "some"
+            return _quantifier(word, "", statement.domain.box)[0].removesuffix(": ")
+        case Property():
+            return f"{statement.examples} generated examples"
+        case Experiment():
+            return f"{statement.samples} samples"
+    return "one instance"
+
+
+def _methods(statement: Statement, evidence: Any, finding: Finding) -> list[str]:
+    if finding.trust is Trust.NONE and not finding.conditions:
+        return []
+    match statement:
+        case ForAll() if finding.verdict is Verdict.REFUTED:
+            found_by = evidence.get("found_by", "search")
+            return [f"witness by {found_by}" if finding.witness else _METHODS["exact"]]
+        case ForAll() if "proof" in evidence:
+            used = {step[0] for step in evidence["proof"]}
+            return [method for step, method in _METHODS.items() if step in used]
+        case ForAll():
+            return ["sampling in ball arithmetic"]
+        case Exists() if "impossible" in evidence and (opposite := negation(statement)):
+            return _methods(
+                opposite, evidence["impossible"], Finding(Verdict.PROVED, finding.trust)
+            )
+        case Exists():
+            inner = (
+                _methods(statement.conditions[name], evidence["conditions"][name], found)
+                for name, found in finding.conditions.items()
+            )
+            return ["witness", *itertools.chain.from_iterable(inner)]
+        case Property():
+            return ["hypothesis property test"]
+    return ["Student's t interval" if statement.test == "t" else "exact binomial interval"]
+
+
+def _universal(statement: ForAll, evidence: Any, finding: Finding) -> str:
+    if finding.verdict is Verdict.REFUTED:
+        where = notation.point_text(finding.witness, " at ")
+        return f"Fails{where}{_broken(statement.formula, finding.witness)}."
+    if finding.trust is Trust.SAMPLED:
+        tried = evidence.get("tried", "")
+        return f"Holds at {len(evidence['points'])} sampled points. {tried}".strip()
+    steps = len(evidence["proof"])
+    checked = (
+        "partly on a solver's word" if finding.trust is Trust.SOLVER else "checked by the kernel"
+    )
+    return f"Proved in {steps} step{'s' * (steps > 1)}, {checked}."
+
+
+def _broken(formula: Formula, witness: Point) -> str:
+    """The comparison that decides the failure, in numbers."""
+    while formula.op in ("implies", "and", "or") and formula.args:
+        false = (arg for arg in formula.args[::-1] if truth_at(arg, witness) is False)
+        formula = next(false, formula.args[-1])
+    if formula.op not in RELATIONS:
+        return ": what it denies is true there" if formula.op == "not" else ""
+    left, right, gap = notation.decimals(
+        [*formula.args, formula.args[1] - formula.args[0]], witness
+    )
+    apart = f" (they differ by {gap})" if left == right and gap != "0" else ""
+    if "…" in (comparison := f"“{notation.text(formula, 120)}”"):
+        comparison = f"a long comparison (left {_SIGNS[formula.op]} right)"
+    return f": in {comparison}, the sides are {left} and {right}{apart}"
+
+
+def _existence(statement: Exists, evidence: Any, finding: Finding) -> str:
+    if finding.verdict is Verdict.REFUTED:
+        return "No such point exists: the opposite is proved."
+    where = notation.point_text(finding.witness, " ") if len(finding.witness) <= 8 else ""
+    if finding.verdict in (Verdict.PROVED, Verdict.SUPPORTED):
+        level = "sampled" if finding.trust is Trust.SAMPLED else "proved"
+        return f"The witness{where} meets every condition ({level})."
+    for name, found in finding.conditions.items():
+        if found.verdict is (Verdict.REFUTED if finding.witness_rejected else finding.verdict):
+            condition = given_witness(statement.conditions[name], finding.witness)
+            inner = outcome(condition, evidence["conditions"][name], found)
+            fails = "The supplied witness is rejected. " * finding.witness_rejected
+            return f"{fails}{name}{': ' * bool(name)}{inner}"
+    return sentence(finding.reason)
+
+
+def _property(evidence: Any, finding: Finding) -> str:
+    worst = evidence["worst"]
+    if finding.verdict is Verdict.UNDECIDED:
+        return sentence(finding.reason)
+    example = f"{worst.get('example')!s:.600}"
+    if finding.verdict is Verdict.ERROR:
+        return f"{sentence(finding.reason)[:-1]} on {example}."
+    value, limit, tolerance = worst["value"], worst["limit"], worst["tolerance"]
+    numbers = f"{value:.6g} against a limit of {limit:.6g}, tolerance {tolerance:g}"
+    boolean = value in (0, 1) and limit == tolerance == 0
+    if finding.verdict is Verdict.CONTRADICTED:
+        return f"Fails on {example}" + ("." if boolean else f": {numbers}.")
+    closest = "" if boolean else f"; the closest was {numbers}"
+    return f"Holds on {len(set(evidence['cases']))} distinct examples{closest}."
+
+
+def _experiment(statement: Experiment, evidence: Any, finding: Finding) -> str:
+    if finding.interval is None:
+        return sentence(finding.reason)
+    low, high = finding.interval
+    return (
+        f"Mean {statistics.fmean(evidence['values']):.4g}, {100 * statement.confidence:g}% "
+        f"interval [{low:.4g}, {high:.4g}]; claimed {_claimed_range(statement)}."
+        + (f" {sentence(finding.reason)}" if finding.reason else "")
+    )
+
+
+def _claimed_range(statement: Experiment) -> str:
+    if math.isinf(statement.low):
+        return f"at most {statement.high:g}"
+    if math.isinf(statement.high):
+        return f"at least {statement.low:g}"
+    return f"between {statement.low:g} and {statement.high:g}"
+
+
+def _values(statement: Statement, finding: Finding) -> dict[str, str]:
+    """The named quantities that the witness, or the instance, fixes."""
+    if not isinstance(statement, ForAll):
+        return {}
+    fixed = [n for n in notation.labels(statement.formula) if n.free <= finding.witness.keys()]
+    values = notation.decimals(fixed[:_SHOWN_LABELS], finding.witness)
+    return {label.value: value for label, value in zip(fixed, values, strict=False)}

@@ -1,0 +1,78 @@
+"""Records as plain text."""
+
+import re
+from collections import Counter
+from textwrap import indent
+from typing import Any
+
+from powerproof.verify.declaring import HOLDING
+from powerproof.verify.kernel.verdicts import Verdict
+from powerproof.verify.run.records import Record
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Users' text must not drive the terminal."""
+    return _CONTROL.sub(" ", text)
+
+
+def in_brief(record: Record) -> str:
+    """What follows the verdict in a list of results: the id, and anything that needs attention."""
+    lines = [record["id"] + _expectation(record)]
+    if record["verdict"] not in HOLDING:
+        lines.append(record["summary"])
+    lines += [_fault(fault) for fault in record["faults"] if not fault["caught"]]
+    if record["conditional_on"]:
+        lines.append(f"Conditional on {', '.join(record['conditional_on'])}.")
+    return printable("\n".join(lines))
+
+
+def in_full(record: Record) -> str:
+    """Everything in a record. Before a check it holds only what the claim declares and states."""
+    verdict = f": {record['verdict']}{_expectation(record)}" if "verdict" in record else ""
+    lines = [record["id"] + verdict, *filter(None, [indent(record["says"], "  ")])]
+    for label, value in {
+        "Source": record["source"],
+        "Reading": record["reading"],
+        "Argument, not machine-checked": record["argument"],
+        "Depends on": ", ".join(record["depends_on"]),
+        "Conditional on": ", ".join(record.get("conditional_on", [])),
+        "Repaired by": record["repaired_by"],
+        "Outcome": not record["parts"] and record.get("summary"),
+    }.items():
+        if value:
+            lines.append(f"  {label}: {value}")
+    lines += [indent(_part(part), "  ") for part in record["parts"]]
+    lines += [f"  {_fault(fault)}" for fault in record["faults"]]
+    return printable("\n".join(lines))
+
+
+def tally(records: list[Record]) -> str:
+    counts = Counter(record["verdict"] for record in records)
+    verdicts = ", ".join(f"{counts[v]} {v}" for v in reversed(Verdict) if counts[v])
+    surprises = sum(not record["as_expected"] for record in records)
+    return f"{verdicts}; " + (f"{surprises} not as expected." if surprises else "all as expected.")
+
+
+def _expectation(record: Record) -> str:
+    if record["verdict"] in record["expected"]:
+        return ""
+    return f" (expected {' or '.join(record['expected'])})"
+
+
+def _part(part: dict[str, Any]) -> str:
+    lines = [f"where {definition['text']}" for definition in part["definitions"]]
+    lines.append(f"Scope: {part['scope']}" + " (a special case)" * part["special_case"])
+    if "verdict" in part:
+        lines.append(f"{part['verdict']} ({part['method']}; trust: {part['trust']})")
+        lines.append(part["summary"])
+    title = f"Part {part['name']!r}" if part["name"] else "Statement"
+    return f"{title}: {part['statement']}\n" + indent("\n".join(lines), "  ")
+
+
+def _fault(fault: dict[str, Any]) -> str:
+    if "caught" not in fault:
+        return f"Planted fault {fault['name']!r}"
+    status = "caught" if fault["caught"] else "NOT CAUGHT"
+    return f"Planted fault {fault['name']!r}: {status}. {fault['summary']}"

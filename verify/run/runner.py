@@ -1,0 +1,136 @@
+"""Checking many claims in parallel, and assembling the report's data."""
+
+import platform
+import shlex
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from dataclasses import asdict, dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeAlias
+from urllib.parse import quote
+
+from threadpoolctl import threadpool_limits
+
+from powerproof.errors import InputError
+from powerproof.progress import progress
+from powerproof.verify import catalogue
+from powerproof.verify.declaring import Claim, Run
+from powerproof.verify.exhibits import as_json
+from powerproof.verify.kernel.encoding import Rejected
+from powerproof.verify.run.certify import Certificate, certify, explain, failed
+from powerproof.verify.run.records import Record, assess, with_conditions
+from powerproof.verify.run.workers import Limits, Lost, run_isolated
+
+FORMAT = 1
+LIBRARIES = (
+    *("powerproof", "python-flint", "z3-solver", "sympy", "hypothesis"),
+    *("numpy", "scipy", "numba", "cvxpy", "torch"),
+)
+
+Report: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Checked:
+    record: Record
+    certificate: Certificate
+
+
+def check_one(claim: Claim, run: Run) -> Checked:
+    started = time.perf_counter()
+    certificate = certify(claim, run)
+    try:
+        record = assess(claim, run, certificate)
+    except Rejected:
+        reason = (
+            "the function states something different each time; draw any randomness from a seed"
+        )
+        return _lost(claim, run, {"error": reason})
+    try:
+        record["exhibits"] = as_json(list(claim.exhibits(run))) if claim.exhibits else []
+    except Exception as error:
+        return _lost(claim, run, {"error": f"its exhibits failed: {explain(error)}"})
+    return Checked(record | {"seconds": round(time.perf_counter() - started, 2)}, certificate)
+
+
+def check_all(
+    targets: Sequence[str], run: Run, limits: Limits
+) -> tuple[Report, dict[str, Certificate]]:
+    claims = {claim.id: claim for claim in catalogue.select(targets)}
+    results = _prepare(list(claims.values()), run)
+    waiting = [name for name in claims if name not in results]
+    with progress("Checking claims", len(waiting)) as advance:
+        for name, result in run_isolated(partial(_work, targets, run), waiting, run.jobs, limits):
+            if isinstance(result, Lost):
+                evidence = {"error" if result.crashed else "undecided": result.reason}
+                result = _lost(claims[name], run, evidence)
+            results[name] = result
+            advance(1)
+
+    records = [
+        results[name].record
+        | {"command": _command(claim, targets, run), "certificate": certificate_path(name)}
+        for name, claim in claims.items()
+    ]
+    present = {claim.section for claim in claims.values() if claim.built_in}
+    report = {
+        "format": FORMAT,
+        "claims": with_conditions(records),
+        "seed": run.seed,
+        "full": run.full,
+        "max_steps": run.max_steps,
+        "versions": {"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
+        "about": catalogue.about() if present else "",
+        "sections": [asdict(s) for s in catalogue.sections() if s.name in present],
+        "coverage": [] if targets else [asdict(item) for item in catalogue.coverage()],
+    }
+    return report, {name: results[name].certificate for name in claims}
+
+
+def certificate_path(claim_id: str) -> str:
+    return f"certificates/{quote(claim_id, safe='')}.json"
+
+
+def _work(targets: Sequence[str], run: Run, name: str) -> Checked:
+    claim = next(claim for claim in catalogue.select(targets) if claim.id == name)
+    # The claims already fill the cores, and sums must not depend on the number of threads.
+    with threadpool_limits(1):
+        return check_one(claim, run)
+
+
+def _prepare(claims: list[Claim], run: Run) -> dict[str, Checked]:
+    """Run each distinct `prepare` once. Returns the claims whose preparation failed."""
+    steps: dict[Callable[[Run], object], list[Claim]] = {}
+    for claim in claims:
+        if claim.prepare:
+            steps.setdefault(claim.prepare, []).append(claim)
+    lost: dict[str, Checked] = {}
+    for step, waiting in steps.items():
+        try:
+            with redirect_stdout(sys.stderr):
+                step(run)
+        except InputError:
+            raise
+        except Exception as error:
+            lost |= {claim.id: _lost(claim, run, {"error": explain(error)}) for claim in waiting}
+    return lost
+
+
+def _lost(claim: Claim, run: Run, evidence: dict[str, str]) -> Checked:
+    certificate = failed(claim, evidence)
+    return Checked(assess(claim, run, certificate) | {"exhibits": [], "seconds": None}, certificate)
+
+
+def _command(claim: Claim, targets: Sequence[str], run: Run) -> str:
+    target = claim.id
+    if not claim.built_in:
+        paths = (t.partition("::")[0] for t in targets)
+        path = next((p for p in paths if Path(p).name == f"{claim.section}.py"), None)
+        target = f"{path or f'{claim.section}.py'}::{claim.id.rpartition('.')[2]}"
+    options = ["--full"] * run.full + ["--seed", str(run.seed)] * (run.seed != 0)
+    options += ["--max-steps", str(run.max_steps)] * (run.max_steps is not None)
+    return shlex.join(["powerproof", "check", target, *options])

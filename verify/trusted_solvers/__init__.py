@@ -1,0 +1,1 @@
+"""Outside solvers whose word a verdict may rest on, with our translations to them."""
