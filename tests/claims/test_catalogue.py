@@ -6,13 +6,13 @@ from pathlib import Path
 
 from powerproof.verify import Run, catalogue
 from powerproof.verify.kernel.statements import Experiment
-from powerproof.verify.run import storage
+from powerproof.verify.run import loading
 
 CLAIMS = {claim.id: claim for claim in catalogue.select([])}
 
 
 def test_the_committed_report_is_a_full_run_of_every_claim():
-    report = storage.load_report(Path(__file__).parents[2] / "reports")
+    report = loading.load_report(Path(__file__).parents[2] / "reports")
     assert {record["id"] for record in report["claims"]} == CLAIMS.keys()
     assert (report["full"], report["max_steps"]) == (True, None)
     assert [record["id"] for record in report["claims"] if not record["as_expected"]] == []

@@ -22,7 +22,7 @@ from powerproof.numerics import optimum
 from powerproof.numerics.jobs import Cache, Runner
 from powerproof.numerics.learners.scenarios import Draw
 from powerproof.verify import Run, catalogue
-from powerproof.verify.kernel.verdicts import judge
+from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.methods.running import run_experiment
 
 FULL = Run(full=True)

@@ -18,8 +18,8 @@ from powerproof.numerics import formulas, networks
 from powerproof.numerics.networks import kronecker
 from powerproof.numerics.solvers import exhaustive_on_off
 from powerproof.verify import Run, catalogue, exact
+from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.kernel.truth import truth_at
-from powerproof.verify.kernel.verdicts import judge
 from powerproof.verify.methods import gather
 
 SECTIONS = (

@@ -22,9 +22,10 @@ from powerproof.verify import (
     minimum,
     sqrt,
 )
+from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.kernel.rules import Goal
 from powerproof.verify.kernel.terms import variable
-from powerproof.verify.kernel.verdicts import guarded, judge
+from powerproof.verify.kernel.universal import guarded
 from powerproof.verify.methods import gather, prover, search, universal
 
 BATCH = 50

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from powerproof.errors import InputError
 from powerproof.verify import Run, catalogue
 from powerproof.verify.kernel.encoding import Rejected
-from powerproof.verify.run import storage
+from powerproof.verify.run import loading, storage
 from powerproof.verify.run.records import assess
 from powerproof.verify.run.replay import replay
 from powerproof.verify.run.runner import check_all
@@ -161,8 +161,8 @@ def test_a_fault_counts_as_caught_only_on_evidence(saved):
 
 def test_a_new_report_removes_the_old_one_s_certificates_and_nothing_else(saved):
     (saved / "certificates/notes.json").touch()
-    report = storage.load_report(saved)
-    kept = {"mine.pieces": storage.read_json(saved / "certificates/mine.pieces.json")}
+    report = loading.load_report(saved)
+    kept = {"mine.pieces": loading.read_json(saved / "certificates/mine.pieces.json")}
     storage.save(report | {"claims": report["claims"][:1]}, kept, saved)
     assert {path.stem for path in saved.glob("certificates/*")} == {"mine.pieces", "notes"}
 
@@ -205,7 +205,7 @@ def places(container):
 @given(st.data())
 def test_a_damaged_certificate_never_crashes_the_reader_or_turns_a_verdict(original, data):
     claim = data.draw(st.sampled_from(catalogue.resolve(str(original / "mine.py"))))
-    certificate = storage.read_json(original / f"certificates/{claim.id}.json")
+    certificate = loading.read_json(original / f"certificates/{claim.id}.json")
     spots = list(places(certificate))
     container, key = spots[data.draw(st.integers(0, len(spots) - 1))]
     donor, donated = spots[data.draw(st.integers(0, len(spots) - 1))]

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from powerproof.verify.kernel.encoding import decode
+from powerproof.verify.kernel.judgement import given_witness, negation
 from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
-from powerproof.verify.kernel.verdicts import Evidence, given_witness, negation
+from powerproof.verify.kernel.verdicts import Evidence
 from powerproof.verify.methods import running, universal
 
 

@@ -23,7 +23,7 @@ from powerproof.verify.kernel.terms import (
     substitute,
 )
 from powerproof.verify.kernel.truth import Point, truth_at, truth_on
-from powerproof.verify.kernel.verdicts import guarded, inside
+from powerproof.verify.kernel.universal import guarded, inside
 from powerproof.verify.methods.floats import margins, nearest_in, scatter, to_float
 
 EXACT_WORK = 20_000

@@ -17,12 +17,8 @@ from powerproof.verify.kernel.terms import (
     ordered,
 )
 from powerproof.verify.kernel.truth import Point, truth_at
-from powerproof.verify.kernel.verdicts import (
-    ENOUGH_POINTS,
-    Evidence,
-    hypotheses_of,
-    inside,
-)
+from powerproof.verify.kernel.universal import ENOUGH_POINTS, hypotheses_of, inside
+from powerproof.verify.kernel.verdicts import Evidence
 from powerproof.verify.methods.prover import Proof, Prover
 from powerproof.verify.methods.search import Search
 from powerproof.verify.methods.subdivision import subdivide

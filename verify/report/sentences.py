@@ -7,11 +7,11 @@ from collections import Counter
 from typing import Any
 
 from powerproof.verify.kernel.intervals import Box
+from powerproof.verify.kernel.judgement import given_witness, negation
 from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
-from powerproof.verify.kernel.terms import RELATIONS, Formula, Term
-from powerproof.verify.kernel.truth import Point, truth_at
-from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict, given_witness, negation
-from powerproof.verify.report import notation
+from powerproof.verify.kernel.terms import Formula, Term
+from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict
+from powerproof.verify.report import notation, universal
 
 _METHODS = {
     "ball": "Arb",
@@ -30,7 +30,6 @@ _FORMS = {ForAll: "for all", Exists: "there exists", Property: "property", Exper
 _SHOWN_LABELS = 12
 _SHORT = 200
 """Characters in a formula that reads well enough without abbreviations."""
-_SIGNS = {"lt": "<", "le": "≤", "eq": "=", "ne": "≠"}
 
 
 def describe(statement: Statement, evidence: Any, finding: Finding) -> dict[str, Any]:
@@ -103,7 +102,7 @@ def outcome(statement: Statement, evidence: Any, finding: Finding) -> str:
         return sentence(finding.reason)
     match statement:
         case ForAll():
-            told = _universal(statement, evidence, finding)
+            told = universal.outcome(statement, evidence, finding)
         case Exists():
             told = _existence(statement, evidence, finding)
         case Property():
@@ -205,36 +204,6 @@ def _methods(statement: Statement, evidence: Any, finding: Finding) -> list[str]
         case Property():
             return ["hypothesis property test"]
     return ["Student's t interval" if statement.test == "t" else "exact binomial interval"]
-
-
-def _universal(statement: ForAll, evidence: Any, finding: Finding) -> str:
-    if finding.verdict is Verdict.REFUTED:
-        where = notation.point_text(finding.witness, " at ")
-        return f"Fails{where}{_broken(statement.formula, finding.witness)}."
-    if finding.trust is Trust.SAMPLED:
-        tried = evidence.get("tried", "")
-        return f"Holds at {len(evidence['points'])} sampled points. {tried}".strip()
-    steps = len(evidence["proof"])
-    checked = (
-        "partly on a solver's word" if finding.trust is Trust.SOLVER else "checked by the kernel"
-    )
-    return f"Proved in {steps} step{'s' * (steps > 1)}, {checked}."
-
-
-def _broken(formula: Formula, witness: Point) -> str:
-    """The comparison that decides the failure, in numbers."""
-    while formula.op in ("implies", "and", "or") and formula.args:
-        false = (arg for arg in formula.args[::-1] if truth_at(arg, witness) is False)
-        formula = next(false, formula.args[-1])
-    if formula.op not in RELATIONS:
-        return ": what it denies is true there" if formula.op == "not" else ""
-    left, right, gap = notation.decimals(
-        [*formula.args, formula.args[1] - formula.args[0]], witness
-    )
-    apart = f" (they differ by {gap})" if left == right and gap != "0" else ""
-    if "…" in (comparison := f"“{notation.text(formula, 120)}”"):
-        comparison = f"a long comparison (left {_SIGNS[formula.op]} right)"
-    return f": in {comparison}, the sides are {left} and {right}{apart}"
 
 
 def _existence(statement: Exists, evidence: Any, finding: Finding) -> str:

@@ -9,9 +9,10 @@ from typing import Any, TypeAlias
 
 import powerproof
 from powerproof.verify.declaring import Claim, Run
+from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.statements import ForAll, Statement
-from powerproof.verify.kernel.verdicts import Evidence, judge
+from powerproof.verify.kernel.verdicts import Evidence
 
 FORMAT = 1
 Certificate: TypeAlias = dict[str, Any]

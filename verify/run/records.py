@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 
 from powerproof.verify.declaring import HOLDING, Claim, Run
 from powerproof.verify.kernel.encoding import Rejected
+from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.kernel.statements import Statement
-from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict, judge, weakest
+from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict, weakest
 from powerproof.verify.report import sentences
 from powerproof.verify.run.certify import FORMAT, Certificate
 

@@ -16,9 +16,9 @@ from powerproof.verify.declaring import Claim, Run
 from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.kernel.verdicts import Trust
 from powerproof.verify.run.certify import explain
+from powerproof.verify.run.loading import load_report, read_json
 from powerproof.verify.run.records import Record, assess, with_conditions
 from powerproof.verify.run.runner import certificate_path
-from powerproof.verify.run.storage import load_report, read_json
 
 
 @dataclass

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from powerproof.cli import audit, channels, check, primal_dual, solve, train
+from powerproof.cli import audit, channels, check, primal_dual, replay, solve, train
 from powerproof.errors import InputError
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (check, channels, solve, audit):
+for commands in (check, replay, channels, solve, audit):
     app.add_typer(commands.app)
 train.app.add_typer(primal_dual.app)
 app.add_typer(train.app, name="train")

@@ -12,7 +12,8 @@ from powerproof.verify import (
     log,
     special_case,
 )
-from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict, judge, weakest
+from powerproof.verify.kernel.judgement import judge
+from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict, weakest
 
 BALL, Z3 = [["ball"]], [["z3"]]
 HALVES = [["split", "x", "1/2"], *BALL, *BALL]
