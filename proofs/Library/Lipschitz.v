@@ -12,6 +12,12 @@ Open Scope R_scope.
 Definition lipschitz (f : R -> R) (C : R) : Prop :=
   forall x z, Rabs (f x - f z) <= C * Rabs (x - z).
 
+Lemma lipschitz_nonneg f C : lipschitz f C -> 0 <= C.
+Proof.
+  intros steep. specialize (steep 1 0). rewrite Rminus_0_r, Rabs_R1 in steep.
+  pose proof (Rabs_pos (f 1 - f 0)). lra.
+Qed.
+
 Lemma lipschitz_of_slope (f slope : R -> R) C :
   (forall x, is_derive f x (slope x)) -> (forall x, Rabs (slope x) <= C) -> lipschitz f C.
 Proof. intros derivative small x z. apply (bounded_variation f slope). now split. Qed.
@@ -72,10 +78,7 @@ Qed.
 
 Lemma regular_compose outer C f : lipschitz outer C -> regular f -> regular (fun x => outer (f x)).
 Proof.
-  intros steep (D & _ & inner).
-  assert (C_nonneg : 0 <= C).
-  { specialize (steep 1 0). rewrite Rminus_0_r, Rabs_R1 in steep.
-    pose proof (Rabs_pos (outer 1 - outer 0)). lra. }
+  intros steep (D & _ & inner). pose proof (lipschitz_nonneg _ _ steep).
   apply (regular_of_bounds _ (Rabs (outer 0) + C * D) (C * D)).
   - intros x x_in. destruct (inner x x); auto. specialize (steep (f x) 0).
     rewrite Rminus_0_r in steep. pose proof (Rabs_triang_inv (outer (f x)) (outer 0)). nra.
