@@ -46,8 +46,3 @@ def percent_range(shares: Range) -> str:
 def listed(numbers: Iterable[int]) -> str:
     first = [str(number) for number in islice(numbers, ITEMS_LISTED + 1)]
     return ", ".join(first[:ITEMS_LISTED] + ["..."] * (len(first) > ITEMS_LISTED))
-
-
-def printable(text: str) -> str:
-    """A user's name for a policy, with control characters spelt out."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

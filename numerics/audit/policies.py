@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from powerproof.errors import InputError
-from powerproof.numerics.audit.phrases import printable
 from powerproof.numerics.audit.yardsticks import BASELINE_TITLES
 from powerproof.numerics.files.powers import finite_powers
 from powerproof.numerics.instances import Floats, Instances
+from powerproof.text import printable
 
 PowersOrRule: TypeAlias = ArrayLike | Callable[[Floats], Any]
 
@@ -25,7 +25,7 @@ def named_powers(
         raise InputError("there is no policy to audit")
     powers: dict[str, Floats] = {}
     for given, policy in named.items():
-        name = printable(str(given))
+        name = printable(str(given), keep="")
         # Comparisons name their rival, so no two may share a name.
         while name in powers or name in BASELINE_TITLES:
             name += " (given)"

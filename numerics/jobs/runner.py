@@ -1,19 +1,17 @@
 """Running the jobs that the cache lacks, and keeping each result as it arrives."""
 
+import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
-from typing import Protocol, Self
+from contextlib import closing
+from typing import Self
 
 from powerproof.numerics.jobs.cache import Cache
+from powerproof.numerics.jobs.cluster import Cluster
 from powerproof.numerics.jobs.job import Arrays, Job
+from powerproof.pool import Lost, Pool
 from powerproof.progress import progress
 
-
-class Workers(Protocol):
-    def finish(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Arrays]]:
-        """Start the jobs in order, and yield each with its result as it ends."""
-
-    def close(self) -> None: ...
+ATTEMPTS = 3
 
 
 class Runner:
@@ -27,8 +25,8 @@ class Runner:
         self, *, processes: int = 1, scheduler: str | None = None, cache: Cache | None = None
     ) -> None:
         self._processes, self._scheduler, self._cache = processes, scheduler, cache or Cache()
-        self._workers: Workers | None = None
-        self._cleanup = ExitStack()
+        self._pool = Pool(processes)
+        self._cluster: Cluster | None = None
         self.computed = 0
         """How many jobs were not found in the cache."""
 
@@ -36,8 +34,10 @@ class Runner:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
-        self._workers = None
+        self._pool.close()
+        if self._cluster is not None:
+            self._cluster.close()
+            self._cluster = None
 
     def run(self, jobs: Sequence[Job], label: str = "jobs") -> list[Arrays]:
         """The results, in the order of `jobs`."""
@@ -56,19 +56,34 @@ class Runner:
         return [results[job.key] for job in jobs]
 
     def _finish(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Arrays]]:
-        if self._scheduler is None and self._processes == 1:
-            # Another command that shares the cache may have got there in the meantime.
-            return ((job, self._cache.get(job.key) or job()) for job in jobs)
-        if self._workers is None:
-            self._workers = self._start()
-            self._cleanup.callback(self._workers.close)
-        return self._workers.finish(jobs)
-
-    def _start(self) -> Workers:
         if self._scheduler is not None:
-            from powerproof.numerics.jobs.cluster import Cluster
+            self._cluster = self._cluster or Cluster(self._scheduler)
+            return self._cluster.finish(jobs)
+        if self._processes > 1:
+            return self._finish_in_pool(jobs)
+        # Another command that shares the cache may have got there in the meantime.
+        return ((job, self._cache.get(job.key) or job()) for job in jobs)
 
-            return Cluster(self._scheduler)
-        from powerproof.numerics.jobs.processes import Processes
+    def _finish_in_pool(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Arrays]]:
+        left = list(jobs)
+        for _ in range(ATTEMPTS):
+            with closing(self._pool.run(_result_or_error, left)) as results:
+                for job, result in results:
+                    if isinstance(result, Exception):
+                        raise result
+                    if not isinstance(result, Lost):
+                        left.remove(job)
+                        yield job, result
+        if left:
+            raise ChildProcessError(
+                f"worker processes died {ATTEMPTS} times, perhaps for lack of memory; "
+                "finished jobs are kept, so run again with fewer of them at once"
+            )
 
-        return Processes(self._processes)
+
+def _result_or_error(job: Job) -> Arrays | Exception:
+    try:
+        return job()
+    except Exception as error:
+        error.add_note(traceback.format_exc())  # The traceback itself stays in this process.
+        return error

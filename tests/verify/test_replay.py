@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from powerproof.errors import InputError
+from powerproof.pool import Limits
 from powerproof.verify import Run, catalogue
 from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.run import loading, storage
 from powerproof.verify.run.records import assess
 from powerproof.verify.run.replay import replay
 from powerproof.verify.run.runner import check_all
-from powerproof.verify.run.workers import Limits
 
 CLAIMS = """
 from hypothesis import strategies as st

@@ -1,24 +1,19 @@
 """What the report holds and in which order, whatever its format."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
+from powerproof.text import printable
 from powerproof.verify.kernel.verdicts import Verdict
 from powerproof.verify.run.records import Record
 from powerproof.verify.run.runner import Report
 
 FAILING = (Verdict.REFUTED, Verdict.CONTRADICTED)
 VERDICTS = (Verdict.PROVED, Verdict.SUPPORTED, *FAILING, Verdict.UNDECIDED, Verdict.ERROR)
-
-# Neither UTF-8 nor XML can hold all of these, and the last ones reorder the text around them.
-_UNPRINTABLE = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]"
-)
 
 
 @dataclass(frozen=True)
@@ -65,7 +60,7 @@ class Shown:
 
 class Outline:
     def __init__(self, report: Report) -> None:
-        self.report: Report = _printable(report)
+        self.report: Report = _sanitised(report)
         records = [record | _names(record) for record in self.report["claims"]]
         self.chapters = _chapters(records, self.report["sections"])
         self.claims = [record for chapter in self.chapters for record in chapter.claims]
@@ -133,14 +128,14 @@ class Outline:
         return {str(verdict): counts[verdict] for verdict in VERDICTS if counts[verdict]}
 
 
-def _printable(value: Any) -> Any:
+def _sanitised(value: Any) -> Any:
     match value:
         case str():
-            return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", value)
+            return printable(value)
         case dict():
-            return {_printable(key): _printable(entry) for key, entry in value.items()}
+            return {_sanitised(key): _sanitised(entry) for key, entry in value.items()}
         case list() | tuple():
-            return [_printable(entry) for entry in value]
+            return [_sanitised(entry) for entry in value]
     return value
 
 

@@ -1,20 +1,13 @@
 """Records as plain text."""
 
-import re
 from collections import Counter
 from textwrap import indent
 from typing import Any
 
+from powerproof.text import printable
 from powerproof.verify.declaring import HOLDING
 from powerproof.verify.kernel.verdicts import Verdict
 from powerproof.verify.run.records import Record
-
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    """Users' text must not drive the terminal."""
-    return _CONTROL.sub(" ", text)
 
 
 def in_brief(record: Record) -> str:

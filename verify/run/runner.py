@@ -5,7 +5,7 @@ import shlex
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from dataclasses import asdict, dataclass
 from functools import partial
 from importlib.metadata import version
@@ -16,6 +16,7 @@ from urllib.parse import quote
 from threadpoolctl import threadpool_limits
 
 from powerproof.errors import InputError
+from powerproof.pool import Limits, Lost, Pool
 from powerproof.progress import progress
 from powerproof.verify import catalogue
 from powerproof.verify.declaring import Claim, Run
@@ -23,7 +24,6 @@ from powerproof.verify.exhibits import as_json
 from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.run.certify import Certificate, certify, explain, failed
 from powerproof.verify.run.records import Record, assess, with_conditions
-from powerproof.verify.run.workers import Limits, Lost, run_isolated
 
 FORMAT = 1
 LIBRARIES = (
@@ -63,8 +63,9 @@ def check_all(
     claims = {claim.id: claim for claim in catalogue.select(targets)}
     results = _prepare(list(claims.values()), run)
     waiting = [name for name in claims if name not in results]
-    with progress("Checking claims", len(waiting)) as advance:
-        for name, result in run_isolated(partial(_work, targets, run), waiting, run.jobs, limits):
+    pool = Pool(run.jobs, limits)
+    with closing(pool), progress("Checking claims", len(waiting)) as advance:
+        for name, result in pool.run(partial(_work, targets, run), waiting):
             if isinstance(result, Lost):
                 evidence = {"error" if result.crashed else "undecided": result.reason}
                 result = _lost(claims[name], run, evidence)

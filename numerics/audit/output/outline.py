@@ -8,6 +8,7 @@ from powerproof.numerics.audit.results import Findings, PolicyAudit, Score
 from powerproof.numerics.audit.yardsticks import BASELINE_TITLES
 from powerproof.numerics.statistics import Range
 from powerproof.plurals import counted
+from powerproof.text import printable
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ class Passage:
 def setting(audit: Findings) -> str:
     snr = "" if audit.median_snr_db is None else f", median SNR {audit.median_snr_db:.1f} dB"
     size = f"{counted(audit.samples, 'channel')} of {counted(audit.users, 'user')}{snr}"
-    return f"{size}. {audit.source}{' ' * bool(audit.source)}Rates are in bit/s/Hz."
+    source = printable(audit.source, keep="")
+    return f"{size}. {source}{' ' * bool(source)}Rates are in bit/s/Hz."
 
 
 def headline(audit: Findings, policy: PolicyAudit) -> str:

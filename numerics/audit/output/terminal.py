@@ -2,12 +2,14 @@
 
 import textwrap
 
-from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Column, Table
 
 from powerproof.numerics.audit.output import outline
 from powerproof.numerics.audit.results import Findings
 
 WIDTH = 100
+NEVER_WRAPPED = 100_000
 
 
 def as_text(audit: Findings) -> str:
@@ -31,13 +33,14 @@ def _section(section: outline.Passage, suffix: str = "") -> str:
 
 
 def _table(table: outline.TextTable) -> list[str]:
-    rows = [table.headings, *table.rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for name, *numbers in rows:
-        cells = [number.rjust(width) for number, width in zip(numbers, widths[1:], strict=True)]
-        padded = name + " " * (widths[0] - cell_len(name))
-        lines.append(("  " + "   ".join([padded, *cells])).rstrip())
+    name, *numbers = table.headings
+    columns = [Column(heading, justify="right") for heading in numbers]
+    grid = Table(name, *columns, box=None, padding=(0, 1, 0, 2))
+    for row in table.rows:
+        grid.add_row(*row)
+    console = Console(width=NEVER_WRAPPED, markup=False, emoji=False)
+    drawn = console.render_lines(grid, pad=False)
+    lines = ["".join(piece.text for piece in line).rstrip() for line in drawn]
     return [*lines, _wrap(table.caption, "  ")] if table.caption else lines
 
 

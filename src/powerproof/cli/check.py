@@ -10,6 +10,7 @@ import typer
 
 from powerproof.cli.file_options import JsonOption
 from powerproof.errors import InputError
+from powerproof.text import printable
 
 app = typer.Typer()
 
@@ -56,11 +57,11 @@ def check(
     ] = None,
 ) -> None:
     """Check claims, and those that they depend on."""
+    from powerproof.pool import Limits
     from powerproof.verify import Run, catalogue
     from powerproof.verify.report import terminal
     from powerproof.verify.run import storage
     from powerproof.verify.run.runner import check_all
-    from powerproof.verify.run.workers import Limits
 
     catalogue.select(targets or [])
     if out:
@@ -91,7 +92,6 @@ def check(
 def list_claims(targets: Targets = None, as_json: JsonOption = False) -> None:
     """List claims without checking them. A star marks a headline result."""
     from powerproof.verify import catalogue
-    from powerproof.verify.report import terminal
     from powerproof.verify.run import records
 
     listed = [records.declared(claim) for claim in catalogue.select(targets or [])]
@@ -101,7 +101,7 @@ def list_claims(targets: Targets = None, as_json: JsonOption = False) -> None:
     width = max(len(record["id"]) for record in listed)
     for record in listed:
         star = "*" if record["headline"] else " "
-        typer.echo(terminal.printable(f"{record['id']:<{width}} {star} {record['title']}"))
+        typer.echo(printable(f"{record['id']:<{width}} {star} {record['title']}"))
 
 
 @app.command()

@@ -21,7 +21,7 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Re-check a saved report with the kernel alone."""
-    from powerproof.verify.report.terminal import printable
+    from powerproof.text import printable
     from powerproof.verify.run import replay as replaying
 
     outcome = replaying.replay(folder, claims or [])

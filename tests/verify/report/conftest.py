@@ -58,11 +58,11 @@ def read(request, host):
 
 @pytest.fixture(scope="session")
 def checked():
-    def in_this_process(work, names, jobs, limits):
+    def in_this_process(pool, work, names):
         return ((name, work(name)) for name in names)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(runner, "run_isolated", in_this_process)
+        patch.setattr(runner.Pool, "run", in_this_process)
         report, _ = runner.check_all([SAMPLE], Run(), limits=None)
     return json.loads(json.dumps(report))
 
