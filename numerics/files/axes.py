@@ -6,6 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from powerproof.errors import InputError
+from powerproof.numerics.files import headers
 from powerproof.numerics.files.conventions import SampleAxis
 from powerproof.numerics.files.stored import Stored
 
@@ -17,12 +18,14 @@ def read_matrices(stored: Stored, declared: SampleAxis | None) -> NDArray[Any]:
     """(N, K, K), with the slow index of a flat row first."""
     shape = _without_spare_axes(stored.shape, 3)
     readings = _matrix_readings(shape)
+    if stored.columns and declared in (None, "first"):
+        _require_flat_rows(stored.columns, readings)
     if declared == "first" and "first" not in readings and "none" in readings:
         declared = "none"
     if declared is None:
         # One user is no interference channel, so (1, 4) is one sample of two users.
         readings = {axis: size for axis, size in readings.items() if size[1] > 1} or readings
-        if stored.named_columns and "first" in readings:
+        if stored.columns and "first" in readings:
             declared = "first"
         # Rows with a stray column must not pass for columns because their count is a square.
         elif stored.text and list(readings) == ["last"]:
@@ -53,12 +56,28 @@ def read_vectors(
     shapes: dict[SampleAxis, tuple[int, ...]] = {"first": shape, "last": shape[::-1]}
     if declared == "none" and size[0] == 1:
         declared = None
-    elif declared is None and stored.named_columns and shape == size:
+    elif declared is None and stored.columns and shape == size:
         declared = "first"
     readings = {axis: size for axis in shapes if shapes[axis] == size and declared in (None, axis)}
     if not readings:
         return None
     return _samples_first(stored.read().reshape(shape), _only(readings, stored, option))
+
+
+def _require_flat_rows(names: tuple[str, ...], readings: Readings) -> None:
+    """Three samples that lack a column must not pass for one matrix of three users."""
+    if "first" in readings:
+        headers.require_whole_matrix(names)
+    elif not ("none" in readings and headers.name_users(names)):
+        otherwise = "".join(
+            f", or give --sample-axis {axis} if {case}"
+            for axis, case in (("last", "each column is a sample"), ("none", "it is one matrix"))
+            if axis in readings
+        )
+        raise InputError(
+            f"its header names {len(names)} columns of numbers ({headers.shown(names)}), which is "
+            f"not K*K for any K; add any missing column and remove any extra one{otherwise}"
+        )
 
 
 def _matrix_readings(shape: tuple[int, ...]) -> Readings:

@@ -12,12 +12,11 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from powerproof.errors import InputError
-from powerproof.numerics.files.stored import MAX_NUMBERS, NUMERIC_KINDS, Contents, Stored
+from powerproof.numerics.files.stored import MAX_NUMBERS, Contents, Stored, fields
 from powerproof.numerics.files.tables import read_table
 
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
@@ -42,7 +41,7 @@ def opened(path: Path) -> Iterator[Contents]:
             yield lister(path, stack)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+    except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except MemoryError:
         raise InputError(
@@ -55,6 +54,9 @@ def opened(path: Path) -> Iterator[Contents]:
 
 
 def _identify(path: Path) -> tuple[str, Lister]:
+    # Windows would say only that permission is denied.
+    if path.is_dir():
+        raise InputError("this is a directory, not a file")
     if path.is_fifo() or path.is_char_device():
         raise InputError("a pipe cannot be read twice; save its contents to a file")
     with path.open("rb") as file:
@@ -68,9 +70,13 @@ def _identify(path: Path) -> tuple[str, Lister]:
     if head.startswith(b"PK\x03\x04"):
         return "zip archive (.npz or .pt)", _zip
     if head.startswith((HDF5_SIGNATURE, b"MATLAB 7.3")) or head.endswith(HDF5_SIGNATURE):
-        return "HDF5 file", partial(_hdf5, from_matlab=head.startswith(b"MATLAB"))
+        from powerproof.numerics.files.hdf5 import list_hdf5
+
+        return "HDF5 file", partial(list_hdf5, from_matlab=head.startswith(b"MATLAB"))
     if head.startswith(b"MATLAB 5.0") or head[124:128] in MAT5_VERSION_MARKS:
-        return "MAT file", _matlab
+        from powerproof.numerics.files.matlab import list_matlab
+
+        return "MAT file", list_matlab
     if head.startswith(OLD_TORCH_SIGNATURE):
         return ".pt file", _torch
     if head.startswith(pickle.PROTO) or path.suffix in (".pkl", ".pickle"):
@@ -86,13 +92,17 @@ def _identify(path: Path) -> tuple[str, Lister]:
 
 
 def _npy(path: Path, _: ExitStack) -> Contents:
-    stored = _npy_member(lambda: path.open("rb"))
-    if not stored.numeric:
-        stored.read()  # says so if it is a pickle
-    return {"": stored}
+    return _refuse_lone_pickle(_npy_member("", lambda: path.open("rb")))
 
 
-def _npy_member(open_member: Callable[[], IO[bytes]]) -> Stored:
+def _refuse_lone_pickle(contents: Contents) -> Contents:
+    if not any(stored.numeric for stored in contents.values()):
+        for stored in contents.values():
+            stored.read()  # says so if it is a pickle
+    return contents
+
+
+def _npy_member(name: str, open_member: Callable[[], IO[bytes]]) -> Contents:
     with open_member() as file:
         old = npy.read_magic(file) == (1, 0)
         shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
@@ -103,7 +113,7 @@ def _npy_member(open_member: Callable[[], IO[bytes]]) -> Stored:
         with open_member() as file:
             return npy.read_array(file, allow_pickle=False)
 
-    return Stored(shape, load, dtype.kind in NUMERIC_KINDS)
+    return fields(name, shape, dtype, load)
 
 
 def _zip(path: Path, stack: ExitStack) -> Contents:
@@ -116,15 +126,11 @@ def _zip(path: Path, stack: ExitStack) -> Contents:
         return _torch(path, stack)
     if "xl/workbook.xml" in names or "content.xml" in names:
         raise InputError("this is a spreadsheet; save the sheet as CSV")
-    contents = {
-        name.removesuffix(".npy"): _npy_member(partial(archive.open, name))
-        for name in names
-        if name.endswith(".npy")
-    }
-    if not any(stored.numeric for stored in contents.values()):
-        for stored in contents.values():
-            stored.read()  # says so if it is a pickle
-    return contents
+    contents: dict[str, Stored] = {}
+    for name in names:
+        if name.endswith(".npy"):
+            contents |= _npy_member(name.removesuffix(".npy"), partial(archive.open, name))
+    return _refuse_lone_pickle(contents)
 
 
 def _torch(path: Path, stack: ExitStack) -> Contents:
@@ -150,29 +156,8 @@ def _torch(path: Path, stack: ExitStack) -> Contents:
     }
 
 
-def _matlab(path: Path, stack: ExitStack) -> Contents:
-    from scipy.io import loadmat, whosmat
-
-    file = stack.enter_context(path.open("rb"))
-
-    def load(name: str) -> Any:
-        return loadmat(file, variable_names=[name])[name]
-
-    contents = {}
-    for name, shape, matlab_class in whosmat(file):
-        if matlab_class == "struct":
-            for field, leaf in _leaves(load(name), name):
-                if isinstance(leaf, np.ndarray):
-                    contents[field] = Stored.of(leaf)
-        elif matlab_class.startswith(("double", "single", "int", "uint", "logical")):
-            contents[name] = Stored(shape, partial(load, name))
-    return contents
-
-
 def _leaves(tree: Any, name: str = "") -> Iterator[tuple[str, Any]]:
-    """What nested dictionaries, lists and MATLAB structs hold, under names like `test/H`."""
-    if isinstance(tree, np.ndarray) and tree.dtype.names and tree.size == 1:
-        tree = dict(zip(tree.dtype.names, tree.item(), strict=True))
+    """What nested dictionaries and lists hold, under names like `test/H`."""
     if isinstance(tree, list | tuple):
         tree = dict(enumerate(tree))
     if isinstance(tree, Mapping):
@@ -180,37 +165,3 @@ def _leaves(tree: Any, name: str = "") -> Iterator[tuple[str, Any]]:
             yield from _leaves(branch, f"{name}/{key}" if name else str(key))
     else:
         yield name, tree
-
-
-def _hdf5(path: Path, stack: ExitStack, *, from_matlab: bool) -> Contents:
-    import h5py
-
-    contents = {}
-
-    def is_complex(dataset: Any) -> bool:
-        return dataset.dtype.names in (("real", "imag"), ("re", "im"))
-
-    def load(dataset: Any, reverse: bool) -> NDArray[Any]:
-        if dataset.external or dataset.is_virtual:
-            raise InputError("the array's values are in other files; save it as one plain array")
-        values = np.asarray(dataset[()])
-        if is_complex(dataset):
-            real, imaginary = dataset.dtype.names
-            values = values[real] + 1j * values[imaginary]
-        return values.T if reverse else values
-
-    def visit(name: str, node: Any) -> None:
-        if not isinstance(node, h5py.Dataset) or node.shape is None or name.startswith("#"):
-            return
-        # MATLAB and Octave write their column-major arrays with the axes reversed.
-        from_octave = "OCTAVE_NEW_FORMAT" in node.parent.attrs
-        reverse = from_matlab or from_octave or "MATLAB_class" in node.attrs
-        numeric = node.dtype.kind in NUMERIC_KINDS or is_complex(node)
-        disguised = node.attrs.get("MATLAB_class") in (b"char", "char") or any(
-            mark in node.attrs for mark in ("MATLAB_empty", "MATLAB_object_decode")
-        )
-        shape = node.shape[::-1] if reverse else node.shape
-        contents[name] = Stored(shape, partial(load, node, reverse), numeric and not disguised)
-
-    stack.enter_context(h5py.File(path, "r")).visititems(visit)
-    return contents

@@ -76,9 +76,10 @@ def from_decibels(decibels: ArrayLike) -> Floats:
 
 def _from_file(option: str, path: Path, size: tuple[int, int]) -> ArrayLike:
     with opened(path) as contents:
-        if sum(stored.numeric for stored in contents.values()) > 1:
+        names = [name for name, stored in contents.items() if stored.numeric]
+        if len(names) > 1:
             raise InputError(f"a file for {option} must hold one array and no other")
-        stored = choose(contents, None, option)
+        stored = choose(contents, names[0] if names else None, option)
         if stored.shape == size:
             return stored.read()
         for shape in (size, (1, size[1]), (1, 1)):

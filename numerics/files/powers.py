@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from powerproof.errors import InputError
-from powerproof.numerics.files import native
+from powerproof.numerics.files import headers, native
 from powerproof.numerics.files.axes import read_vectors
 from powerproof.numerics.files.channels import ChannelFile
 from powerproof.numerics.files.containers import opened
@@ -43,8 +43,9 @@ def read_powers(
                 if isinstance(channels, ChannelFile)
                 else "the channel array"
             )
+            named = f" (columns {headers.shown(stored.columns)})" if stored.columns else ""
             raise InputError(
-                f"the powers have shape {stored.shape}{axis}, but {source} holds "
+                f"the powers have shape {stored.shape}{named}{axis}, but {source} holds "
                 f"{size[0]} samples of {size[1]} users"
             )
         if quantity == "amplitude" and np.iscomplexobj(values):

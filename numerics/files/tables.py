@@ -1,7 +1,6 @@
 """A table of numbers in a text file, as programs and spreadsheets save it."""
 
 import csv
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from powerproof.errors import InputError
+from powerproof.numerics.files import headers
 from powerproof.numerics.files.stored import Stored
 
 MAX_TEXT_BYTES = 250_000_000
@@ -20,7 +20,6 @@ LINES_EXAMINED = 100
 """The separator, the width and the header are taken from this many lines at the top."""
 
 SEPARATORS = (";", "\t", ",", "|", " ")
-INDEX_HEADINGS = {"", "#", "id", "idx", "index", "n", "no", "nr", "row", "sample", "unnamed: 0"}
 GROUPED = re.compile(r"[-+]?\d[\d.,'\s]*")
 """Digits with thousands separators: not read, but not a heading either."""
 MISSING = {"na", "n/a", "#n/a", "null", "none"}
@@ -43,7 +42,8 @@ def read_table(path: Path) -> Stored:
         columns = _data_columns(header, [row for row in examined if row.line >= first_line])
         rows = (row for row in _rows(chain(top, file), separator) if row.line >= first_line)
         values = _parse(rows, columns, len(header), decimal_commas=separator != ",")
-    return Stored.of(values, text=True, named_columns=bool(header))
+    names = tuple(header[column] for column in columns) if header else ()
+    return Stored(values.shape, lambda: values, text=True, columns=names)
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -101,24 +101,41 @@ def _find_header(rows: list[Row]) -> tuple[list[str], int]:
         return 2 * numbers > len(cells) or (numbers > 0 and len(cells) == width)
 
     start = next(index for index, row in enumerate(rows) if is_data(row.cells))
-    if _is_numbered_header(rows[start], rows[start + 1 :]):
+    header = _names_above(rows[:start], width)
+    if _is_numbered_header(rows[start], rows[start + 1 :], under_names=bool(header)):
+        header = rows[start].cells
         start += 1
-    header = rows[start - 1].cells if start else []
-    return (header if len(header) >= width else []), rows[start].line
+        if start + 1 < len(rows) and not is_data(rows[start].cells):
+            start += headers.are_units(rows[start].cells)
+    return header, rows[start].line
 
 
-def _is_numbered_header(first: Row, others: list[Row]) -> bool:
-    """pandas names columns 0, 1, 2, ..., and writes the values below with decimal points."""
-    has_index = first.cells[0] == ""
-    names = first.cells[has_index:]
-    if not others or len(names) < 2 or names != [str(column) for column in range(len(names))]:
+def _names_above(rows: list[Row], width: int) -> list[str]:
+    """The last of the rows above the numbers, or the one before it if the last holds units."""
+    before, last = [[], [], *(row.cells for row in rows)][-2:]
+    if len(before) >= width and headers.are_units(last) and not headers.are_units(before):
+        return before
+    return last if len(last) >= width else []
+
+
+def _is_numbered_header(first: Row, others: list[Row], *, under_names: bool) -> bool:
+    """Whether a row such as 0, 1, 2, 3 names the columns. Where it may be a sample, we ask."""
+    names = [cell for column, cell in enumerate(first.cells) if not headers.is_index(cell, column)]
+    others = [row for row in others if row.cells != first.cells]
+    if not others or len(names) < 2 or not headers.are_column_numbers(names):
         return False
-    if has_index or not any(cell.lstrip("-").isdigit() for row in others for cell in row.cells):
+    if len(names) < len(first.cells):
+        return True
+    if under_names:
+        return False
+    # pandas names columns 0, 1, 2, ..., and writes the values below with decimal points.
+    has_integers = any(cell.lstrip("-").isdigit() for row in others for cell in row.cells)
+    if names[:2] == ["0", "1"] and not has_integers:
         return True
     if len(names) > 2:
         raise InputError(
-            f"line {first.line} counts 0, 1, 2, ... and could be column names or a sample; "
-            "remove it, or write it as 0.0, 1.0, 2.0, ..."
+            f"line {first.line} ({headers.shown(names)}) could be column names or a sample; "
+            "remove it if it holds names, or else put a row of names above it"
         )
     return False
 
@@ -132,30 +149,15 @@ def _data_columns(header: list[str], rows: list[Row]) -> list[int]:
         cells = [cells[column] for _, cells in rows if column < len(cells) and cells[column]]
         return bool(cells) and all(cell[0].isalpha() and _number(cell) is None for cell in cells)
 
-    first = int(header[0].lower() in INDEX_HEADINGS)
-    columns = [column for column in range(first, len(header)) if not holds_words(column)]
+    columns = [
+        column
+        for column, name in enumerate(header)
+        if not headers.is_index(name, column) and not holds_words(column)
+    ]
     if not columns:
         raise InputError("it has an index column and no values")
-    _require_in_order([header[column] for column in columns])
+    headers.require_in_order([header[column] for column in columns])
     return columns
-
-
-def _require_in_order(names: list[str]) -> None:
-    """Columns are read by position, so names such as p1, p10, p2 must not say otherwise."""
-    indices = [re.findall(r"[0-9]+", name) for name in names]
-    if all(len(each) == 1 and len(each[0]) == 2 for each in indices):
-        indices = [list(each[0]) for each in indices]
-    numbers = [tuple(map(int, each)) for each in indices]
-    if len({re.sub(r"[0-9]+", "#", name) for name in names}) > 1 or not numbers[0]:
-        return
-    # Names such as g110 and g21 have no one reading, and form no grid.
-    spans = [max(axis) - min(axis) + 1 for axis in zip(*numbers, strict=True)]
-    is_grid = math.prod(spans) == len(set(numbers)) == len(numbers)
-    if is_grid and numbers not in (sorted(numbers), sorted(numbers, key=lambda each: each[::-1])):
-        raise InputError(
-            f"the columns are named out of order ({', '.join(map(repr, names[:4]))}, ...), but are "
-            "read by position; put them in order, or remove the header"
-        )
 
 
 def _parse(

@@ -123,6 +123,24 @@ def test_several_arrays_need_a_key(tmp_path, gains, plain):
         assert_array_equal(read_channels(tmp_path / "h.h5", key=key, **plain).gains, 2 * gains)
 
 
+@pytest.mark.parametrize(
+    ("write", "key"),
+    [
+        (save_h5, "input/channel_to_noise/H"),
+        (through_handle(np.save), "H"),
+        (through_handle(lambda file, a: np.savez(file, runs=a)), "runs.H"),
+    ],
+    ids=["h5", "npy", "npz"],
+)
+def test_each_field_of_an_array_of_records_is_an_array(tmp_path, gains, plain, write, key):
+    records = np.zeros(5, [("rate", "f4"), ("H", "f8", (3, 3)), ("note", "S4")])
+    records["H"] = gains
+    write(tmp_path / "h", records)
+    assert_array_equal(read_channels(tmp_path / "h", key=key, **plain).gains, gains)
+    with pytest.raises(InputError, match=r"--key: '.*rate' \(5,\), '.*H' \(5, 3, 3\)$"):
+        read_channels(tmp_path / "h", **plain)
+
+
 class MakesAFile:
     def __init__(self, path):
         self.path = path

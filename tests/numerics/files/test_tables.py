@@ -49,6 +49,16 @@ ORDINARY = {
     "pandas": ",0,1,2,3\n" + with_cells("{},", ""),
     "pandas with no index": "0,1,2,3\n" + ROWS,
     "named index": "sample," + HEADER + with_cells("s{},", ""),
+    "numbered header after an index": "sample,11,12,21,22\n" + with_cells("{},", ""),
+    "R": '"","1","2","3","4"\n' + with_cells('"{}",', ""),
+    "units": HEADER + "W/W,W/W,W/W,W/W\n" + ROWS,
+    "units and an index": "id," + HEADER + "[-],[lin],[lin],[lin],[lin]\n" + with_cells("{},", ""),
+    "units, none for the index": HEADER.replace("\n", ",id\n-,-,-,-,\n") + with_cells("", ",7"),
+    "units under numbers": ",0,1,2,3\n,lin,lin,lin,lin\n" + with_cells("{},", ""),
+    "index last": HEADER.replace("\n", ",Sample ID\n") + with_cells("", ",7"),
+    "index second": "site,index," + HEADER + with_cells("roof,{},", ""),
+    "squares in the names": "|h11|^2,|h12|^2,|h21|^2,|h22|^2\n" + ROWS,
+    "counted names": "g01,g02,g03,g04\n" + ROWS,
     "remarks": HEADER.replace("\n", ",remark\n") + ROWS.replace("9.5", "9.5,checked"),
 }
 
@@ -77,6 +87,19 @@ def test_complex_text_from_matlab_and_numpy(saved, text):
         ("1.000,5;" * 4 + "\n" + EUROPEAN, "line 1 has a comma"),
         ('"1,234",2,3,4\n', "decimals or thousands"),
         ("0,1,2,3\n80,110,105,75\n", "could be column names or a sample"),
+        *(
+            (f"{names}\n{rows}", r"line 1 \(.*\) could be column names or a sample")
+            for names in ("11,12,21,22", "00,10,01,11", "1,2,3,4", "1.1,1.2,2.1,2.2")
+            for rows in (ROWS, "80,110,105,75\n")
+        ),
+        ("g11,g12,g21\n" + "1,2,3.5\n" * 3, r"header names 3 columns.*'g11', 'g12', 'g21'"),
+        ("a,b,c\n" + "1,2,3.5\n" * 3, "missing column.*--sample-axis none"),
+        ("g11,g12,g21\n" + "1,2,3.5\n" * 4, "missing column.*--sample-axis last"),
+        ("trial," + HEADER + with_cells("{},", ""), "5 columns.*'trial'"),
+        ("g11,g12,g21,snr\n" + ROWS, "'snr'.* does not name each entry"),
+        ("g11,g12,g13,g21\n" + ROWS, "does not name each entry"),
+        ("g11,g12,g12,g22\n" + ROWS, "does not name each entry"),
+        ("g11,g22,g12,g21\ndB,dB,dB,dB\n" + ROWS, "out of order"),
         ("g22,g21,g12,g11\n" + ROWS, "out of order"),
         ("1,2,3,4,5\n" * 9, "not K\\*K for any K"),
         (HEADER, "no row of plain numbers"),
@@ -91,6 +114,28 @@ def test_a_header_shows_that_rows_are_samples(saved, plain):
     with pytest.raises(InputError, match="--sample-axis"):
         read_channels(saved(ROWS * 2), **plain)
     assert read_channels(saved(HEADER + ROWS * 2), **plain).gains.tolist() == EXPECTED * 2
+
+
+@pytest.mark.parametrize("text", [HEADER + "1,2,3,4\n5,6,7,8", "1.0,2,3,4\n5,6,7,8"])
+def test_a_sample_that_counts_can_be_told_from_a_header(saved, plain, text):
+    assert read_channels(saved(text), **plain).gains.ravel().tolist() == [*range(1, 9)]
+
+
+@pytest.mark.parametrize(("header", "axis"), [("tx1,tx2", None), ("0,1", None), ("a,b", "none")])
+def test_one_matrix_may_have_a_header(saved, plain, header, axis):
+    read = read_channels(saved(f"{header}\n4.5,1.5\n0.25,9.5"), sample_axis=axis, **plain)
+    assert read.gains.tolist() == EXPECTED[:1]
+
+
+@pytest.mark.parametrize("users", [3, 5, 9, 10, 12])
+@pytest.mark.parametrize("name", ["g{k}{j}", "H_{k}_{j}", "rx{k}tx{j}", "g{flat}", "x{flat:03}"])
+@pytest.mark.parametrize("first", [0, 1])
+def test_whole_headers_are_accepted_for_any_number_of_users(saved, plain, users, name, first):
+    names = [
+        name.format(k=flat // users + first, j=flat % users + first, flat=flat + first)
+        for flat in range(users**2)
+    ]
+    assert read_channels(saved(",".join(names) + "\n" + "1.5," * users**2), **plain).users == users
 
 
 def test_on_off_powers_are_not_taken_for_a_header(saved):
