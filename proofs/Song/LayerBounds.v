@@ -6,19 +6,9 @@
     - [first_layer_moves]: F_1 moves by at most |h|_2 times as much as W_1. *)
 
 From Coq Require Import Reals Lra Lia Psatz.
-From Coquelicot Require Import Coquelicot.
 From PowerProof Require Import Library.Sums Library.Norms Library.SingularValues.
-From PowerProof Require Import Song.Model Song.Backpropagation.
+From PowerProof Require Import Song.Model Song.Backpropagation Song.Activations.
 Open Scope R_scope.
-
-Lemma activation_contracts sigma gamma beta x z :
-  assumption_2 sigma gamma beta -> Rabs (value sigma x - value sigma z) <= Rabs (x - z).
-Proof.
-  intros [? _ derivative range _ _].
-  destruct (MVT_abs (value sigma) (slope sigma) z x) as (between & -> & _).
-  - intros. now apply is_derive_Reals.
-  - specialize (range between). pose proof (Rabs_pos (x - z)). rewrite Rabs_pos_eq; nra.
-Qed.
 
 Section Network.
 Variables (net : network) (N : nat) (h : matrix).
@@ -39,7 +29,8 @@ Proof.
   intros smooth deep.
   eapply Rle_trans; [|apply multiply_left_le, spectral_norm_bounds; apply spectral_norm_nonneg].
   apply frobenius_le. intros n j _ _. unfold difference. cbn [layer]. rewrite activation_below by easy.
-  eapply Rle_trans; [apply (activation_contracts _ _ _ _ _ smooth)|]. apply Req_le. f_equal.
+  eapply Rle_trans; [apply (gentle_value _ _ _ (gentle_hidden _ _ _ smooth))|].
+  rewrite Rmult_1_l. apply Req_le. f_equal.
   unfold multiply. rewrite <- sum_minus. apply sum_ext. intros. ring.
 Qed.
 
