@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias, overload
+from typing import Any, Literal, TypeAlias, overload
 
 from powerproof.verify.exhibits import Exhibit
 from powerproof.verify.kernel.domains import Over, declare
@@ -47,6 +47,7 @@ class Claim:
     name: str = ""
     title: str = ""
     source: str = ""
+    origin: Literal["paper", "ours"] = "ours"
     headline: bool = False
     reading: str = ""
     argument: str = ""

@@ -27,6 +27,7 @@ from powerproof.verify.kernel.rules import Goal
 from powerproof.verify.kernel.terms import variable
 from powerproof.verify.kernel.universal import guarded
 from powerproof.verify.methods import gather, prover, search, universal
+from powerproof.verify.trusted_solvers.steps import confirms
 
 BATCH = 50
 ALLOWED = {
@@ -187,7 +188,7 @@ def test_no_verdict_is_wrong(batch, monkeypatch, record_property):
     for seed in range(batch * BATCH, (batch + 1) * BATCH):
         known = statement(random.Random(seed))
         stated = for_all(known.over, lambda known=known, **_: known.formula)
-        finding = judge(stated, gather(stated, seed))
+        finding = judge(stated, gather(stated, seed), confirms)
         assert finding.verdict in ALLOWED[known.truth], (seed, known, finding)
         seen[f"{known.truth}: {finding.verdict}"] += 1
 

@@ -15,6 +15,7 @@ from powerproof.verify import (
     at_most,
     check,
     claim,
+    close,
     erf,
     exp,
     experiment,
@@ -27,7 +28,7 @@ from powerproof.verify import (
 from powerproof.verify.kernel.domains import declare
 from powerproof.verify.kernel.terms import variable
 from powerproof.verify.methods import rewriting, universal
-from powerproof.verify.trusted_solvers import smt
+from powerproof.verify.trusted_solvers import identities, smt
 
 UNIT, REAL = {"x": (0, 1)}, {"x": (None, None)}
 x = variable("x")
@@ -79,7 +80,29 @@ def test_sympy_leaving_a_remainder_refutes_nothing(monkeypatch):
 def test_sympy_proves_what_the_kernel_s_algebra_cannot_and_is_labelled():
     record = checked(lambda x: log(sqrt(x + 1)) * erf(x) == erf(x) * log(x + 1) / 2).record
     assert (record["verdict"], record["trust"]) == ("proved", "solver-trusted")
-    assert not rewriting.simplifies_to_zero(sqrt(x**2) - x, declare(REAL)[0].box)
+    assert not identities.simplifies_to_zero(sqrt(x**2) - x, declare(REAL)[0].box)
+
+
+@pytest.mark.parametrize("hundred", [100, x + 100 - x])
+def test_sympy_signs_no_constant_from_its_digits(hundred):
+    c, box = log(erf(hundred)), declare(UNIT)[0].box
+    assert not identities.simplifies_to_zero(x * sqrt(c**2) - x * c, box)
+    assert not identities.simplifies_to_zero(x * c, box)
+
+
+def test_sympy_is_told_a_sign_that_is_certain():
+    c = log(erf(1))
+    assert identities.simplifies_to_zero(x * sqrt(c**2) + x * c, declare(UNIT)[0].box)
+
+
+def test_imaginary_parts_are_compared_or_refused():
+    assert close(1 + 2j, 1 - 2j, tolerance=0).value == 4
+    assert close([1, math.inf], [1, 2], tolerance=0).value == math.inf
+    ordered = checked(lambda: holds_on(st.integers(), lambda n: at_most(9j, 1, tolerance=0)), {})
+    measured = checked(lambda: experiment(lambda: np.ones(2) * 1j, samples=2, mean_in=(0, 1)), {})
+    assert (ordered.verdict, measured.verdict) == ("error", "error")
+    assert "no order" in ordered.summary
+    assert "complex" in measured.summary
 
 
 def test_sympy_is_not_shown_a_term_on_which_it_would_exhaust_memory():

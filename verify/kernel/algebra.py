@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq, fmpq_mpoly_ctx
 
 from powerproof.verify.kernel.intervals import enclose
-from powerproof.verify.kernel.terms import Term, fold, ordered
+from powerproof.verify.kernel.terms import Term, UnknownOperator, fold, ordered
 
 MAX_ATOMS = 400
 MAX_DEGREE = 2_000
@@ -58,8 +58,10 @@ class _Field:
     def convert(self, node: Term, args: list[Ratio]) -> Ratio:
         if node.op == "const":
             return self.number(node.value)
-        if not args:
+        if node.op in ("var", "pi"):
             return self.atom(node.op, node.value)[0]
+        if not args:
+            raise UnknownOperator(node.op)
         a, b = args[0], args[-1]
         match node.op:
             case "named" | "derivative":
@@ -91,7 +93,9 @@ class _Field:
             case "erf":
                 sign, positive = _sign_and_rest(a)
                 return self.multiply(self.number(sign), self.atom("erf", positive)[0])
-        return self.atom(node.op, a)[0]
+            case "expint":
+                return self.atom("expint", a)[0]
+        raise UnknownOperator(node.op)
 
     def number(self, value: Any) -> Ratio:
         return Ratio(self.ring.constant(value), self.one)

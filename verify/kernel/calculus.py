@@ -4,11 +4,24 @@ from functools import lru_cache
 from typing import Any
 
 from powerproof.verify.kernel.literals import StatementError
-from powerproof.verify.kernel.terms import ONE, ZERO, Term, exact, exp, fold, pi, sqrt
+from powerproof.verify.kernel.terms import (
+    ONE,
+    ZERO,
+    Term,
+    UnknownOperator,
+    exact,
+    exp,
+    fold,
+    pi,
+    sqrt,
+)
 
 
 def derivative(term: Any, variable: Term) -> Term:
-    """The partial derivative, undefined wherever the term is, and at its kinks."""
+    """The partial derivative, undefined wherever the term is, and at its kinks.
+
+    For example, `derivative(log(1 + p), p) <= 1`. The variable is one of the claim's own.
+    """
     if not (isinstance(variable, Term) and variable.op == "var"):
         raise StatementError("differentiate with respect to one of the claim's variables")
     return _derivative(exact(term), variable.value)
@@ -62,4 +75,4 @@ def _chain_rule(node: Term, slopes: list[Term]) -> Any:
             return 2 / sqrt(pi) * exp(-(a**2)) * da
         case "expint":
             return -exp(-a) / a * da
-    raise AssertionError(node.op)
+    raise UnknownOperator(node.op)

@@ -6,15 +6,22 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from powerproof.verify.kernel.terms import MAX_EXPONENT, Node, Term, apply, fold, ordered
+from powerproof.verify.kernel.terms import (
+    MAX_EXPONENT,
+    OPERATORS,
+    Node,
+    Term,
+    UnknownOperator,
+    apply,
+    fold,
+    ordered,
+)
 
 MAX_DEPTH = 100
 _RATIONAL = re.compile(r"(-?[0-9]{1,20000})(?:/([1-9][0-9]{0,20000}))?")
-_ARITY = {
-    "pi": 0,
-    **dict.fromkeys(("neg", "abs", "log", "exp", "sqrt", "erf", "expint"), 1),
-    **dict.fromkeys(("add", "sub", "mul", "div", "max", "min"), 2),
-}
+VALUED = frozenset({"const", "var", "pow", "named", "derivative"})
+"""The operators whose nodes carry a value."""
+_ARITY = {op: arity for op, arity in OPERATORS.items() if op not in VALUED}
 
 
 class Rejected(Exception):
@@ -32,6 +39,8 @@ def encode(term: Term) -> Any:
                 return args[-1]
             case "var" | "pow":
                 return [node.op, *args, node.value]
+        if node.op not in _ARITY:
+            raise UnknownOperator(node.op)
         return [node.op, *args]
 
     return fold(term, visit)[term]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from powerproof.verify.kernel.terms import Node, Term, ordered
+from powerproof.verify.kernel.terms import Node, Term, UnknownOperator, ordered
 
 
 class Infinity:
@@ -135,7 +135,9 @@ def _operate(node: Term, args: list[Interval]) -> Interval | None:
         case "expint" if a.low > 0:
             negated = _increasing(lambda x: -x.expint(1), a, BELOW, _ZERO)
             return Interval(-negated.high, -negated.low)
-    return None
+        case "div" | "log" | "sqrt" | "expint":
+            return None
+    raise UnknownOperator(node.op)
 
 
 def _inverse(end: End) -> End:

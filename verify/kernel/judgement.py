@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from powerproof.verify.kernel.encoding import Rejected
+from powerproof.verify.kernel.rules import Solvers, no_solvers
 from powerproof.verify.kernel.sampled import judge_experiment, judge_property
 from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
 from powerproof.verify.kernel.terms import (
@@ -18,9 +19,9 @@ from powerproof.verify.kernel.universal import inside, judge_for_all, read_point
 from powerproof.verify.kernel.verdicts import Evidence, Finding, Trust, Verdict, weakest
 
 
-def judge(statement: Statement, evidence: Any) -> Finding:
+def judge(statement: Statement, evidence: Any, solvers: Solvers = no_solvers) -> Finding:
     try:
-        finding = _judge(statement, evidence)
+        finding = _judge(statement, evidence, solvers)
     except Rejected as rejection:
         reason = f"certificate rejected: {rejection}"
         return Finding(Verdict.ERROR, Trust.NONE, reason, certificate_rejected=True)
@@ -41,16 +42,16 @@ def negation(statement: Exists) -> ForAll | None:
     return ForAll(statement.domain, ~met)
 
 
-def _judge(statement: Statement, evidence: Any) -> Finding:
+def _judge(statement: Statement, evidence: Any, solvers: Solvers) -> Finding:
     match statement, evidence:
         case _, {"error": str(reason), **rest} if not rest:
             return Finding(Verdict.ERROR, Trust.NONE, reason)
         case _, {"undecided": str(reason), **rest} if not rest:
             return Finding(Verdict.UNDECIDED, Trust.NONE, reason)
         case ForAll(), dict():
-            return judge_for_all(statement, evidence)
+            return judge_for_all(statement, evidence, solvers)
         case Exists(), dict():
-            return _exists(statement, evidence)
+            return _exists(statement, evidence, solvers)
         case Property(), {"cases": list(cases), "worst": dict() | None as worst}:
             return judge_property(statement, cases, worst)
         case Experiment(), {"values": list(values), "unfinished": str(unfinished)}:
@@ -58,10 +59,10 @@ def _judge(statement: Statement, evidence: Any) -> Finding:
     raise Rejected("the evidence does not fit this form of statement")
 
 
-def _exists(statement: Exists, evidence: Evidence) -> Finding:
+def _exists(statement: Exists, evidence: Evidence, solvers: Solvers) -> Finding:
     match evidence:
         case {"impossible": {"proof": _} as inner} if opposite := negation(statement):
-            return Finding(Verdict.REFUTED, judge_for_all(opposite, inner).trust)
+            return Finding(Verdict.REFUTED, judge_for_all(opposite, inner, solvers).trust)
         case {"witness": data, "conditions": dict(inner)} if (
             inner.keys() == statement.conditions.keys()
         ):
@@ -73,7 +74,7 @@ def _exists(statement: Exists, evidence: Evidence) -> Finding:
         reason = "the witness is not in the declared range"
         return Finding(Verdict.UNDECIDED, Trust.KERNEL, reason, witness, placed is False)
     conditions = {
-        name: judge(given_witness(condition, witness), inner[name])
+        name: judge(given_witness(condition, witness), inner[name], solvers)
         for name, condition in statement.conditions.items()
     }
     lowest = replace(weakest(conditions.values()), witness=witness, conditions=conditions)

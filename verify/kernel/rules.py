@@ -3,6 +3,7 @@
 A goal holds if, at each point of its box, the conclusion is true or some hypothesis is false.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -27,6 +28,8 @@ from powerproof.verify.kernel.truth import truth_at, truth_on
 Step: TypeAlias = list[Any]
 SOLVERS = frozenset({"z3", "sympy"})
 """Steps that the kernel cannot re-check. A proof that uses one is labelled solver-trusted."""
+Solvers: TypeAlias = Callable[[str, "Goal"], bool]
+"""Runs the solver of that name, and tells whether it closes the goal."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +80,21 @@ class Goal:
         return replace(self, box={**self.box, name: Interval(low, high)})
 
 
-def check_proof(goal: Goal, steps: Any) -> None:
+def no_solvers(solver: str, goal: Goal) -> bool:
+    return False
+
+
+def check_proof(goal: Goal, steps: Any, solvers: Solvers = no_solvers) -> None:
     if not isinstance(steps, list):
         raise Rejected("a proof is not a list of steps")
     open_goals = [goal]
     for step in steps:
         if not open_goals:
             raise Rejected("the proof goes on after its last goal")
-        open_goals.extend(reversed(premises(open_goals.pop(), step)))
+        goal = open_goals.pop()
+        open_goals.extend(reversed(premises(goal, step)))
+        if step[0] in SOLVERS and not solvers(step[0], goal):
+            raise Rejected(f"{step[0]} does not confirm the step that cites it")
     if open_goals:
         raise Rejected("the proof leaves goals open")
 

@@ -167,7 +167,14 @@ def holds_on(
 
 
 def at_most(value: Any, limit: Any, *, tolerance: float) -> Comparison:
-    """value <= limit + tolerance. For arrays, the entry that comes closest to failing."""
+    """value <= limit + tolerance. For arrays, the entry that comes closest to failing.
+
+    A test of `holds_on` returns it: `at_most(rate, optimum, tolerance=1e-9)`.
+    """
+    if np.iscomplexobj(value) or np.iscomplexobj(limit):
+        raise StatementError(
+            "complex numbers have no order: compare abs(...) or .real, or use close"
+        )
     values, limits = np.broadcast_arrays(np.asarray(value, float), np.asarray(limit, float))
     finite = np.isfinite(values) & np.isfinite(limits)
     worst = np.argmax(values - limits) if finite.all() else np.argmin(finite)
@@ -175,9 +182,12 @@ def at_most(value: Any, limit: Any, *, tolerance: float) -> Comparison:
 
 
 def close(value: Any, target: Any, *, tolerance: float) -> Comparison:
-    """|value - target| <= tolerance, for every entry."""
+    """|value - target| <= tolerance, for every entry, real or complex.
+
+    A test of `holds_on` returns it: `close(ours, reference, tolerance=1e-9)`.
+    """
     with np.errstate(invalid="ignore"):
-        error = np.abs(np.asarray(value, float) - np.asarray(target, float))
+        error = np.abs(np.asarray(value, complex) - np.asarray(target, complex))
     return at_most(error, 0, tolerance=tolerance)
 
 

@@ -20,8 +20,15 @@ MAX_EXPONENT = 1_000_000
 FOLDED_BITS = 256
 """Arithmetic on constants is done at once while they stay this short."""
 
+OPERATORS = {
+    **dict.fromkeys(("const", "var", "pi"), 0),
+    **dict.fromkeys(("neg", "abs", "pow", "log", "exp", "sqrt", "erf", "expint", "named"), 1),
+    **dict.fromkeys(("add", "sub", "mul", "div", "max", "min", "derivative"), 2),
+}
+"""Every operator of a term, with its number of arguments. Each back end handles all of them."""
 PARTIAL = frozenset({"div", "log", "sqrt", "expint"})
 RELATIONS = frozenset({"lt", "le", "eq", "ne"})
+CONNECTIVES = frozenset({"and", "or", "not", "implies"})
 _ARITHMETIC: dict[str, Callable[[fmpq, fmpq], fmpq]] = {
     "add": operator.add,
     "sub": operator.sub,
@@ -33,9 +40,16 @@ T = TypeVar("T")
 N = TypeVar("N", bound="Node")
 
 
+class UnknownOperator(NotImplementedError):
+    """A back end met an operator that it has no rule for. Guessing one could prove a falsehood."""
+
+
 class Node:
     __slots__ = ("__weakref__", "args", "free", "op", "total", "value")
     _shared: ClassVar[WeakValueDictionary[tuple[object, ...], Any]] = WeakValueDictionary()
+
+    shown: ClassVar[Callable[["Node"], str]] = lambda node: f"<{node.op}>"
+    """The notation replaces this when it loads: the kernel imports nothing that words things."""
 
     op: str
     args: tuple[Any, ...]
@@ -70,9 +84,7 @@ class Node:
         return self
 
     def __repr__(self) -> str:
-        from powerproof.verify.report.notation import text
-
-        return text(self)
+        return Node.shown(self)
 
 
 def _binary(build: Callable[["Term", "Term"], Any]) -> Callable[["Term", Any], Any]:
@@ -247,14 +259,20 @@ def _connect(op: str, formulas: Iterable[Any]) -> Formula:
 
 
 def all_of(formulas: Iterable[Any]) -> Formula:
+    """Every one of the formulas holds: `all_of(p[k] <= 1 for k in range(3))`."""
     return _connect("and", formulas)
 
 
 def any_of(formulas: Iterable[Any]) -> Formula:
+    """At least one of the formulas holds: `any_of([x == 0, x == 1])`."""
     return _connect("or", formulas)
 
 
 def implies(hypothesis: Formula | bool, conclusion: Formula | bool) -> Formula:
+    """The conclusion holds wherever the hypothesis does: `implies(x > 0, log(x) < x)`.
+
+    It is proved only if some point meets the hypothesis.
+    """
     return Formula("implies", as_formula(hypothesis), as_formula(conclusion))
 
 
@@ -266,24 +284,53 @@ def defined(term: Term) -> Formula:
 def obligation(term: Term) -> Formula:
     """What an operation in PARTIAL asks of its argument."""
     argument = term.args[-1]
-    return Formula({"div": "ne", "sqrt": "le"}.get(term.op, "lt"), ZERO, argument)
+    match term.op:
+        case "div":
+            return Formula("ne", ZERO, argument)
+        case "sqrt":
+            return Formula("le", ZERO, argument)
+        case "log" | "expint":
+            return Formula("lt", ZERO, argument)
+    raise UnknownOperator(term.op)
 
 
-def _function(op: str) -> Callable[[Any], Any]:
-    return lambda values: elementwise(lambda term: apply(op, term), exact(values))
+def _each(op: str, values: Any) -> Any:
+    return elementwise(lambda term: apply(op, term), exact(values))
 
 
-log, exp, sqrt, erf = map(_function, ("log", "exp", "sqrt", "erf"))
-expint = _function("expint")
-"""The exponential integral E1, for positive arguments."""
+def log(values: Any) -> Any:
+    """The natural logarithm, for positive arguments: `log(1 + snr)`. Arrays go entry by entry."""
+    return _each("log", values)
 
 
 def log1p(values: Any) -> Any:
+    """`log(1 + values)`, as in `log1p(snr)`."""
     return log(1 + exact(values))
 
 
 def log2(values: Any) -> Any:
+    """The logarithm in base 2, for positive arguments: `log2(1 + snr)` is a rate in bits."""
     return log(values) / log(2)
+
+
+def exp(values: Any) -> Any:
+    """The exponential: `1 - exp(-snr)`. Arrays go entry by entry."""
+    return _each("exp", values)
+
+
+def sqrt(values: Any) -> Any:
+    """The square root, for arguments that are not negative: `sqrt(2)` is exact."""
+    return _each("sqrt", values)
+
+
+def erf(values: Any) -> Any:
+    """The error function: the Gaussian tail is `(1 - erf(x / sqrt(2))) / 2`."""
+    return _each("erf", values)
+
+
+def expint(values: Any) -> Any:
+    """The exponential integral E1, for positive arguments: `exp(1 / s) * expint(1 / s)`."""
+    return _each("expint", values)
 
 
 def _extreme(op: str, values: tuple[Any, ...]) -> Term:

@@ -13,10 +13,12 @@ from powerproof.verify.kernel.algebra import vanishes
 from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.intervals import Box, Interval, add, enclose, multiply, subtract
 from powerproof.verify.kernel.terms import (
+    CONNECTIVES,
     RELATIONS,
     Formula,
     Node,
     Term,
+    UnknownOperator,
     ordered,
     substitute,
     variable,
@@ -93,6 +95,8 @@ def _compare(op: str, gap: Interval) -> Truth:
 
 
 def _connect(op: str, truths: list[Truth]) -> Truth:
+    if op not in CONNECTIVES:
+        raise UnknownOperator(op)
     if op in ("not", "implies"):
         truths[0] = None if truths[0] is None else not truths[0]
     decisive = op != "and"

@@ -5,7 +5,7 @@ from typing import Any
 
 from powerproof.verify.kernel.encoding import Rejected, decode
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Box
-from powerproof.verify.kernel.rules import SOLVERS, Goal, check_proof, within
+from powerproof.verify.kernel.rules import SOLVERS, Goal, Solvers, check_proof, within
 from powerproof.verify.kernel.statements import ForAll
 from powerproof.verify.kernel.terms import (
     RELATIONS,
@@ -22,7 +22,7 @@ ENOUGH_POINTS = 100
 """Distinct points that must meet the hypotheses before a formula counts as supported."""
 
 
-def judge_for_all(statement: ForAll, evidence: Evidence) -> Finding:
+def judge_for_all(statement: ForAll, evidence: Evidence, solvers: Solvers) -> Finding:
     formula, box = guarded(statement.formula), statement.domain.box
     if "witness" in evidence:
         if "proof" in evidence:
@@ -50,7 +50,7 @@ def judge_for_all(statement: ForAll, evidence: Evidence) -> Finding:
     if "proof" not in evidence:
         return Finding(Verdict.SUPPORTED, Trust.SAMPLED)
 
-    check_proof(Goal(box, formula), evidence["proof"])
+    check_proof(Goal(box, formula), evidence["proof"], solvers)
     if not any(step[0] in SOLVERS for step in evidence["proof"]):
         return Finding(Verdict.PROVED, Trust.KERNEL)
     if any(truth_at(formula, point) is False for point in _diagonal(box)):

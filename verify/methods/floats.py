@@ -11,7 +11,16 @@ from numpy.typing import NDArray
 from scipy import special
 
 from powerproof.verify.kernel.intervals import Box, End, Infinity, Interval
-from powerproof.verify.kernel.terms import RELATIONS, Formula, Node, Term, exact, fold
+from powerproof.verify.kernel.terms import (
+    CONNECTIVES,
+    RELATIONS,
+    Formula,
+    Node,
+    Term,
+    UnknownOperator,
+    exact,
+    fold,
+)
 
 NOISE = 1e-12
 """Differences below this share of the two sides may be rounding."""
@@ -54,6 +63,8 @@ def margins(formula: Formula, columns: Mapping[str, Any]) -> Margins:
                 return columns[node.value]
             case "pow":
                 return args[0] ** node.value
+        if node.op not in _FUNCTIONS:
+            raise UnknownOperator(node.op)
         return _FUNCTIONS[node.op](*args)
 
     with np.errstate(all="ignore"):
@@ -71,6 +82,8 @@ def _combine(op: str, args: list[Any]) -> Margins:
             apart = np.abs(gap) - noise
             both = (-apart, apart) if op == "eq" else (apart, -apart)
         return Margins(*(np.where(np.isnan(side), -np.inf, side) for side in both))
+    if op not in CONNECTIVES:
+        raise UnknownOperator(op)
     if op in ("not", "implies"):
         args[0] = Margins(args[0].fails, args[0].holds)
     holds, fails = [arg.holds for arg in args], [arg.fails for arg in args]

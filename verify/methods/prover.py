@@ -70,7 +70,7 @@ class Prover:
         if answer.proved:
             return [["z3"]]
         if goal.conclusion.op == "eq":
-            from powerproof.verify.methods.rewriting import simplifies_to_zero
+            from powerproof.verify.trusted_solvers.identities import simplifies_to_zero
 
             if simplifies_to_zero(goal.gap, goal.box):
                 return self._by(["sympy"], goal, 0)

@@ -1,4 +1,4 @@
-"""sympy's part: it recognises identities, and suggests factors and turning points to the prover."""
+"""sympy's suggestions to the prover: factors and turning points. The kernel checks each."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -8,22 +8,11 @@ import sympy
 
 from powerproof.verify.kernel.intervals import Box
 from powerproof.verify.kernel.literals import StatementError
-from powerproof.verify.kernel.terms import Term, fold, ordered, variable
+from powerproof.verify.kernel.terms import Term, variable
+from powerproof.verify.trusted_solvers.identities import symbols_if_small
 from powerproof.verify.trusted_solvers.sympy_bridge import from_sympy, to_sympy
 
-MAX_TREE = 250
-MAX_VARIABLES = 10
-MAX_DEGREE = 24
-"""sympy has no work budget, so it only sees terms this small, and none with kinks."""
-
 T = TypeVar("T")
-
-
-def simplifies_to_zero(term: Term, box: Box) -> bool:
-    def zeros(expression: Any, back: Callable[[Any], Term]) -> Iterator[bool]:
-        yield sympy.simplify(expression) == 0
-
-    return any(_suggest(term, box, zeros))
 
 
 def factorisations(gap: Term, box: Box) -> list[tuple[Term, Term]]:
@@ -71,25 +60,9 @@ def turning_points(slope: Term, name: str, box: Box) -> list[Term]:
 def _suggest(
     term: Term, box: Box, ideas: Callable[[Any, Callable[[Any], Term]], Iterator[T]]
 ) -> list[T]:
-    def tree(node: Term, sizes: list[int]) -> int:
-        return min(1 + sum(sizes[-1:] if node.op == "derivative" else sizes), MAX_TREE + 1)
-
-    def degree(node: Term, degrees: list[int]) -> int:
-        if node.op in ("exp", "const"):
-            # To sympy, exp(1000 x) is the 1000th power of exp(x), and exp(1000 log 2) an integer.
-            numbers = (n.value for n in ordered(node) if node.op == "exp" and n.op == "const")
-            return max((int(abs(n.p) * n.q) for n in numbers), default=0)
-        return int(max([1, *degrees]) * (node.value if node.op == "pow" else 1))
-
-    kinked = any(node.op in ("abs", "max", "min") for node in ordered(term))
-    if kinked or len(term.free) > MAX_VARIABLES:
+    symbols = symbols_if_small(term, box)
+    if symbols is None:
         return []
-    if fold(term, tree)[term] > MAX_TREE or fold(term, degree)[term] > MAX_DEGREE:
-        return []
-    symbols = {
-        name: sympy.Symbol(name, real=True, nonnegative=box[name].low >= 0 or None)
-        for name in term.free
-    }
     values = {symbol: variable(name) for name, symbol in symbols.items()}
     found: list[T] = []
     # sympy may leave the real numbers, or the functions that terms have.

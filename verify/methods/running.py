@@ -79,4 +79,6 @@ def _excess(comparison: Comparison) -> float:
 
 
 def _recorded(value: float) -> float | str:
+    if np.iscomplexobj(value):
+        raise StatementError("a measured value is complex: give its abs(...) or .real")
     return float(value) if math.isfinite(value) else "non-finite"

@@ -16,6 +16,7 @@ from powerproof.verify.kernel.terms import (
     Formula,
     Node,
     Term,
+    UnknownOperator,
     defined,
     ordered,
     substitute,
@@ -271,7 +272,7 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
         return _number(node.value)
     if op in ("var", "named"):
         return _Shown(node.value, name_latex(node.value))
-    if not args:
+    if op in ("and", "or", "pi") and not args:
         word = {"and": "true", "or": "false"}.get(op)
         return _Shown(word, rf"\text{{{word}}}") if word else _Shown("π", r"\pi")
     if op in _INFIX:
@@ -303,6 +304,11 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
         case "derivative":
             operator = rf"\frac{{\partial}}{{\partial {name_latex(node.value)}}}"
             return _Shown(f"d/d{node.value}({a.text})", operator + tight.latex, _PRODUCT)
+    if op not in ("log", "exp", "erf", "expint", "max", "min", "defined"):
+        raise UnknownOperator(op)
     word = "E1" if op == "expint" else op
     inner_text, inner_latex = ", ".join(a.text for a in args), ", ".join(a.latex for a in args)
     return _Shown(f"{word}({inner_text})", rf"\operatorname{{{word}}}\left({inner_latex}\right)")
+
+
+Node.shown = text

@@ -13,6 +13,7 @@ from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.statements import ForAll, Statement
 from powerproof.verify.kernel.verdicts import Evidence
+from powerproof.verify.trusted_solvers.steps import confirms
 
 FORMAT = 1
 Certificate: TypeAlias = dict[str, Any]
@@ -78,7 +79,7 @@ def _hunt(claim: Claim, run: Run, fault: str, sound: dict[str, Statement]) -> Ev
         if name not in changed and isinstance(faulty[name], ForAll):
             continue
         examined = _examined(claim, faulty[name], run, refute_only=True)
-        if judge(faulty[name], examined["evidence"]).catches_fault:
+        if judge(faulty[name], examined["evidence"], confirms).catches_fault:
             return {"part": name, **examined}
         reason = examined["evidence"].get("error", reason)
     return {"undecided": reason}

@@ -12,6 +12,7 @@ from powerproof.verify.kernel.statements import Statement
 from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict, weakest
 from powerproof.verify.report import sentences
 from powerproof.verify.run.certify import FORMAT, Certificate
+from powerproof.verify.trusted_solvers.steps import confirms
 
 Record: TypeAlias = dict[str, Any]
 
@@ -24,6 +25,7 @@ def declared(claim: Claim) -> Record:
         "title": claim.title or claim.id.rpartition(".")[2].replace("_", " "),
         "says": claim.says,
         "source": claim.source,
+        "origin": claim.origin,
         "headline": claim.headline,
         "reading": claim.reading,
         "argument": claim.argument,
@@ -105,7 +107,7 @@ def _outcome(claim: Claim, run: Run, parts: dict[str, Any], faults: dict[str, An
 def _judged(statement: Statement, entry: Any) -> tuple[Finding, Any]:
     match entry:
         case {"statement": statement.digest, "evidence": evidence}:
-            return judge(statement, evidence), evidence
+            return judge(statement, evidence, confirms), evidence
     raise Rejected("it is about a different statement")
 
 

@@ -16,12 +16,14 @@ from flint import fmpq
 
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Box, Interval, enclose
 from powerproof.verify.kernel.terms import (
+    CONNECTIVES,
     ONE,
     PARTIAL,
     RELATIONS,
     Formula,
     Node,
     Term,
+    UnknownOperator,
     apply,
     exact,
     exp,
@@ -144,6 +146,8 @@ class _Translation:
             elif node.op in RELATIONS:
                 defined, related = self.defined(node), self.relation(node)
                 pairs[node] = z3.And(defined, related), z3.And(defined, z3.Not(related))
+            elif node.op not in CONNECTIVES:
+                raise UnknownOperator(node.op)
             else:
                 args = [pairs[arg] for arg in node.args]
                 if node.op in ("not", "implies"):
@@ -216,10 +220,13 @@ class _Translation:
                 return _Fraction(
                     self.times(a.top, b.bottom, sign), self.times(a.bottom, b.top, sign)
                 )
-        x, y, bottom = self.common(a, b)
-        if node.op in ("add", "sub"):
-            return _Fraction(x + y if node.op == "add" else x - y, bottom)
-        return _Fraction(z3.If(x >= y if node.op == "max" else x <= y, x, y), bottom)
+            case "add" | "sub":
+                x, y, bottom = self.common(a, b)
+                return _Fraction(x + y if node.op == "add" else x - y, bottom)
+            case "max" | "min":
+                x, y, bottom = self.common(a, b)
+                return _Fraction(z3.If(x >= y if node.op == "max" else x <= y, x, y), bottom)
+        raise UnknownOperator(node.op)
 
     def common(self, a: _Fraction, b: _Fraction) -> tuple[Any, Any, Any]:
         if a.bottom.eq(b.bottom):
@@ -247,8 +254,10 @@ class _Translation:
                 fact = z3.If(top == 0, y == 1, tangents)
             case "erf":
                 fact = z3.And(y > -1, y < 1, (y > 0) == (top > 0), (y < 0) == (top < 0))
-            case _:
+            case "expint":
                 fact = z3.Implies(top > 0, y > 0)
+            case _:
+                raise UnknownOperator(node.op)
         self.facts.append(z3.Implies(valid, fact))
         others = self.abstracted.setdefault(node.op, [])
         for other in others[-_COMPARED_PAIRS:] if node.op in ("log", "exp", "erf") else ():

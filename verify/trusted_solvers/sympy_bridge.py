@@ -11,7 +11,7 @@ import sympy
 
 from powerproof.verify.kernel import terms
 from powerproof.verify.kernel.literals import StatementError
-from powerproof.verify.kernel.terms import Term, exact, fold
+from powerproof.verify.kernel.terms import Term, UnknownOperator, exact, fold
 
 _TO_SYMPY: dict[str, Callable[..., Any]] = {
     "pi": lambda: sympy.pi,
@@ -55,13 +55,18 @@ def to_sympy(term: Term, symbols: Mapping[str, Any]) -> Any:
                 return symbols[node.value]
             case "pow":
                 return args[0] ** node.value
+        if node.op not in _TO_SYMPY:
+            raise UnknownOperator(node.op)
         return _TO_SYMPY[node.op](*args)
 
     return fold(term, visit)[term]
 
 
 def from_sympy(expression: Any, values: Mapping[Any, Any]) -> Any:
-    """A sympy expression or matrix as terms, with `values` giving a term for each symbol."""
+    """A sympy expression or matrix as terms, with `values` giving a term for each symbol.
+
+    For example, `from_sympy(sympy.log(1 + s), {s: snr}) <= snr`.
+    """
     known = {symbol: exact(value) for symbol, value in values.items()}
 
     def convert(part: Any) -> Any:

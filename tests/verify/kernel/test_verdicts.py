@@ -28,7 +28,7 @@ def at(*values):
 
 
 def outcome(statement, evidence):
-    finding = judge(statement, evidence)
+    finding = judge(statement, evidence, lambda solver, goal: True)
     return "rejected" if finding.certificate_rejected else f"{finding.verdict}, {finding.trust}"
 
 
