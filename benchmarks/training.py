@@ -19,6 +19,7 @@ from powerproof.numerics.learners.architectures import DenseNetwork, paper_width
 from powerproof.numerics.learners.recipe import Recipe
 from powerproof.numerics.learners.scenarios import Draw, Scenario
 from powerproof.numerics.learners.steps import Trainer
+from powerproof.numerics.learners.validation import Validation
 from powerproof.numerics.training.threads import one_thread
 
 SAMPLES, BATCH, FEW_LABELS, ROUNDS = 20_000, 200, 400, 7
@@ -59,7 +60,7 @@ def our_loop(method, samples, labels):
         unlabelled=samples,
         labelled=samples[:labelled],
         labels=labels[:labelled],
-        validation=samples[:0],
+        validation=Validation(samples[:0]),
     )
     indices = count()
     return lambda: trainer.step(next(indices))

@@ -155,7 +155,7 @@ def on_device_of(network: nn.Module, array: Singles) -> Tensor:
     return torch.tensor(array, dtype=parameter.dtype, device=parameter.device)
 
 
-def predict(network: nn.Module, samples: Samples) -> Singles:
+def predict(network: nn.Module, samples: Samples, *, on_off: bool = False) -> Singles:
     """The outputs in evaluation mode, computed in pieces that fit the processor's cache."""
     network.eval()
     fractions = np.empty_like(samples.weights, order="C")
@@ -165,7 +165,12 @@ def predict(network: nn.Module, samples: Samples) -> Singles:
             piece = samples[start : start + rows]
             arrays = (on_device_of(network, a) for a in (piece.amplitudes, piece.weights))
             fractions[start : start + rows] = forward(network, *arrays).float().cpu().numpy()
-    return fractions
+    return switched(fractions) if on_off else fractions
+
+
+def switched(fractions: Singles) -> Singles:
+    """Full power above a half, and otherwise none. NaN stays NaN, so divergence still shows."""
+    return fractions.round()
 
 
 def mean_rate(samples: Samples, fractions: Singles) -> float:

@@ -27,6 +27,7 @@ from powerproof.numerics.learners.samples import Samples, Singles
 from powerproof.numerics.learners.steps import Trainer
 from powerproof.numerics.learners.trials import fresh_network
 from powerproof.numerics.learners.units import fractions_of_limit, normalised
+from powerproof.numerics.learners.validation import Validation
 from powerproof.numerics.training.checkpoints import load_tensors, save_tensors
 from powerproof.numerics.training.devices import device_named
 from powerproof.numerics.training.loop import Curve, resumable, run_learner
@@ -70,6 +71,7 @@ def train(
     batch_size: int | None = None,
     label_weight: float | None = None,
     pretrain_steps: int | None = None,
+    on_off: bool = False,
     seed: int = 0,
     log_every: int = 100,
     device: str = "cpu",
@@ -79,6 +81,7 @@ def train(
 
     `network` may be any module from amplitudes (B, K, K) to fractions of the limit (B, K), and is
     then trained in place. `labels` names a source, or is (M, K) powers for the first M channels.
+    With `on_off`, validation and the policy round each output to full power or none.
     With `out`, the run keeps its checkpoint, curve and policy there, and resumes from them.
     """
     target, folder = device_named(device), None if out is None else Path(out)
@@ -115,6 +118,8 @@ def train(
         "seed": seed,
     }
     settings = {**asdict(recipe), "network": describe(module), "device": target.type, **labelling}
+    if on_off:
+        settings["on_off"] = True
     # Refuse a folder that holds another run before spending time on labels.
     resumable(folder, settings, steps=steps, log_every=log_every)
     if not isinstance(source, str):
@@ -127,13 +132,14 @@ def train(
         if folder is not None:
             save_tensors(folder / LABELS, "label set", {"labels": from_numpy(fractions)}, labelling)
 
+    validation = Validation(samples[held_out], on_off=on_off)
     trainer = Trainer(
         module,
         recipe,
         unlabelled=pool,
         labelled=pool[: len(taught)],
         labels=fractions,
-        validation=samples[held_out],
+        validation=validation,
     )
     with threads_for(module):
         curve = run_learner(
@@ -141,15 +147,14 @@ def train(
         )
     if not math.isfinite(curve[-1]["validation_rate"]):
         raise InputError("training ended with a rate that is not finite; try a lower learning rate")
-    module.load_state_dict(trainer.best_weights)
-    policy = Policy(module, channels.users)
+    module.load_state_dict(validation.best_weights)
+    policy = Policy(module, channels.users, on_off)
     if folder is not None:
         policy.save(folder / POLICY)
-    best_step = next(row["step"] for row in curve if row["validation_rate"] == trainer.best_rate)
+    best_rate = validation.best_rate
+    best_step = next(row["step"] for row in curve if row["validation_rate"] == best_rate)
     label_rate = mean_rate(pool[: len(taught)], fractions) if len(taught) else None
-    return Trained(
-        policy, curve, int(best_step), trainer.best_rate, held_out, len(taught), label_rate
-    )
+    return Trained(policy, curve, int(best_step), best_rate, held_out, len(taught), label_rate)
 
 
 def _recipe(method: Method, equivariant: bool, seed: int, **options: Any) -> Recipe:

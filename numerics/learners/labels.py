@@ -14,6 +14,7 @@ from powerproof.numerics.learners.samples import Samples, Singles
 from powerproof.numerics.learners.steps import Trainer
 from powerproof.numerics.learners.trials import fresh_network
 from powerproof.numerics.learners.units import normalised
+from powerproof.numerics.learners.validation import Validation
 from powerproof.numerics.solvers import optimum, wmmse
 from powerproof.numerics.training.devices import device_named
 from powerproof.numerics.training.loop import run_learner
@@ -96,7 +97,7 @@ def _proposals(samples: Samples, pool: Samples, seed: int, device: torch.device)
         unlabelled=pool,
         labelled=pool[:0],
         labels=pool.weights[:0],
-        validation=pool[:1],
+        validation=Validation(pool[:1]),
     )
     with one_thread():
         run_learner(trainer, steps=GRAPH_STEPS, log_every=GRAPH_STEPS, settings={}, label="graph")

@@ -18,6 +18,7 @@ from powerproof.numerics.learners.architectures import (
     on_device_of,
     predict,
     seeded,
+    switched,
 )
 from powerproof.numerics.learners.samples import Samples, Singles
 from powerproof.numerics.learners.units import normalised
@@ -33,11 +34,22 @@ class Policy:
     network: nn.Module
     users: int
     """How many it was trained with. An equivariant network serves any number."""
+    on_off: bool = False
+    """Whether each output is rounded to full power or none."""
 
     def powers(
-        self, gains: ArrayLike, noise: ArrayLike = 1, p_max: ArrayLike = 1, weights: ArrayLike = 1
+        self,
+        gains: ArrayLike,
+        noise: ArrayLike = 1,
+        p_max: ArrayLike = 1,
+        weights: ArrayLike = 1,
+        *,
+        on_off: bool | None = None,
     ) -> Any:
-        """Powers within the limits, for one (K, K) matrix or a batch (N, K, K)."""
+        """Powers within the limits, for one (K, K) matrix or a batch (N, K, K).
+
+        `on_off` overrides the policy's own choice of whether to round.
+        """
         channels = instances(gains, noise, p_max, weights)
         if channels.users != self.users and not isinstance(self.network, EquivariantNetwork):
             raise InputError(
@@ -47,10 +59,12 @@ class Policy:
         with threads_for(self.network):
             fractions = predict(self.network, normalised(channels))
         _require_fractions(fractions)
+        if self.on_off if on_off is None else on_off:
+            fractions = switched(fractions)
         return channels.as_given(fractions * channels.p_max)
 
     def save(self, path: Path | str) -> None:
-        record = {"users": self.users, "network": describe(self.network)}
+        record = {"users": self.users, "network": describe(self.network), "on_off": self.on_off}
         save_tensors(Path(path), "policy", self.network.state_dict(), record)
 
 
@@ -68,7 +82,7 @@ def load_policy(path: Path | str, network: nn.Module | None = None, device: str 
         network.load_state_dict(weights)
     except RuntimeError:
         raise InputError(f"the weights in {file} do not fit {type(network).__name__}") from None
-    return Policy(network.to(target).eval(), record["users"])
+    return Policy(network.to(target).eval(), record["users"], record.get("on_off", False))
 
 
 def describe(network: nn.Module) -> dict[str, Any]:

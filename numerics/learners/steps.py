@@ -11,14 +11,13 @@ from powerproof.numerics import formulas
 from powerproof.numerics.learners.architectures import (
     DenseNetwork,
     forward,
-    mean_rate,
     on_device_of,
-    predict,
     seeded,
 )
 from powerproof.numerics.learners.fused_rmsprop import DenseDescent
 from powerproof.numerics.learners.recipe import Recipe
 from powerproof.numerics.learners.samples import Batch, Samples, Singles
+from powerproof.numerics.learners.validation import Validation
 from powerproof.numerics.training.checkpoints import (
     Tensors,
     optimiser_state,
@@ -76,7 +75,7 @@ class AutogradDescent:
 
 
 class Trainer:
-    """Trains `network` in place, and remembers the weights that did best on `validation`."""
+    """Trains `network` in place. Each observation offers its weights to `validation`."""
 
     def __init__(
         self,
@@ -86,7 +85,7 @@ class Trainer:
         unlabelled: Samples,
         labelled: Samples,
         labels: Singles,
-        validation: Samples,
+        validation: Validation,
     ) -> None:
         self._network, self._recipe = network, recipe
         self._labelled, self._labels, self._validation = labelled, labels, validation
@@ -94,8 +93,6 @@ class Trainer:
         self._descent = _descent(network, recipe)
         self._shuffled: tuple[int, NDArray[np.int64]] = (-1, np.arange(0))
         self._loss_total, self._loss_count = 0.0, 0
-        self.best_rate = -math.inf
-        self.best_weights: Tensors = {}
 
     def step(self, index: int) -> float:
         if index == 0 and self._recipe.method == "pretrained":
@@ -107,28 +104,25 @@ class Trainer:
 
     def observe(self) -> dict[str, float]:
         """The mean loss since the last call, and the present rate on the validation set."""
-        rate = mean_rate(self._validation, predict(self._network, self._validation))
-        if rate > self.best_rate:
-            self.best_rate = rate
-            self.best_weights = {k: v.clone() for k, v in self._network.state_dict().items()}
+        rate = self._validation.score(self._network)
         loss = self._loss_total / self._loss_count
         self._loss_total, self._loss_count = 0.0, 0
         return {"loss": loss, "validation_rate": rate}
 
     def state(self) -> Tensors:
-        tallies = [self._loss_total, self._loss_count, self.best_rate]
+        tallies = [self._loss_total, self._loss_count, self._validation.best_rate]
         return {
             **prefixed("network", self._network.state_dict()),
             **prefixed("descent", self._descent.state()),
-            **prefixed("best", self.best_weights),
+            **prefixed("best", self._validation.best_weights),
             "tallies": torch.tensor(tallies, dtype=torch.float64),
         }
 
     def restore(self, state: Tensors) -> None:
         self._network.load_state_dict(under("network", state))
         self._descent.restore(under("descent", state))
-        self.best_weights = under("best", state)
-        self._loss_total, count, self.best_rate = state["tallies"].tolist()
+        self._validation.best_weights = under("best", state)
+        self._loss_total, count, self._validation.best_rate = state["tallies"].tolist()
         self._loss_count = int(count)
 
     def _pretrain(self) -> None:

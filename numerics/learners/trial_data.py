@@ -20,17 +20,18 @@ def label_channels(*, draw: Draw, graph: Arrays | None) -> Arrays:
     return {"labels": labels.astype(np.float32), "rates": sum_rate(gains, labels)}
 
 
-def _outputs(design: Design, weights: Arrays, draw: Draw) -> Singles:
+def _outputs(design: Design, weights: Arrays, draw: Draw, *, on_off: bool = False) -> Singles:
     with one_thread():
-        return predict(trained_network(design, draw.scenario.users, weights), draw.samples())
+        network = trained_network(design, draw.scenario.users, weights)
+        return predict(network, draw.samples(), on_off=on_off)
 
 
-def score_trial(*, design: Design, weights: Arrays, draw: Draw) -> Arrays:
-    """The mean rate of a trained network, and of its outputs rounded to on or off."""
-    gains, powers = draw.gains(), _outputs(design, weights, draw)
+def score_trial(*, design: Design, soft: Arrays, rounded: Arrays, draw: Draw) -> Arrays:
+    """The mean rate of each kind of output, from the weights that validation kept for it."""
+    gains = draw.gains()
     return {
-        "rate": sum_rate(gains, powers).mean(),
-        "rounded": sum_rate(gains, powers.round()).mean(),
+        "soft": sum_rate(gains, _outputs(design, soft, draw)).mean(),
+        "rounded": sum_rate(gains, _outputs(design, rounded, draw, on_off=True)).mean(),
     }
 
 

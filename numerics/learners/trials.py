@@ -12,6 +12,7 @@ from powerproof.numerics.learners.recipe import Inputs, Recipe
 from powerproof.numerics.learners.samples import Singles
 from powerproof.numerics.learners.scenarios import Draw
 from powerproof.numerics.learners.steps import Trainer
+from powerproof.numerics.learners.validation import Validation
 from powerproof.numerics.training.threads import one_thread
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
@@ -30,29 +31,38 @@ def train_trial(
     steps: int,
     looks: int,
 ) -> Arrays:
-    """The validation curve at `looks` even intervals, and the weights at its highest point."""
+    """For `soft` and for `rounded` outputs: the validation curve, and the weights at its peak.
+
+    The curves have `looks` points, at even intervals. Rounding changes no step of the training.
+    """
     with one_thread():
         pool, taught = unlabelled.samples(), labelled.samples()
         network = fresh_network(design, validation.scenario.users, recipe.seed)
         if isinstance(network, DenseNetwork):
             network.calibrate((taught if recipe.method == "sl" else pool).amplitudes)
+        held_out = validation.samples()
+        judges = {"soft": Validation(held_out), "rounded": Validation(held_out, on_off=True)}
         trainer = Trainer(
             network,
             recipe,
             unlabelled=pool,
             labelled=taught,
             labels=labels,
-            validation=validation.samples(),
+            validation=judges["soft"],
         )
         stops = {math.ceil(steps * look / looks) for look in range(1, looks + 1)}
-        rates = []
+        curves: dict[str, list[float]] = {outputs: [] for outputs in judges}
         for index in range(steps):
             if not math.isfinite(trainer.step(index)):
                 raise FloatingPointError(f"the loss is not finite at step {index + 1} of {recipe}")
             if index + 1 in stops:
-                rates.append(trainer.observe()["validation_rate"])
-    weights = {f"weights.{name}": value.numpy() for name, value in trainer.best_weights.items()}
-    return {"steps": np.array(sorted(stops)), "rates": np.array(rates), **weights}
+                for outputs, judge in judges.items():
+                    curves[outputs].append(judge.score(network))
+    result = {"steps": np.array(sorted(stops))}
+    for outputs, judge in judges.items():
+        result[f"curve.{outputs}"] = np.array(curves[outputs])
+        result |= {f"{outputs}.{name}": value.numpy() for name, value in judge.best_weights.items()}
+    return result
 
 
 def fresh_network(design: Design, users: int, seed: int) -> torch.nn.Module:
@@ -62,8 +72,7 @@ def fresh_network(design: Design, users: int, seed: int) -> torch.nn.Module:
         )
 
 
-def trained_network(design: Design, users: int, trial: Arrays) -> torch.nn.Module:
+def trained_network(design: Design, users: int, weights: Arrays) -> torch.nn.Module:
     network = fresh_network(design, users, seed=0)
-    names = network.state_dict()
-    network.load_state_dict({name: torch.tensor(trial[f"weights.{name}"]) for name in names})
+    network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
     return network

@@ -46,6 +46,25 @@ def test_each_learner_writes_a_policy_that_can_be_applied(command):
     assert applied["mean_rate"] == pytest.approx(rate.mean())
 
 
+@pytest.mark.parametrize(
+    ("trained", "applied", "on_off"),
+    [
+        ("", "", False),
+        ("", "--on-off", True),
+        ("--on-off", "", True),
+        ("--on-off", "--soft", False),
+    ],
+)
+def test_outputs_are_rounded_as_trained_unless_apply_is_told_otherwise(trained, applied, on_off):
+    shown = powerproof(f"train ul channels.npz --steps 3 --out run {trained}").stdout
+    assert ("on/off" in shown) == bool(trained)
+    assert (
+        "on/off" in powerproof(f"train apply run channels.npz -o p.npz {applied}").stdout
+    ) == on_off
+    with np.load("p.npz") as written:
+        assert np.isin(written["powers"], [0, 1]).all() == on_off
+
+
 def test_path_loss_in_a_foreign_file_with_labels_from_another():
     gains = models.device_to_device(4, 500, seed=0, side=100)
     np.save("loss.npy", -10 * np.log10(gains).transpose(0, 2, 1))

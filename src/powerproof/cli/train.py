@@ -76,6 +76,12 @@ def learn(
     pretrain_steps: Annotated[
         int | None, typer.Option(help="pretrained: steps on the labels; 300 by default.")
     ] = None,
+    on_off: Annotated[
+        bool,
+        typer.Option(
+            "--on-off", help="Round each output to full power or none, in validation and in use."
+        ),
+    ] = False,
     seed: Annotated[int, typer.Option(help="Seed of every random draw.")] = 0,
     log_every: Annotated[int, typer.Option(help="Steps between rows of curve.csv.")] = 100,
     device: DeviceOption = "cpu",
@@ -122,6 +128,7 @@ def learn(
         batch_size=batch_size,
         label_weight=label_weight,
         pretrain_steps=pretrain_steps,
+        on_off=on_off,
         seed=seed,
         log_every=log_every,
         device=device,
@@ -132,6 +139,7 @@ def learn(
         "format": FORMAT,
         "method": method,
         "network": network,
+        "on_off": on_off,
         "steps": trained.curve[-1]["step"],
         "best_step": trained.best_step,
         "held_out": len(trained.held_out),
@@ -161,6 +169,14 @@ def apply(
     out: Annotated[
         Path, typer.Option("--out", "-o", metavar="FILE.npz", help="Write `powers` and `rate`.")
     ],
+    on_off: Annotated[
+        bool | None,
+        typer.Option(
+            "--on-off/--soft",
+            help="Round each output to full power or none, or do not. By default, as trained.",
+            show_default=False,
+        ),
+    ] = None,
     device: DeviceOption = "cpu",
     quantity: options.QuantityOption = None,
     layout: options.LayoutOption = None,
@@ -188,15 +204,20 @@ def apply(
         key=key,
         sample_axis=sample_axis,
     )
-    powers = policy.powers(channels.gains, channels.noise, channels.p_max, channels.weights)
+    on_off = policy.on_off if on_off is None else on_off
+    problem = channels.gains, channels.noise, channels.p_max, channels.weights
+    powers = policy.powers(*problem, on_off=on_off)
     rate = sum_rate(channels.gains, powers, channels.noise, channels.weights)
     native.write_powers(out, powers, method="learned policy", rate=rate)
     options.say_how_read(channels)
     if as_json:
         size = {"samples": channels.samples, "users": channels.users}
-        print(json.dumps({"format": FORMAT, **size, "mean_rate": float(rate.mean())}, indent=2))
+        summary = {"format": FORMAT, **size, "on_off": on_off, "mean_rate": float(rate.mean())}
+        print(json.dumps(summary, indent=2))
     else:
-        print(f"Mean rate {rate.mean():.6f} bit/s/Hz on {channels.samples} samples\nWrote {out}")
+        outputs = ", with on/off outputs" if on_off else ""
+        print(f"Mean rate {rate.mean():.6f} bit/s/Hz on {channels.samples} samples{outputs}")
+        print(f"Wrote {out}")
 
 
 def _labels(given: str | None, channels: "Instances", **description: Any) -> Any:
@@ -215,9 +236,10 @@ def _labels(given: str | None, channels: "Instances", **description: Any) -> Any
 
 def _in_words(summary: dict[str, Any]) -> str:
     baselines = summary["baselines"]
+    outputs = ", on/off outputs" if summary["on_off"] else ""
     lines = [
-        f"{summary['method']}, {summary['network']} network: kept step {summary['best_step']} "
-        f"of {summary['steps']}",
+        f"{summary['method']}, {summary['network']} network{outputs}: "
+        f"kept step {summary['best_step']} of {summary['steps']}",
         f"Mean rate on {summary['held_out']} held-out channels, in bit/s/Hz:",
         f"  policy          {summary['validation_rate']:.4f}",
         f"  WMMSE           {baselines['wmmse']:.4f}",

@@ -18,6 +18,7 @@ from powerproof.numerics.learners import (
 )
 from powerproof.numerics.learners.architectures import seeded
 from powerproof.numerics.solvers import strongest_link
+from powerproof.numerics.training.checkpoints import save_tensors
 
 GAINS = rayleigh(3, 600, seed=0, cross_amplitude=10)
 FRESH = rayleigh(3, 500, seed=1, cross_amplitude=10)
@@ -117,6 +118,7 @@ def test_a_finished_run_is_returned_without_labelling_again(tmp_path, monkeypatc
         ({"noise": 2}, "channels = sha256"),
         ({"labels": "optimum"}, "labels = wmmse, not optimum"),
         ({"inputs": "log"}, "network = "),
+        ({"on_off": True}, "on_off = "),
         ({"steps": 2}, "3 steps, more than the 2"),
     ],
 )
@@ -137,6 +139,25 @@ def test_the_policy_is_the_best_on_channels_that_it_never_trained_on():
     assert trained.labelled == 100
     assert trained.held_out.min() >= 100
     assert trained.label_rate == pytest.approx(sum_rate(GAINS, LABELS)[:100].mean(), rel=1e-5)
+
+
+def test_on_off_outputs_are_validated_saved_and_used(tmp_path):
+    settings = {"labels": LABELS * 4, "p_max": 4, "steps": 40, "log_every": 5}
+    trained = train("sl", GAINS, on_off=True, out=tmp_path, **settings)
+    policy, held_out = load_policy(tmp_path), GAINS[trained.held_out]
+    powers, soft = (policy.powers(held_out, p_max=4, on_off=choice) for choice in (None, False))
+    np.testing.assert_array_equal(powers, 4 * (soft > 2))
+    rate = sum_rate(held_out, powers).mean()
+    assert rate == pytest.approx(max(row["validation_rate"] for row in trained.curve), rel=1e-5)
+    assert rate > train("sl", GAINS, **settings).validation_rate + 0.1
+
+
+def test_a_policy_file_that_does_not_mention_rounding_is_soft(tmp_path):
+    network = train("ul", GAINS, steps=2).policy.network
+    record = {"users": 3, "network": {"name": "dense", "widths": [200, 80, 80], "inputs": "raw"}}
+    save_tensors(tmp_path / "old", "policy", network.state_dict(), record)
+    powers = load_policy(tmp_path / "old").powers(FRESH)
+    assert (powers != powers.round()).any()
 
 
 @pytest.mark.parametrize("network", ["dense", "equivariant"])
