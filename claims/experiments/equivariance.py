@@ -1,7 +1,7 @@
 """Beyond the paper: the same unsupervised loss, on a network that treats all users alike."""
 
 from powerproof.claims.experiments import exhibits
-from powerproof.claims.experiments.judging import beats, held_out_rate, in_full, over_seeds
+from powerproof.claims.experiments.judging import Predicted, beats, held_out_rate, over_seeds
 from powerproof.claims.experiments.protocol import MARGIN, STRONG_10, WEAK_10, Arm, Plan, named
 from powerproof.claims.experiments.study import preparing
 from powerproof.verify import Exhibit, Run, Statement, claim
@@ -9,7 +9,10 @@ from powerproof.verify import Exhibit, Run, Statement, claim
 EQUIVARIANT = {s: Arm(s, "ul", equivariant=True) for s in (WEAK_10, STRONG_10)}
 DENSE = {
     WEAK_10: {"UL": Arm(WEAK_10, "ul"), "SSL": Arm(WEAK_10, "ssl", "high", 100)},
-    STRONG_10: {"UL": Arm(STRONG_10, "ul"), "SSL": Arm(STRONG_10, "ssl", "high", 400)},
+    STRONG_10: {
+        "UL": Arm(STRONG_10, "ul", tuned=True),
+        "SSL": Arm(STRONG_10, "ssl", "high", 400, tuned=True),
+    },
 }
 BEST_PUBLISHED = {WEAK_10: 2.64, STRONG_10: 1.78}
 """The paper's best networks for 10 users, in Tables II and I."""
@@ -21,14 +24,14 @@ def comparison(run: Run) -> list[Exhibit]:
     caption = "UL and SSL use the paper's network."
     return [
         exhibits.bars(plan, "The equivariant network against the paper's", groups, caption),
-        *exhibits.what_was_tried(plan, "The equivariant network", EQUIVARIANT.values()),
+        exhibits.the_runs(plan, "The equivariant network", EQUIVARIANT.values()),
     ]
 
 
 @claim(
     title="an equivariant network gets 98% of the optimum with no labels",
     source="Ours",
-    expect=in_full("supported"),
+    expect=Predicted("supported"),
     prepare=preparing(list(EQUIVARIANT.values())),
 )
 def equivariant_near_optimal(*, run: Run) -> dict[str, Statement]:
@@ -50,7 +53,7 @@ def equivariant_near_optimal(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="changing the network does more for UL than adding labels",
     source="Ours",
-    expect=in_full("supported", "undecided"),
+    expect=Predicted("supported"),
     prepare=preparing([*EQUIVARIANT.values(), *(a for s in DENSE for a in DENSE[s].values())]),
     exhibits=comparison,
 )

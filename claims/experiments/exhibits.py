@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from powerproof.claims.experiments.judging import SMALL
-from powerproof.claims.experiments.protocol import GRID, MARGIN, Arm, Plan, named
+from powerproof.claims.experiments.protocol import CONFIDENCE, MARGIN, Arm, Plan, named
 from powerproof.claims.experiments.study import outcome
 from powerproof.numerics.instances import Floats
 from powerproof.numerics.statistics import student_margin
@@ -30,35 +30,37 @@ def titled(plan: Plan, title: str) -> str:
     return title if plan.full else f"{title} ({SMALL})"
 
 
+def level(rates: Floats, published: float) -> str:
+    """What the claims find of this one figure."""
+    mean, reach = rates.mean(), student_margin(rates, CONFIDENCE)
+    if mean - reach >= published - MARGIN:
+        return "reached"
+    return "too close to call" if mean + reach >= published - MARGIN else "not reached"
+
+
 def beside_published(plan: Plan, title: str, published: Mapping[Arm, float], note: str) -> Table:
     rows = []
     for arm, figure in published.items():
         ours = outcome(plan, arm)
-        mean, reach = interval(ours.rate)
-        status = "reached" if mean - reach >= figure - MARGIN else "not reached"
-        if mean - reach < figure - MARGIN <= mean + reach:
-            status = "too close to call"
-        if status != "reached" and ours.rising:
-            status += ", still rising"
-        solvers = {name: f"{rate.mean():.3f}" for name, rate in ours.solvers.items()}
+        rounded, soft = ours.rates["rounded"], ours.rates["soft"]
         rows.append(
             [
-                *(named(arm.scenario), arm.name, f"{figure:.2f}", shown(ours.rate), status),
-                *(f"{ours.rounded.mean():.3f}", solvers["wmmse"], solvers["strongest_link"]),
-                f"{solvers['optimum']} to {solvers['upper']}",
+                *(named(arm.scenario), arm.name, f"{figure:.2f}"),
+                *(shown(rounded), level(rounded, figure), shown(soft), level(soft, figure)),
             ]
         )
-    columns = ["Channels", "Learner", "Published", "Ours", "Level", "Ours, on/off"]
+    columns = ["Published", "Ours, rounded", "Level, rounded", "Ours, soft", "Level, soft"]
     caption = (
-        f"Mean test rates in bit/s/Hz, with 95% intervals over seeds. A level is reached if the "
-        f"interval lies above the published figure less {MARGIN}. 'On/off' rounds each output, "
-        f"which the paper does not say it does; it enters no verdict. {note}"
+        "Mean test rates in bit/s/Hz, with 95% intervals over seeds. A level is reached if the "
+        f"wider {CONFIDENCE:.2%} interval lies above the published figure less {MARGIN}. Rounding "
+        "each output to on or off is our inference, and the verdicts use it; soft outputs are "
+        f"the sigmoid's own. {note}"
     ).strip()
     if not plan.full:
         caption += " The sizes named are the paper's: this run had far fewer samples and steps."
     return Table(
         titled(plan, title),
-        [*columns, "WMMSE", "Strongest link", "Optimum"],
+        ["Channels", "Learner", *columns],
         rows,
         caption=caption,
         published=True,
@@ -101,32 +103,21 @@ def solver_levels(plan: Plan, arm: Arm) -> dict[str, float]:
     return {label: float(solvers[name].mean()) for name, label in BASELINES.items()}
 
 
-def what_was_tried(plan: Plan, title: str, arms: Iterable[Arm]) -> list[Table]:
-    """Each arm's pilot runs, its chosen setting, and how its training ended."""
-    pilots, runs = {}, []
+def the_runs(plan: Plan, title: str, arms: Iterable[Arm]) -> Table:
+    """Each arm's setting, its rates with both kinds of outputs, and how its training ended."""
+    rows = []
     for arm in arms:
-        result = outcome(plan, arm)
-        if result.pilots:
-            tried = [f"{result.pilots[setting]:.3f}" for setting in GRID]
-            pilots[arm.tuned_on] = [named(arm.scenario), arm.tuned_on.name, *tried]
-        best_steps = ", ".join(f"{step:.0f}" for step in result.steps[result.curves.argmax(1)])
-        runs.append(
+        result, setting = outcome(plan, arm), arm.setting
+        rows.append(
             [
-                *(named(arm.scenario), arm.name, shown(result.rate)),
-                "its own" if arm.equivariant else "{:g}, {}".format(*result.setting),
-                *(plan.steps(arm), best_steps, "yes" if result.rising else "no"),
+                *(named(arm.scenario), arm.name),
+                "its own" if arm.equivariant else f"{setting.learning_rate:g}, {setting.inputs}",
+                *(plan.length(arm), len(result.rate)),
+                *(shown(result.rates["rounded"]), shown(result.rates["soft"])),
+                "yes" if result.rising else "no",
             ]
         )
-    columns = ["Test rate", "Learning rate, inputs", "Cap on steps", "Steps kept", "Still rising"]
-    tables = [Table(titled(plan, f"{title}: the runs"), ["Channels", "Learner", *columns], runs)]
-    if pilots:
-        tables.append(
-            Table(
-                titled(plan, f"{title}: what was tried"),
-                ["Channels", "Learner", *("{:g}, {}".format(*setting) for setting in GRID)],
-                list(pilots.values()),
-                caption="The best validation rate of a pilot run at each learning rate, with raw "
-                "or standardised inputs. The highest in each row was used.",
-            )
-        )
-    return tables
+    columns = ["Learning rate, inputs", "Length", "Seeds", "Rounded", "Soft", "Still rising"]
+    caption = "Mean test rates in bit/s/Hz, with 95% intervals over seeds."
+    title = titled(plan, f"{title}: the runs")
+    return Table(title, ["Channels", "Learner", *columns], rows, caption=caption)

@@ -1,11 +1,12 @@
 """The statistical form of the claims: t intervals over seeds, paired where arms are compared."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 
-from powerproof.claims.experiments.protocol import MARGIN, RESOLUTION, Arm, Plan
+from powerproof.claims.experiments.protocol import CONFIDENCE, MARGIN, RESOLUTION, Arm, Plan
 from powerproof.claims.experiments.study import Outcome, outcome
 from powerproof.numerics.instances import Floats
 from powerproof.verify import Measurement, Run, Statement, experiment
@@ -14,6 +15,10 @@ Range: TypeAlias = tuple[float | None, float | None]
 Statistic: TypeAlias = Callable[[Outcome], Floats]
 
 SMALL = "small version"
+ROUNDING = (
+    "Outputs are rounded to on or off. The paper does not say so: we infer it from the public "
+    "code of its reference [2], and the tables also give the rates without rounding."
+)
 BETTER_LABELS = (
     "Our high-quality labels are better than the paper's (see `strong_labels`), which favours the "
     "learners that use them."
@@ -31,30 +36,30 @@ def over_seeds(
 ) -> Statement:
     """The statistic of one arm, or that of the first of two less that of the second.
 
-    A miss is undecided if more training could still mend it: in the small version, or if an arm
-    whose progress would move the mean towards the range was still rising at the cap. So is
-    one where the statistic is zero for every run, if `if_all_zero` says why that shows nothing.
+    A miss is undecided in the small version. So is one where the statistic is zero for every run,
+    if `if_all_zero` says why that shows nothing.
     """
     plan = Plan.of(run)
     count = len(plan.seeds(*arms))
 
     def measure() -> Measurement:
-        outcomes = [outcome(plan, arm) for arm in arms]
-        first, *others = (statistic(each)[:count] for each in outcomes)
+        first, *others = (statistic(outcome(plan, arm))[:count] for arm in arms)
         values = first - sum(others)
-        too_low = mean_in[0] is not None and values.mean() < mean_in[0]
-        behind = outcomes[:1] if too_low else outcomes[1:]
         if not plan.full:
             return Measurement(values, f"not met in the {SMALL}; run it with --full")
-        if any(each.rising for each in behind):
-            cap = plan.steps(arms[0 if too_low else 1])
-            return Measurement(values, f"not reached, but still rising at the cap of {cap:,} steps")
         return Measurement(values, "" if np.any([first, *others]) else if_all_zero)
 
-    steps = " and ".join(dict.fromkeys(f"{plan.steps(arm):,}" for arm in arms))
+    length = " and ".join(dict.fromkeys(plan.length(arm) for arm in arms))
+    outputs = " and ".join(dict.fromkeys(arm.outputs for arm in arms))
     size = "the paper's sample sizes" if plan.full else f"{SMALL}, far short of the paper's"
-    scope = f"{size}, {count} seeds, after {steps} steps and not at convergence"
-    return experiment(measure, samples=count, mean_in=mean_in, quantity=quantity, scope=scope)
+    return experiment(
+        measure,
+        samples=count,
+        mean_in=mean_in,
+        confidence=CONFIDENCE,
+        quantity=quantity,
+        scope=f"{size}, {count} seeds, {length}, {outputs} outputs",
+    )
 
 
 def held_out_rate(result: Outcome) -> Floats:
@@ -78,19 +83,21 @@ def beats(run: Run, better: Arm, worse: Arm, by: float = RESOLUTION) -> Statemen
     return difference(run, better, worse, (by, None))
 
 
-def in_full(*verdicts: str) -> Callable[[Run], Sequence[str]]:
-    """What the full run is expected to find. Shorter or longer training may find otherwise.
+@dataclass(frozen=True)
+class Predicted:
+    """A claim's `expect`: the one verdict predicted before the full run, which is never edited.
 
-    Name "undecided" too where an interval ends near its margin: another processor rounds
-    differently, and so trains other networks from the same seeds.
+    Where that run gave another, `found` records it, and later runs are held to that.
     """
 
-    def expected(run: Run) -> Sequence[str]:
+    verdict: str
+    found: str | None = None
+
+    def __call__(self, run: Run) -> Sequence[str]:
         if not run.full:
             return ("supported", "undecided")
-        if run.max_steps is not None:
+        recorded = self.found or self.verdict
+        if run.max_steps is not None or (run.seed != 0 and recorded == "undecided"):
             return ("supported", "undecided", "contradicted")
-        # With two to five seeds, another draw can widen any interval across its margin.
-        return verdicts if run.seed == 0 else sorted({*verdicts, "undecided"})
-
-    return expected
+        # Other seeds can widen any interval across its margin.
+        return (recorded,) if run.seed == 0 else (recorded, "undecided")

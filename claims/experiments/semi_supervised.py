@@ -1,8 +1,17 @@
 """Figures 4 and 5: a few labels under strong interference."""
 
+from dataclasses import replace
+from functools import partial
+
 from powerproof.claims.experiments import exhibits
 from powerproof.claims.experiments.choices import choices
-from powerproof.claims.experiments.judging import BETTER_LABELS, beats, difference, in_full, reaches
+from powerproof.claims.experiments.judging import (
+    BETTER_LABELS,
+    Predicted,
+    beats,
+    difference,
+    reaches,
+)
 from powerproof.claims.experiments.protocol import (
     MARGIN,
     STRONG_5,
@@ -14,27 +23,30 @@ from powerproof.claims.experiments.protocol import (
 )
 from powerproof.claims.experiments.study import outcome, preparing
 from powerproof.claims.experiments.supervised import TABLE_I
-from powerproof.claims.experiments.supervised_or_not import SL, UL
 from powerproof.verify import Exhibit, Plot, Run, Series, Statement, claim
+
+Tuned = partial(Arm, tuned=True)
 
 FIGURE_4 = {
     named(scenario): {
-        "UL": Arm(scenario, "ul"),
-        "pre-trained SSL": Arm(scenario, "pretrained", "high", labels),
-        "regularised SSL, low": Arm(scenario, "ssl", "low", labels),
-        "regularised SSL, high": Arm(scenario, "ssl", "high", labels),
+        "UL": Tuned(scenario, "ul"),
+        "pre-trained SSL": Tuned(scenario, "pretrained", "high", labels),
+        "regularised SSL, low": Tuned(scenario, "ssl", "low", labels),
+        "regularised SSL, high": Tuned(scenario, "ssl", "high", labels),
     }
     for scenario, labels in ((STRONG_5, 100), (STRONG_10, 400))
 }
-_, PRETRAINED, SSL_ON_WMMSE, SSL = FIGURE_4[named(STRONG_10)].values()
+UL, PRETRAINED, SSL_ON_WMMSE, SSL = FIGURE_4[named(STRONG_10)].values()
+SL = Tuned(STRONG_10, "sl", "high", 50_000)
+UNTUNED = [replace(arm, tuned=False) for arm in (UL, PRETRAINED, SSL)]
 FIGURE_5 = {
-    scenario: [
-        *(Arm(scenario, "ssl", "high", labels) for labels in counts),
-        *(Arm(scenario, "pretrained", "high", labels) for labels in (100, 400)),
-    ]
-    for scenario, counts in ((STRONG_10, (100, 200, 400)), (STRONG_20, (100, 400)))
+    STRONG_10: [
+        *(Tuned(STRONG_10, "ssl", "high", labels) for labels in (100, 200, 400)),
+        *(Tuned(STRONG_10, "pretrained", "high", labels) for labels in (100, 400)),
+    ],
+    STRONG_20: [Tuned(STRONG_20, "ssl", "high", labels) for labels in (100, 400)],
 }
-FIGURE_4_ARMS = [arm for group in FIGURE_4.values() for arm in group.values()]
+FIGURE_4_ARMS = [arm for group in FIGURE_4.values() for arm in group.values()] + UNTUNED
 FIGURE_5_ARMS = [arm for group in FIGURE_5.values() for arm in group]
 
 prepare_figure_4 = preparing(FIGURE_4_ARMS)
@@ -48,7 +60,7 @@ def figure_4(run: Run) -> list[Exhibit]:
     return [
         exhibits.bars(plan, "Figure 4: UL and SSL", FIGURE_4, caption),
         exhibits.curves(plan, "Training for 10 users", arms, exhibits.solver_levels(plan, UL)),
-        *exhibits.what_was_tried(plan, "Figure 4", FIGURE_4_ARMS),
+        exhibits.the_runs(plan, "Figure 4", FIGURE_4_ARMS),
         choices(plan),
     ]
 
@@ -60,20 +72,20 @@ def figure_5(run: Run) -> list[Exhibit]:
             exhibits.with_intervals(
                 learner, {a.labelled: outcome(plan, a).rate for a in arms if a.learner == learner}
             )
-            for learner in (SSL.learner, PRETRAINED.learner)
+            for learner in dict.fromkeys(arm.learner for arm in arms)
         ]
         for label, level in exhibits.solver_levels(plan, arms[0]).items():
             series.append(Series(label, [100, 400], [level, level], style="dashed"))
         title = exhibits.titled(plan, f"Figure 5: {named(scenario)}")
         caption = "Test channels; 95% intervals over seeds."
         plots.append(Plot(title, "high-quality labels", exhibits.RATE, series, caption=caption))
-    return [*plots, *exhibits.what_was_tried(plan, "Figure 5", FIGURE_5_ARMS)]
+    return [*plots, exhibits.the_runs(plan, "Figure 5", FIGURE_5_ARMS)]
 
 
 @claim(
     title="SSL beats UL under strong interference",
     source="Song, Figure 4",
-    expect=in_full("supported"),
+    expect=Predicted("supported"),
     reading=BETTER_LABELS,
     prepare=prepare_figure_4,
     exhibits=figure_4,
@@ -88,7 +100,7 @@ def strong_ssl_beats_ul(*, run: Run) -> Statement:
 @claim(
     title="pre-training on the labels helps little",
     source="Song, Figure 4",
-    expect=in_full("contradicted", "undecided"),
+    expect=Predicted("contradicted"),
     reading="A significant gain is one above 0.05 bit/s/Hz. The paper gives no learning rate, no "
     "length of pre-training and no scaling of the inputs; we pre-train for 300 steps and tune the "
     "rest as for UL. Other choices may well show no gain.",
@@ -105,7 +117,7 @@ def pretraining_helps_little(*, run: Run) -> Statement:
 @claim(
     title="regularising beats pre-training",
     source="Song, Figure 4",
-    expect=in_full("supported", "undecided"),
+    expect=Predicted("supported"),
     prepare=prepare_figure_4,
 )
 def regularising_beats_pretraining(*, run: Run) -> Statement:
@@ -116,7 +128,7 @@ def regularising_beats_pretraining(*, run: Run) -> Statement:
 @claim(
     title="better labels give a better SSL",
     source="Song, Figure 4",
-    expect=in_full("supported", "undecided"),
+    expect=Predicted("supported"),
     reading=BETTER_LABELS,
     prepare=prepare_figure_4,
 )
@@ -128,7 +140,7 @@ def ssl_label_quality(*, run: Run) -> Statement:
 @claim(
     title="SSL with 1% of the labels does as well as SL",
     source="Song, section I",
-    expect=in_full("supported"),
+    expect=Predicted("supported"),
     reading=BETTER_LABELS,
     prepare=preparing([SSL, SL]),
 )
@@ -138,28 +150,28 @@ def few_labels_suffice(*, run: Run) -> dict[str, Statement]:
     """
     return {
         "against our SL": difference(run, SSL, SL, (-MARGIN, None)),
-        "against the published SL": reaches(run, SSL, TABLE_I[SL]),
+        "against the published SL": reaches(run, SSL, TABLE_I[replace(SL, tuned=False)]),
     }
 
 
 @claim(
     title="more labels help SSL, for 10 users",
     source="Song, Figure 5(a)",
-    expect=in_full("supported", "undecided"),
+    expect=Predicted("supported"),
     prepare=prepare_figure_5,
     exhibits=figure_5,
 )
 def more_labels_help(*, run: Run) -> Statement:
     """Regularised SSL does better with 400 high-quality labels than with 100."""
-    return beats(run, SSL, Arm(STRONG_10, "ssl", "high", 100))
+    return beats(run, SSL, Tuned(STRONG_10, "ssl", "high", 100))
 
 
 @claim(
     title="more labels help SSL, for 20 users",
     source="Song, Figure 5(b)",
-    expect=in_full("supported", "undecided"),
+    expect=Predicted("supported"),
     prepare=prepare_figure_5,
 )
 def more_labels_help_20_users(*, run: Run) -> Statement:
     """Regularised SSL does better with 400 high-quality labels than with 100."""
-    return beats(run, Arm(STRONG_20, "ssl", "high", 400), Arm(STRONG_20, "ssl", "high", 100))
+    return beats(run, Tuned(STRONG_20, "ssl", "high", 400), Tuned(STRONG_20, "ssl", "high", 100))

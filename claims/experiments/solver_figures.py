@@ -7,6 +7,7 @@ import numpy as np
 from powerproof.claims.experiments.exhibits import BASELINES, shown, titled
 from powerproof.claims.experiments.judging import SMALL, Range
 from powerproof.claims.experiments.protocol import (
+    CONFIDENCE,
     MARGIN,
     RESOLUTION,
     STRONG_10,
@@ -55,6 +56,7 @@ def label_mean(run: Run, scenario: Scenario, quality: Quality, mean_in: Range) -
         lambda: Measurement(label_rates(plan, scenario, quality), unfinished),
         samples=count,
         mean_in=mean_in,
+        confidence=CONFIDENCE,
         quantity="the sum rate in bit/s/Hz",
         scope=f"{count:,} channels" + f", {SMALL}" * (quality == "high" and not plan.full),
     )
@@ -181,6 +183,7 @@ def strongest_link_beats_labels(*, run: Run) -> dict[str, Statement]:
             partial(rates, scenario.users),
             samples=count,
             mean_in=(figure + RESOLUTION, None),
+            confidence=CONFIDENCE,
             quantity=f"the sum rate in bit/s/Hz (published labels: {figure:.2f})",
             scope=f"{count:,} channels",
         )

@@ -1,23 +1,13 @@
-"""Turning arms into cached jobs: label, tune, train, test."""
+"""Turning arms into cached jobs: label, train, test."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import product
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 import numpy as np
 
-from powerproof.claims.experiments.protocol import (
-    GRID,
-    PILOT_SHARE,
-    RISING,
-    UNTUNED,
-    Arm,
-    Plan,
-    Quality,
-    Setting,
-)
+from powerproof.claims.experiments.protocol import BATCH, RISING, Arm, Outputs, Plan, Quality
 from powerproof.numerics.instances import Floats
 from powerproof.numerics.jobs import Arrays, Job, Runner
 from powerproof.numerics.learners.recipe import Recipe, equivariant_recipe
@@ -39,17 +29,16 @@ class Outcome:
     """What an arm achieved. Arrays have a row for each seed, and rates are means over channels."""
 
     rate: Floats
-    """On the seed's test channels, as are `rounded` and `solvers`."""
-    rounded: Floats
-    """With every output rounded to on or off."""
+    """With the arm's own kind of outputs. On the seed's test channels, as are the next two."""
+    rates: dict[Outputs, Floats]
+    """Each from the weights that did best on validation with that kind of outputs."""
     solvers: dict[str, Floats]
     label_rate: Floats
     """Of the training labels; NaN without any."""
     steps: Floats
     curves: Floats
-    """The validation rate after each number of `steps`."""
-    setting: Setting
-    pilots: dict[Setting, float]
+    """The validation rate after each number of `steps`, with the arm's own kind of outputs."""
+    soft_curves: Floats
 
     @property
     def rising(self) -> bool:
@@ -83,21 +72,17 @@ class Study:
 
     def outcomes(self, arms: Sequence[Arm]) -> dict[Arm, Outcome]:
         plan = self._plan
-        tuned = [*{arm.tuned_on: None for arm in arms if plan.full and not arm.equivariant}]
         runs = [(arm, seed) for arm in arms for seed in plan.seeds(arm)]
-        self._label([*runs, *((arm, plan.seeds(arm)[0]) for arm in tuned)])
-        pilots = self._pilots(tuned)
-        tried = {arm: pilots.get(arm.tuned_on, {}) for arm in arms}
-        chosen = {arm: max(tried[arm], key=tried[arm].__getitem__, default=UNTUNED) for arm in arms}
-
-        jobs = {(a, seed): self._trial(a, seed, chosen[a], plan.steps(a)) for a, seed in runs}
+        self._label(runs)
+        jobs = {(arm, seed): self._trial(arm, seed) for arm, seed in runs}
         trials = self._run(jobs, "training")
         tests = {(arm, seed): Draw(arm.scenario, "test", seed, plan.test) for arm, seed in runs}
         scoring = {
             run: Job(
                 SCORE,
                 design=job.arguments["design"],
-                weights=_weights(trials[run]),
+                soft=_weights(trials[run], "soft"),
+                rounded=_weights(trials[run], "rounded"),
                 draw=tests[run],
             )
             for run, job in jobs.items()
@@ -112,14 +97,13 @@ class Study:
 
             baselines = ("wmmse", "strongest_link", "optimum", "upper")
             return Outcome(
-                rate=stacked(scores, "rate"),
-                rounded=stacked(scores, "rounded"),
+                rate=stacked(scores, arm.outputs),
+                rates={outputs: stacked(scores, outputs) for outputs in get_args(Outputs)},
                 solvers={name: stacked(solved, name) for name in baselines},
                 label_rate=stacked(self._labels, "rate"),
                 steps=stacked(trials, "steps")[0],
-                curves=stacked(trials, "rates"),
-                setting=chosen[arm],
-                pilots=tried[arm],
+                curves=stacked(trials, f"curve.{arm.outputs}"),
+                soft_curves=stacked(trials, "curve.soft"),
             )
 
         return {arm: collect(arm) for arm in arms}
@@ -136,11 +120,9 @@ class Study:
     def _graphs(self, scenarios: Iterable[Scenario]) -> dict[Scenario, Arrays]:
         """The network behind the high-quality labels: one for each scenario."""
         arms = {scenario: Arm(scenario, "ul", equivariant=True) for scenario in scenarios}
-        jobs = {
-            scenario: self._trial(arm, self._plan.seeds(arm)[0], UNTUNED, self._plan.steps(arm))
-            for scenario, arm in arms.items()
-        }
-        return {s: _weights(trial) for s, trial in self._run(jobs, "graph networks").items()}
+        jobs = {s: self._trial(arm, self._plan.seeds(arm)[0]) for s, arm in arms.items()}
+        trials = self._run(jobs, "graph networks")
+        return {scenario: _weights(trial, "soft") for scenario, trial in trials.items()}
 
     def _label(self, runs: Sequence[tuple[Arm, int]]) -> None:
         blocks = {}
@@ -160,21 +142,12 @@ class Study:
                     "rate": np.concatenate([results[block]["rates"] for block in pieces]).mean(),
                 }
 
-    def _pilots(self, arms: Sequence[Arm]) -> dict[Arm, dict[Setting, float]]:
-        """The best validation rate of a short run with each setting."""
-        plan = self._plan
-        jobs = {
-            (arm, setting): self._trial(
-                arm, plan.seeds(arm)[0], setting, max(1, plan.steps(arm) // PILOT_SHARE)
-            )
-            for arm, setting in product(arms, GRID)
-        }
-        results = self._run(jobs, "tuning")
-        return {arm: {s: float(results[arm, s]["rates"].max()) for s in GRID} for arm in arms}
-
-    def _trial(self, arm: Arm, seed: int, setting: Setting, steps: int) -> Job:
-        plan, scenario = self._plan, arm.scenario
-        recipe = Recipe(method=arm.method, learning_rate=setting.learning_rate, seed=seed)
+    def _trial(self, arm: Arm, seed: int) -> Job:
+        plan, scenario, setting = self._plan, arm.scenario, arm.setting
+        steps = plan.steps(arm)
+        recipe = Recipe(
+            method=arm.method, learning_rate=setting.learning_rate, batch_size=BATCH, seed=seed
+        )
         if not plan.full:
             recipe = replace(recipe, pretrain_steps=min(recipe.pretrain_steps, steps // 4 + 1))
         no_labels = np.zeros((0, scenario.users), np.float32)
@@ -187,7 +160,7 @@ class Study:
             labels=self._labels[arm, seed]["labels"] if arm.labelled else no_labels,
             validation=Draw(scenario, "validation", seed, plan.validation),
             steps=steps,
-            looks=plan.looks(steps),
+            looks=plan.looks(arm),
         )
 
     def _labelled(self, arm: Arm, seed: int) -> Draw:
@@ -197,5 +170,6 @@ class Study:
         return dict(zip(jobs, self._runner.run(list(jobs.values()), label), strict=True))
 
 
-def _weights(trial: Arrays) -> Arrays:
-    return {name: value for name, value in trial.items() if name.startswith("weights.")}
+def _weights(trial: Arrays, outputs: Outputs) -> Arrays:
+    start = f"{outputs}."
+    return {name.removeprefix(start): v for name, v in trial.items() if name.startswith(start)}

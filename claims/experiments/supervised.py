@@ -3,7 +3,13 @@
 import numpy as np
 
 from powerproof.claims.experiments import exhibits
-from powerproof.claims.experiments.judging import BETTER_LABELS, beats, in_full, over_seeds, reaches
+from powerproof.claims.experiments.judging import (
+    BETTER_LABELS,
+    Predicted,
+    beats,
+    over_seeds,
+    reaches,
+)
 from powerproof.claims.experiments.protocol import (
     MARGIN,
     RESOLUTION,
@@ -52,7 +58,7 @@ def table(run: Run) -> list[Table]:
     plan = Plan.of(run)
     return [
         exhibits.beside_published(plan, "Table I: supervised learning", TABLE_I, BETTER_LABELS),
-        *exhibits.what_was_tried(plan, "Table I", TABLE_I),
+        exhibits.the_runs(plan, "Table I", TABLE_I),
     ]
 
 
@@ -91,7 +97,7 @@ def better_labels_win(run: Run, scenario: Scenario) -> dict[str, Statement]:
 @claim(
     title="SL comes within 0.05 of the published rates for 10 users",
     source=SOURCE,
-    expect=in_full("undecided"),
+    expect=Predicted("supported"),
     prepare=prepare,
     exhibits=table,
 )
@@ -105,7 +111,7 @@ def supervised_levels(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="SL comes within 0.05 of the published rates for 20 users",
     source=SOURCE,
-    expect=in_full("undecided"),
+    expect=Predicted("undecided"),
     prepare=prepare,
 )
 def supervised_levels_20_users(*, run: Run) -> dict[str, Statement]:
@@ -118,7 +124,7 @@ def supervised_levels_20_users(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="better labels give a better network, for 10 users",
     source=SOURCE,
-    expect=in_full("supported"),
+    expect=Predicted("supported"),
     reading=BETTER_LABELS,
     prepare=prepare,
 )
@@ -130,7 +136,7 @@ def label_quality(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="better labels give a better network, for 20 users",
     source=SOURCE,
-    expect=in_full("supported", "undecided"),
+    expect=Predicted("supported"),
     reading=BETTER_LABELS,
     prepare=prepare,
 )
@@ -142,7 +148,7 @@ def label_quality_20_users(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="better labels are also imitated better",
     source=SOURCE,
-    expect=in_full("supported", "undecided"),
+    expect=Predicted("supported"),
     reading=BETTER_LABELS,
     prepare=prepare,
     exhibits=percentages,
@@ -162,9 +168,9 @@ def label_quality_relative(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="more samples give a better network",
     source=SOURCE,
-    expect=in_full("undecided"),
+    expect=Predicted("supported"),
     reading="The trend of the table's rows, which the text does not comment on. Every size gets "
-    "the same number of steps, so a smaller set gets more epochs.",
+    "the same number of epochs.",
     prepare=prepare,
 )
 def more_samples_help(*, run: Run) -> dict[str, Statement]:
@@ -200,7 +206,7 @@ def head_start(run: Run, scenario: Scenario) -> Statement:
 @claim(
     title="better labels are learned faster, for 10 users",
     source="Song, Figure 3(a)",
-    expect=in_full("supported"),
+    expect=Predicted("supported"),
     reading=OWN_BASELINE,
     prepare=prepare,
     exhibits=figure_3,
@@ -213,7 +219,7 @@ def better_labels_train_faster(*, run: Run) -> Statement:
 @claim(
     title="better labels are learned faster, for 20 users",
     source="Song, Figure 3(b)",
-    expect=in_full("undecided"),
+    expect=Predicted("supported"),
     reading=OWN_BASELINE,
     prepare=prepare,
 )

@@ -1,9 +1,10 @@
 """Figure 1: supervised against unsupervised learning, for 10 users."""
 
 from powerproof.claims.experiments import exhibits
-from powerproof.claims.experiments.judging import BETTER_LABELS, beats, in_full, over_seeds
+from powerproof.claims.experiments.judging import BETTER_LABELS, Predicted, beats, over_seeds
 from powerproof.claims.experiments.protocol import STRONG_10, WEAK_10, Arm, Plan
 from powerproof.claims.experiments.study import outcome, preparing
+from powerproof.claims.experiments.supervised import share_of_labels
 from powerproof.verify import Exhibit, Run, Statement, Table, claim
 
 UL = Arm(STRONG_10, "ul")
@@ -13,7 +14,8 @@ FIGURE_1 = {
     "weak": {"UL": Arm(WEAK_10, "ul"), "SL, WMMSE's labels": Arm(WEAK_10, "sl", "low", 20_000)},
     "strong": {"UL": UL, "SL, WMMSE's labels": SL_ON_WMMSE, "SL, high-quality labels": SL},
 }
-ARMS = [arm for group in FIGURE_1.values() for arm in group.values()]
+SMALLEST_SL = Arm(STRONG_10, "sl", "high", 30_000)
+ARMS = [*(arm for group in FIGURE_1.values() for arm in group.values()), SMALLEST_SL]
 PUBLISHED_SHARE = 0.92
 SHARE_MARGIN = 0.03
 """The usual margin of 0.05 bit/s/Hz, as a share of WMMSE's 1.65."""
@@ -33,7 +35,7 @@ def figure(run: Run) -> list[Exhibit]:
     )
     return [
         exhibits.bars(plan, "Figure 1: SL, UL and WMMSE", FIGURE_1, caption),
-        *exhibits.what_was_tried(plan, "Figure 1", ARMS),
+        exhibits.the_runs(plan, "Figure 1", ARMS),
     ]
 
 
@@ -48,30 +50,30 @@ def shares(run: Run) -> list[Table]:
 
 
 @claim(
-    title="SL gets 92% of WMMSE's rate under strong interference",
+    title="SL with rounded outputs gets 92% of the rate of WMMSE started from a graph network",
     source=SOURCE,
-    expect=in_full("supported"),
+    expect=Predicted("supported"),
     reading=READING,
     prepare=prepare,
     exhibits=shares,
 )
 def strong_sl_nears_wmmse(*, run: Run) -> Statement:
-    """For 10 users under strong interference, SL reaches 92% of WMMSE's sum rate, to within three
-    points.
+    """For 10 users under strong interference, SL on 30,000 high-quality labels gets 92% of those
+    labels' sum rate, to within three points either way.
     """
     return over_seeds(
         run,
-        [SL],
-        lambda result: result.rate / result.solvers["wmmse"],
-        mean_in=(PUBLISHED_SHARE - SHARE_MARGIN, None),
-        quantity=f"SL's test rate over WMMSE's (published: {PUBLISHED_SHARE})",
+        [SMALLEST_SL],
+        share_of_labels,
+        mean_in=(PUBLISHED_SHARE - SHARE_MARGIN, PUBLISHED_SHARE + SHARE_MARGIN),
+        quantity=f"SL's test rate over its labels' (published: {PUBLISHED_SHARE})",
     )
 
 
 @claim(
     title="SL beats UL under strong interference",
     source=SOURCE,
-    expect=in_full("supported", "undecided"),
+    expect=Predicted("supported"),
     reading=READING,
     prepare=prepare,
     exhibits=figure,

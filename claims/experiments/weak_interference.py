@@ -1,7 +1,7 @@
 """Table II: under weak interference, labels add nothing to unsupervised learning."""
 
-from powerproof.claims.experiments.exhibits import beside_published, what_was_tried
-from powerproof.claims.experiments.judging import difference, in_full, over_seeds, reaches
+from powerproof.claims.experiments.exhibits import beside_published, the_runs
+from powerproof.claims.experiments.judging import Predicted, difference, over_seeds, reaches
 from powerproof.claims.experiments.protocol import (
     MARGIN,
     RESOLUTION,
@@ -27,7 +27,7 @@ def table(run: Run) -> list[Table]:
     plan = Plan.of(run)
     return [
         beside_published(plan, "Table II: weak interference", TABLE_II, ""),
-        *what_was_tried(plan, "Table II", TABLE_II),
+        the_runs(plan, "Table II", TABLE_II),
     ]
 
 
@@ -38,7 +38,7 @@ def lead_over_wmmse(result: Outcome) -> Floats:
 @claim(
     title="UL and SSL come within 0.05 of the published rates under weak interference",
     source=SOURCE,
-    expect=in_full("supported"),
+    expect=Predicted("supported"),
     prepare=prepare,
     exhibits=table,
 )
@@ -55,7 +55,7 @@ def weak_levels(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="UL and SSL do equally well under weak interference",
     source=SOURCE,
-    expect=in_full("supported"),
+    expect=Predicted("supported"),
     prepare=prepare,
 )
 def weak_ul_matches_ssl(*, run: Run) -> dict[str, Statement]:
@@ -66,7 +66,7 @@ def weak_ul_matches_ssl(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="the learners beat WMMSE for 5 users",
     source=SOURCE,
-    expect=in_full("supported", "undecided"),
+    expect=Predicted("supported"),
     reading="The order of the table's entries, which the text does not comment on, with 100 steps "
     "of WMMSE. The published lead of 0.03 is within the margin that we allow each entry.",
     prepare=prepare,
@@ -85,7 +85,7 @@ def weak_learners_beat_wmmse(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="WMMSE beats the learners for 10 users",
     source=SOURCE,
-    expect=in_full("supported"),
+    expect=Predicted("supported"),
     prepare=prepare,
 )
 def weak_wmmse_beats_learners(*, run: Run) -> dict[str, Statement]:

@@ -1,3 +1,4 @@
+import math
 import subprocess
 import sys
 from dataclasses import replace
@@ -7,11 +8,11 @@ import pytest
 
 from powerproof.claims.experiments import exhibits, judging
 from powerproof.claims.experiments.protocol import (
-    GRID,
+    BOUNDS,
+    CONFIDENCE,
+    SEEDS_FOR_A_FIGURE,
     STRONG_5,
     STRONG_10,
-    STRONG_20,
-    UNTUNED,
     Arm,
     Plan,
 )
@@ -27,21 +28,20 @@ from powerproof.verify.methods.running import run_experiment
 
 FULL = Run(full=True)
 FLAT, RISING = [1, 1, 1, 1], [0.7, 0.8, 0.9, 1]
-SPREAD = np.array([0, 0.3, -0.3, 0.2, -0.2])
-JITTER = np.array([0, 0.002, -0.002, 0.001, -0.001])
+SPREAD = np.tile([0.3, -0.3, 0.2, -0.2], 3)
+JITTER = np.tile([0.002, -0.002, 0.001, -0.001], 3)
 
 
-def invented(rate, shape=FLAT, seeds=5):
-    rate = (rate + JITTER)[:seeds]
+def invented(rate, shape=FLAT, soft=1.0):
+    rate, seeds = rate + JITTER, len(JITTER)
     return Outcome(
         rate=rate,
-        rounded=rate,
+        rates={"rounded": rate, "soft": soft + JITTER},
         solvers=dict.fromkeys(("wmmse", "strongest_link", "optimum", "upper"), np.full(seeds, 2.0)),
         label_rate=np.full(seeds, 2.0),
         steps=np.array([100.0, 200, 300, 400]),
         curves=np.outer(rate, shape),
-        setting=UNTUNED,
-        pilots=dict.fromkeys(GRID, 1.0),
+        soft_curves=np.outer(rate, shape),
     )
 
 
@@ -63,28 +63,28 @@ def verdict(monkeypatch):
         (FULL, 1.90, RISING, "supported"),
         (FULL, 1.73, FLAT, "undecided"),
         (FULL, 1.70, FLAT, "contradicted"),
-        (FULL, 1.70, RISING, "undecided"),
+        (FULL, 1.70, RISING, "contradicted"),
         (Run(), 1.00, FLAT, "undecided"),
     ],
 )
-def test_only_a_full_run_that_has_levelled_off_contradicts_a_level(
-    verdict, run, rate, shape, expected
-):
+def test_only_a_full_run_contradicts_a_level(verdict, run, rate, shape, expected):
     assert verdict(judging.reaches(run, SSL, 1.78), {SSL: invented(rate, shape)}) == expected
 
 
-@pytest.mark.parametrize(
-    ("mean_in", "first", "second", "expected"),
-    [
-        ((0.5, None), RISING, FLAT, "undecided"),
-        ((0.5, None), FLAT, RISING, "contradicted"),
-        ((None, 0.05), RISING, FLAT, "contradicted"),
-        ((None, 0.05), FLAT, RISING, "undecided"),
-    ],
-)
-def test_only_the_arm_that_is_behind_can_excuse_a_miss(verdict, mean_in, first, second, expected):
-    outcomes = {SSL: invented(1.2, first), UL: invented(1.0, second)}
-    assert verdict(judging.difference(FULL, SSL, UL, mean_in), outcomes) == expected
+def test_the_confidence_corrects_for_every_bound_that_is_tested():
+    claims = catalogue.select(["experiments"])
+    parts = [part for claim in claims for part in claim.statements(FULL).values()]
+    assert sum(math.isfinite(p.low) + math.isfinite(p.high) for p in parts) == BOUNDS
+    assert {part.confidence for part in parts} == {CONFIDENCE}
+    assert BOUNDS * (1 - CONFIDENCE) / 2 < 0.05
+    assert min(part.samples for part in parts) > SEEDS_FOR_A_FIGURE
+
+
+def test_a_wrong_prediction_stays_on_record_and_runs_are_held_to_what_was_found():
+    expect = judging.Predicted("supported", found="contradicted")
+    assert (expect.verdict, expect(FULL)) == ("supported", ("contradicted",))
+    assert "supported" not in expect(Run(full=True, seed=1))
+    assert "contradicted" not in expect(Run())
 
 
 def test_comparisons_are_paired_by_seed(verdict):
@@ -114,20 +114,22 @@ def test_a_level_that_neither_run_reaches_is_no_head_start(verdict, high, low, e
 
 def test_the_table_says_which_levels_were_not_reached(monkeypatch):
     arms = list(TABLE_I)[:4]
-    ours = [invented(1.8), invented(1.73), invented(1.5), invented(1.5, RISING)]
+    ours = [invented(1.8, soft=1.8), invented(1.8), invented(1.73), invented(1.5)]
     monkeypatch.setattr(exhibits, "outcome", lambda plan, arm: ours[arms.index(arm)])
     table = exhibits.beside_published(Plan(full=True), "Table", dict.fromkeys(arms, 1.78), "")
-    levels = [row[table.columns.index("Level")] for row in table.rows]
-    assert levels == ["reached", "too close to call", "not reached", "not reached, still rising"]
+    columns = dict(zip(table.columns, zip(*table.rows, strict=True), strict=True))
+    assert columns["Level, rounded"] == ("reached", "reached", "too close to call", "not reached")
+    assert columns["Level, soft"] == ("reached", *["not reached"] * 3)
+
+
+def test_every_size_of_table_i_gets_the_same_number_of_epochs():
+    plan = Plan(full=True)
+    epochs = {(arm.scenario.users, plan.steps(arm) * 200 / arm.labelled) for arm in TABLE_I}
+    assert epochs == {(10, 100), (20, 20)}
 
 
 def test_the_full_plan_has_the_papers_sizes_and_the_small_one_says_that_it_is_small():
     plan = Plan(full=True)
-    assert [len(plan.seeds(arm)) for arm in (UL, Arm(STRONG_5, "ul"), Arm(STRONG_20, "ul"))] == [
-        5,
-        3,
-        2,
-    ]
     assert plan.samples(STRONG_10, SSL.unlabelled) == 50_000
     assert not {*plan.seeds(UL)} & {*replace(plan, seed=1).seeds(UL)}
     assert replace(plan, max_steps=10**5).steps(UL) == 10**5
@@ -143,15 +145,16 @@ class TinyPlan(Plan):
         return min(published, 60)
 
 
-def test_a_study_tunes_on_validation_scores_on_test_and_is_then_cached(tmp_path):
+def test_a_study_scores_on_test_channels_and_is_then_cached(tmp_path):
     plan, arm = TinyPlan(full=True, max_steps=16), Arm(STRONG_5, "ssl", "high", 100)
     runners = [Runner(cache=Cache(tmp_path)) for _ in range(3)]
     first, again = (Study(plan, runner).outcomes([arm])[arm] for runner in runners[:2])
 
-    assert first.pilots[first.setting] == max(first.pilots.values()) > min(first.pilots.values())
+    np.testing.assert_array_equal(first.rate, first.rates["rounded"])
+    assert (first.rates["soft"] != first.rate).all()
     assert len(set(first.rate)) == 3
     assert (first.rate <= first.solvers["upper"]).all()
-    best = optimum(Draw(STRONG_5, "test", 1, 50).gains()).rate.mean()
+    best = optimum(Draw(STRONG_5, "test", 101, 50).gains()).rate.mean()
     assert first.solvers["optimum"][1] == pytest.approx(best, abs=0.01)
     np.testing.assert_array_equal(again.rate, first.rate)
     assert runners[1].computed == 0
