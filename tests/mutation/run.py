@@ -29,6 +29,8 @@ TESTS = {
     "verify/kernel/algebra.py": [f"{KERNEL}/test_algebra.py"],
     "verify/kernel/truth.py": [f"{KERNEL}/test_truth.py"],
     "verify/kernel/rules.py": [f"{KERNEL}/test_rules.py"],
+    "verify/kernel/sites.py": [f"{KERNEL}/test_sites.py", f"{KERNEL}/test_verdicts.py"],
+    "verify/kernel/coverage.py": [f"{KERNEL}/test_coverage.py"],
     "verify/kernel/verdicts.py": [f"{KERNEL}/test_verdicts.py"],
     "verify/kernel/calculus.py": ["tests/verify/test_calculus.py"],
     "numerics/formulas.py": ["tests/numerics/test_rates.py", "tests/numerics/test_formulas.py"],

@@ -82,6 +82,11 @@ def enclose(root: Node, box: Box, bits: int) -> dict[Node, Interval | None]:
     return values
 
 
+def digits(a: Interval) -> str:
+    """Up to ten significant digits that hold throughout the interval, give or take the last."""
+    return str(arb(a.low).union(arb(a.high)).str(10, radius=False)) if a.bounded else "?"
+
+
 def add(a: Interval, b: Interval) -> Interval:
     return Interval(a.low + b.low, a.high + b.high)
 

@@ -9,13 +9,14 @@ from typing import Any
 from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.kernel.rules import Solvers, no_solvers
 from powerproof.verify.kernel.sampled import judge_experiment, judge_property
+from powerproof.verify.kernel.sites import read_point
 from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
 from powerproof.verify.kernel.terms import (
     all_of,
     substitute,
 )
 from powerproof.verify.kernel.truth import Point
-from powerproof.verify.kernel.universal import inside, judge_for_all, read_point
+from powerproof.verify.kernel.universal import inside, judge_for_all
 from powerproof.verify.kernel.verdicts import Evidence, Finding, Trust, Verdict, weakest
 
 

@@ -32,10 +32,15 @@ PRECISIONS = (128, 512, 2048, 8192)
 _Gap: TypeAlias = Callable[[Term], Interval | None]
 
 
-def truth_on(formula: Formula, box: Box, *, mean_value: bool = False) -> Truth:
+def truth_on(
+    formula: Formula, box: Box, *, mean_value: bool = False, algebra: bool = False
+) -> Truth:
+    """What plain intervals leave open is tried in mean-value form, or as an identity, if asked."""
     ends = [end for name in formula.free if box[name].bounded for end in box[name]]
     bits = min(PRECISIONS[0] + 2 * max((end.height_bits() for end in ends), default=0), 8192)
-    return _truth(formula, box, bits, lambda gap: _centred(gap, box, bits) if mean_value else None)
+    if mean_value:
+        return _truth(formula, box, bits, lambda gap: _centred(gap, box, bits))
+    return _truth(formula, box, bits, _exact_zero if algebra else None)
 
 
 def truth_at(formula: Formula, point: Point) -> Truth:
@@ -49,17 +54,18 @@ def truth_at(formula: Formula, point: Point) -> Truth:
 
 @lru_cache(maxsize=64)
 def _closed_truth(formula: Formula) -> Truth:
-    def exact_zero(gap: Term) -> Interval | None:
-        return Interval(0, 0) if vanishes(gap) else None
-
     for bits in PRECISIONS:
-        for refine in (lambda gap: None, exact_zero) if bits == PRECISIONS[0] else (exact_zero,):
+        for refine in (None, _exact_zero) if bits == PRECISIONS[0] else (_exact_zero,):
             if (truth := _truth(formula, {}, bits, refine)) is not None:
                 return truth
     return None
 
 
-def _truth(formula: Formula, box: Box, bits: int, refine: _Gap) -> Truth:
+def _exact_zero(gap: Term) -> Interval | None:
+    return Interval(0, 0) if vanishes(gap) else None
+
+
+def _truth(formula: Formula, box: Box, bits: int, refine: _Gap | None) -> Truth:
     """`refine` may enclose right - left better, and is asked only where both are defined."""
     values = enclose(formula, box, bits)
     truths: dict[Node, Truth] = {}
@@ -71,7 +77,7 @@ def _truth(formula: Formula, box: Box, bits: int, refine: _Gap) -> Truth:
             truths[node] = None
             if left and right:
                 truths[node] = _compare(node.op, subtract(right, left))
-                if truths[node] is None and (gap := refine(node.args[1] - node.args[0])):
+                if truths[node] is None and refine and (gap := refine(node.args[1] - node.args[0])):
                     truths[node] = _compare(node.op, gap)
         else:
             truths[node] = _connect(node.op, [truths[arg] for arg in node.args])

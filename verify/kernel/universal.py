@@ -1,11 +1,13 @@
 """Judging a for-all statement: by a counterexample, a proof, or sampled points."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from powerproof.verify.kernel.encoding import Rejected, decode
+from powerproof.verify.kernel.coverage import Doubt, doubts
+from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Box
-from powerproof.verify.kernel.rules import SOLVERS, Goal, Solvers, check_proof, within
+from powerproof.verify.kernel.rules import SOLVERS, Goal, Solvers, check_proof
+from powerproof.verify.kernel.sites import Site, read_site
 from powerproof.verify.kernel.statements import ForAll
 from powerproof.verify.kernel.terms import (
     RELATIONS,
@@ -24,31 +26,26 @@ ENOUGH_POINTS = 100
 
 def judge_for_all(statement: ForAll, evidence: Evidence, solvers: Solvers) -> Finding:
     formula, box = guarded(statement.formula), statement.domain.box
-    if "witness" in evidence:
+    if "witness" in evidence or "crossing" in evidence:
         if "proof" in evidence:
             raise Rejected("a proof stands beside a counterexample")
-        witness = read_point(evidence["witness"], box)
-        if inside(witness, box) is not True or truth_at(formula, witness) is not False:
+        data = evidence.get("witness", evidence.get("crossing"))
+        witness = read_site(data, statement.formula, box)
+        if witness.inside(box) is not True or witness.truth(formula) is not False:
             raise Rejected("the witness does not break the statement")
-        return Finding(Verdict.REFUTED, Trust.KERNEL, witness=witness)
+        return Finding(Verdict.REFUTED, Trust.KERNEL, witness=witness.for_display())
 
     if not isinstance(evidence.get("points"), list):
         raise Rejected("the evidence has no witness and no points")
-    points = [read_point(data, box) for data in evidence["points"]]
+    sites = [read_site(data, statement.formula, box) for data in evidence["points"]]
     needed, allowed = (1, (True, None)) if "proof" in evidence else (ENOUGH_POINTS, (True,))
-    if not all(inside(point, box) and truth_at(formula, point) in allowed for point in points):
+    if not all(site.inside(box) and site.truth(formula) in allowed for site in sites):
         raise Rejected("a recorded point does not satisfy the statement")
     for hypothesis in hypotheses_of(statement.formula):
-        # Only rationals tell points apart: other terms can spell one number in many ways.
-        meeting = {
-            tuple(value.op == "const" and id(value) for value in point.values())
-            for point in points
-            if truth_at(hypothesis, point)
-        }
-        if len(meeting) < needed:
+        if len({site.rationals for site in sites if site.truth(hypothesis)}) < needed:
             raise Rejected("too few of the recorded points meet the hypotheses")
     if "proof" not in evidence:
-        return Finding(Verdict.SUPPORTED, Trust.SAMPLED)
+        return _sampled(statement, sites, evidence.get("excuses", []), solvers)
 
     check_proof(Goal(box, formula), evidence["proof"], solvers)
     if not any(step[0] in SOLVERS for step in evidence["proof"]):
@@ -58,9 +55,26 @@ def judge_for_all(statement: ForAll, evidence: Evidence, solvers: Solvers) -> Fi
     return Finding(Verdict.PROVED, Trust.SOLVER)
 
 
-def hypotheses_of(formula: Formula) -> list[Formula]:
-    """What some point must meet for each implication in the formula to say anything."""
-    found: dict[Formula, None] = {}
+def _sampled(statement: ForAll, sites: Sequence[Site], excuses: Any, solvers: Solvers) -> Finding:
+    """`excuses` holds a proof for each doubt in turn. The first doubt without one stands."""
+    if not isinstance(excuses, list):
+        raise Rejected("the excuses are not a list of proofs")
+    for index, doubt in enumerate(doubts_about(statement, sites)):
+        if index == len(excuses):
+            return Finding(Verdict.UNDECIDED, Trust.SAMPLED, doubt.reason)
+        check_proof(doubt.excuse, excuses[index], solvers)
+    return Finding(Verdict.SUPPORTED, Trust.SAMPLED)
+
+
+def doubts_about(statement: ForAll, sites: Sequence[Site]) -> Iterator[Doubt]:
+    for hypothesis, conclusions in hypotheses_of(statement.formula).items():
+        meeting = [site for site in sites if site.truth(hypothesis)]
+        yield from doubts(statement.domain.box, hypothesis, conclusions, meeting)
+
+
+def hypotheses_of(formula: Formula) -> dict[Formula, list[Formula]]:
+    """What some point must meet for each implication to say anything, and what it then says."""
+    found: dict[Formula, list[Formula]] = {}
     pending = [(all_of([]), formula)]
     while pending:
         assumed, rest = pending.pop()
@@ -69,8 +83,8 @@ def hypotheses_of(formula: Formula) -> list[Formula]:
         elif rest.op == "and" and rest.args:
             pending.extend((assumed, arg) for arg in rest.args)
         else:
-            found[assumed] = None
-    return list(found)
+            found.setdefault(assumed, []).append(rest)
+    return found
 
 
 def guarded(formula: Formula) -> Formula:
@@ -91,17 +105,7 @@ def _decided(formula: Formula) -> Formula:
 
 
 def inside(point: Point, box: Box) -> bool | None:
-    ranges = (defined(point[name]) & within(point[name], box[name]) for name in box)
-    return truth_at(all_of(ranges), {})
-
-
-def read_point(data: Any, box: Box) -> Point:
-    if not isinstance(data, dict) or data.keys() != box.keys():
-        raise Rejected("a point does not name the statement's variables")
-    point = {name: decode(data[name]) for name in box}
-    if any(value.free for value in point.values()):
-        raise Rejected("a point mentions a variable")
-    return point
+    return Site(point).inside(box)
 
 
 def _diagonal(box: Box) -> Iterator[Point]:
