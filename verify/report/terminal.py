@@ -5,7 +5,6 @@ from textwrap import indent
 from typing import Any
 
 from powerproof.text import printable
-from powerproof.verify.declaring import HOLDING
 from powerproof.verify.kernel.verdicts import Verdict
 from powerproof.verify.run.records import Record
 
@@ -13,8 +12,10 @@ from powerproof.verify.run.records import Record
 def in_brief(record: Record) -> str:
     """What follows the verdict in a list of results: the id, and anything that needs attention."""
     lines = [record["id"] + _expectation(record)]
-    if record["verdict"] not in HOLDING:
+    if record["verdict"] != Verdict.PROVED:
         lines.append(record["summary"])
+    if record["verdict"] == Verdict.SUPPORTED and len(record["parts"]) > 1:
+        lines += _reasons(record["parts"])
     lines += [_fault(fault) for fault in record["faults"] if not fault["caught"]]
     if record["conditional_on"]:
         lines.append(f"Conditional on {', '.join(record['conditional_on'])}.")
@@ -46,6 +47,15 @@ def tally(records: list[Record]) -> str:
     verdicts = ", ".join(f"{counts[v]} {v}" for v in reversed(Verdict) if counts[v])
     surprises = sum(not record["as_expected"] for record in records)
     return f"{verdicts}; " + (f"{surprises} not as expected." if surprises else "all as expected.")
+
+
+def _reasons(parts: list[dict[str, Any]]) -> list[str]:
+    """Why the parts are only supported: the first of each form speaks for the rest."""
+    first: dict[str, str] = {}
+    for part in parts:
+        if part["verdict"] == Verdict.SUPPORTED:
+            first.setdefault(part["form"], f"{part['name']}: {part['summary']}")
+    return list(first.values())
 
 
 def _expectation(record: Record) -> str:
