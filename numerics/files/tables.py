@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from powerproof.errors import InputError
 from powerproof.numerics.files import headers
 from powerproof.numerics.files.stored import Stored
+from powerproof.plurals import counted
 
 MAX_TEXT_BYTES = 250_000_000
 LINES_EXAMINED = 100
@@ -169,8 +170,8 @@ def _parse(
     for row in rows:
         if not columns[-1] < len(row.cells) <= width:
             raise InputError(
-                f"line {row.line} (sample {len(samples)}) has {len(row.cells)} values where "
-                f"{width} are expected; it starts with {row.cells[0][:30]!r}"
+                f"line {row.line} (sample {len(samples)}) has {counted(len(row.cells), 'value')} "
+                f"where {width} are expected; it starts with {row.cells[0][:30]!r}"
             )
         cells = [row.cells[column] for column in columns]
         text = "".join(cells)
