@@ -10,8 +10,18 @@ permissions:
 
 jobs:
   tox:
-    runs-on: ubuntu-latest
+    name: ${{ matrix.name }}
+    runs-on: ${{ matrix.os }}
     timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { name: linux, os: ubuntu-latest }
+          - { name: macos, os: macos-latest, options: "--skip-env 'lint|types'" }
+          - { name: windows, os: windows-latest, options: "--skip-env 'lint|types'" }
+          - { name: lowest, os: ubuntu-latest, options: -e lowest }
+          - { name: newest, os: ubuntu-latest, options: -e newest }
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -20,10 +30,12 @@ jobs:
           cache: pip
           cache-dependency-path: constraints.txt
       - run: python -m pip install tox
-      - run: tox
+      - run: tox ${{ matrix.options }}
       - run: tox -e package
+        if: matrix.name != 'lowest' && matrix.name != 'newest'
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: report
+          name: report-${{ matrix.name }}
           path: reports/latest
+          if-no-files-found: ignore

@@ -1,6 +1,7 @@
 """The package works outside the checkout, from a wheel and from a git URL of the last commit."""
 
 import json
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -29,29 +30,29 @@ def installed(request, tmp_path_factory):
         pip("wheel", "--no-deps", "-w", home, home / "src")
         (source,) = home.glob("*.whl")
     venv.create(home / "env")
-    pip("--python", home / "env/bin/python", "install", "--no-deps", source)
-    (packages,) = home.glob("env/lib/*/site-packages")
-    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
-    return home / "env/bin"
+    paths = sysconfig.get_paths("venv", {"base": home / "env", "platbase": home / "env"})
+    pip("--python", home / "env", "install", "--no-deps", source)
+    Path(paths["purelib"], "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    return Path(paths["scripts"])
 
 
 def test_it_checks_reports_and_audits_beside_a_users_own_modules(installed, tmp_path):
-    (tmp_path / "claims.py").write_text((ROOT / "examples/for_all.py").read_text())
+    shutil.copy(ROOT / "examples/for_all.py", tmp_path / "claims.py")
     (tmp_path / "verify.py").write_text("raise SystemExit('the wrong verify')")
 
     def run(line):
         command = [installed / "python", "-m", "powerproof", *line.split()]
-        return subprocess.check_output(command, cwd=tmp_path, text=True)
+        return subprocess.check_output(command, cwd=tmp_path, encoding="utf-8")
 
     where = [installed / "python", "-c", "import powerproof.verify as v; print(v.__file__)"]
-    assert str(installed.parent) in subprocess.check_output(where, cwd=tmp_path, text=True)
+    assert str(installed.parent) in subprocess.check_output(where, cwd=tmp_path, encoding="utf-8")
 
     report = json.loads(run("check local_minimum claims.py --out report --json"))
     verdicts = {claim["id"]: claim["verdict"] for claim in report["claims"]}
     assert (
         verdicts["local_minimum.bad_local_minimum"] == verdicts["claims.silence_wins"] == "proved"
     )
-    page = (tmp_path / "report/report.html").read_text()
+    page = (tmp_path / "report/report.html").read_text(encoding="utf-8")
     assert all(part in page for part in ("<math", "<svg", "<style", "<script"))
     run("replay report --claims claims.py")
 
