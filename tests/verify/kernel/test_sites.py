@@ -35,7 +35,7 @@ def test_a_change_of_sign_refutes_and_shows_its_certain_digits():
     path = exact("1.5052414957928834") + t0
     finding = refutation(exp(x) != 3 + x, [(3 + x, exp(x))], f"1/{10**15}", x=path)
     assert (finding.verdict, finding.trust) == ("refuted", "kernel")
-    assert repr(finding.witness) == "{'x': ≈1.505241496}"
+    assert finding.witness["x"].value == "≈1.505241496"
 
 
 def test_a_point_of_a_curve_refutes_and_its_exact_coordinates_stay_exact():
