@@ -68,7 +68,8 @@ Lemma times_kronecker rows inner columns A B X a :
   = times columns A (fun j => multiply inner B X (a mod rows)%nat j) (a / rows)%nat.
 Proof.
   unfold times, kronecker, vec.
-  rewrite (sum_stacked inner columns (fun i j => A (a / rows)%nat j * B (a mod rows)%nat i * X i j)).
+  rewrite (sum_stacked inner columns
+             (fun i j => A (a / rows)%nat j * B (a mod rows)%nat i * X i j)).
   apply sum_ext. intros. unfold multiply. rewrite <- sum_scale. apply sum_ext. intros. ring.
 Qed.
 

@@ -25,11 +25,15 @@ Variables (rows columns : nat) (A : matrix).
 
 Lemma stretches_at_most_weaken c d :
   stretches_at_most rows columns A c -> c <= d -> stretches_at_most rows columns A d.
-Proof. intros bound weaker x. specialize (bound x). pose proof (euclidean_nonneg columns x). nra. Qed.
+Proof.
+  intros bound weaker x. specialize (bound x). pose proof (euclidean_nonneg columns x). nra.
+Qed.
 
 Lemma stretches_at_least_weaken c d :
   stretches_at_least rows columns A c -> d <= c -> stretches_at_least rows columns A d.
-Proof. intros bound weaker x. specialize (bound x). pose proof (euclidean_nonneg columns x). nra. Qed.
+Proof.
+  intros bound weaker x. specialize (bound x). pose proof (euclidean_nonneg columns x). nra.
+Qed.
 
 Lemma stretches_at_most_frobenius : stretches_at_most rows columns A (frobenius rows columns A).
 Proof.

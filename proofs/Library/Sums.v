@@ -15,7 +15,8 @@ Fixpoint product (n : nat) (f : nat -> R) : R :=
   match n with O => 1 | S m => product m f * f m end.
 
 (** Both ends are included. The product is 1 if b < a. *)
-Definition product_from (a b : nat) (f : nat -> R) : R := product (S b - a) (fun i => f (a + i)%nat).
+Definition product_from (a b : nat) (f : nat -> R) : R :=
+  product (S b - a) (fun i => f (a + i)%nat).
 
 (** The least of f a, ..., f b, for a <= b. *)
 Definition minimum_from (a b : nat) (f : nat -> R) : R :=
@@ -170,7 +171,8 @@ Qed.
 Lemma product_from_first a b f : (a <= b)%nat -> product_from a b f = f a * product_from (S a) b f.
 Proof. intros. rewrite (product_from_split a a b), product_from_single; auto. Qed.
 
-Lemma product_from_nonneg a b f : (forall i, (a <= i <= b)%nat -> 0 <= f i) -> 0 <= product_from a b f.
+Lemma product_from_nonneg a b f :
+  (forall i, (a <= i <= b)%nat -> 0 <= f i) -> 0 <= product_from a b f.
 Proof. intros factors. apply product_nonneg. intros. apply factors. lia. Qed.
 
 Lemma product_from_pos a b f : (forall i, (a <= i <= b)%nat -> 0 < f i) -> 0 < product_from a b f.

@@ -98,7 +98,8 @@ Proof.
   - unfold layer_slope, activation_at. destruct (S l =? L)%nat; auto.
   - unfold multiply. rewrite <- sum_plus.
     apply (sum_derive _ (fun i s => layer net h (along W D s) l n i * along W D s (S l) i j)).
-    intros i _. apply (Derive.is_derive_mult (fun s => layer net h (along W D s) l n i)); [apply IH|].
+    intros i _.
+    apply (Derive.is_derive_mult (fun s => layer net h (along W D s) l n i)); [apply IH|].
     unfold along. auto_derive; [easy|ring].
 Qed.
 
@@ -164,7 +165,8 @@ Proof.
   rewrite (sum_single _ _ l layer), (sum_single _ _ i row), (sum_single _ _ j column).
   - rewrite !Nat.eqb_refl. simpl. ring.
   - intros j' _ other%Nat.eqb_neq. rewrite other, Bool.andb_false_r. ring.
-  - intros i' _ other%Nat.eqb_neq. apply sum_zero. intros. rewrite other, Bool.andb_false_r. simpl. ring.
+  - intros i' _ other%Nat.eqb_neq. apply sum_zero. intros.
+    rewrite other, Bool.andb_false_r. simpl. ring.
   - intros l' _ other%Nat.eqb_neq. do 2 (apply sum_zero; intros). simpl. rewrite other. simpl. ring.
 Qed.
 

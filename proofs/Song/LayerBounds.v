@@ -28,7 +28,8 @@ Lemma first_layer_moves gamma beta U V : assumption_2 (hidden net) gamma beta ->
 Proof.
   intros smooth deep.
   eapply Rle_trans; [|apply multiply_left_le, spectral_norm_bounds; apply spectral_norm_nonneg].
-  apply frobenius_le. intros n j _ _. unfold difference. cbn [layer]. rewrite activation_below by easy.
+  apply frobenius_le. intros n j _ _. unfold difference. cbn [layer].
+  rewrite activation_below by easy.
   eapply Rle_trans; [apply (gentle_value _ _ _ (gentle_hidden _ _ _ smooth))|].
   rewrite Rmult_1_l. apply Req_le. f_equal.
   unfold multiply. rewrite <- sum_minus. apply sum_ext. intros. ring.
@@ -79,7 +80,8 @@ Proof.
   intros inside. rewrite backpropagate_product.
   eapply Rle_trans; [apply multiply_left_le, stretches_at_most_frobenius; apply frobenius_nonneg|].
   rewrite frobenius_transpose, <- Rmult_assoc, Rmult_assoc.
-  apply Rmult_le_compat; try apply frobenius_nonneg; [apply layer_le|apply input_sensitivity_le]; lia.
+  apply Rmult_le_compat; try apply frobenius_nonneg;
+    [apply layer_le|apply input_sensitivity_le]; lia.
 Qed.
 
 End Above.

@@ -37,7 +37,8 @@ Hypothesis initial : assumption_3 L gamma c.
 Lemma bar_pos l : (l <= L)%nat -> 0 < bar l.
 Proof.
   intros inside. pose proof (lambda_range c signs l). unfold lambda_bar.
-  destruct (Nat.leb_spec l 2); [lra|]. pose proof (divisors_positive _ _ _ initial l ltac:(lia)). lra.
+  destruct (Nat.leb_spec l 2); [lra|].
+  pose proof (divisors_positive _ _ _ initial l ltac:(lia)). lra.
 Qed.
 
 Lemma reach_nonneg l : (l <= L)%nat -> 0 <= reach l.
@@ -79,7 +80,8 @@ Proof.
     - pose proof (pow_lt gamma 4 gamma_pos). lra.
     - apply pow_le, Rdiv_le_0_compat; nra.
     - apply Rdiv_le_0_compat; nra. }
-  pose proof (Rge_le _ _ (first_inequality _ _ _ initial)) as first. unfold first_threshold in first.
+  pose proof (Rge_le _ _ (first_inequality _ _ _ initial)) as first.
+  unfold first_threshold in first.
   split; [easy|]. repeat split; intros; refine (Rle_trans _ _ _ _ first).
   all: apply Rmult_le_compat_l; [exact nonneg|].
   - eapply Rle_trans; [apply Rmax_l|apply Rmax_r].

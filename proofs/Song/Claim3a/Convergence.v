@@ -31,9 +31,11 @@ Let r_nonneg W : 0 <= r W := sqrt_pos _.
 Record contracts (eta : R) : Prop := {
   step_positive : 0 < eta;
   factor_range : 0 < 1 - eta * alpha <= 1;
-  residual_contracts : forall W, near W -> r (gradient_step gradient eta W) <= (1 - eta * alpha) * r W }.
+  residual_contracts : forall W, near W ->
+    r (gradient_step gradient eta W) <= (1 - eta * alpha) * r W }.
 
-Theorem small_steps_contract : exists eta0, 0 < eta0 /\ forall eta, 0 < eta <= eta0 -> contracts eta.
+Theorem small_steps_contract :
+  exists eta0, 0 < eta0 /\ forall eta, 0 < eta <= eta0 -> contracts eta.
 Proof.
   destruct (near_is_bounded N L n sigma gamma h y start) as [radius bounded].
   destruct (f_sup_decreases L n sigma gamma beta N h smooth y radius) as (eta1 & positive & falls).

@@ -1,12 +1,12 @@
 (** One network that meets Assumptions 1-3, with K = N = 2 and widths 4-2-2-2.
 
     W_2 starts at 0, so the starting loss does not depend on W_3, and a large W_3 meets
-    Assumption 3. The main result is [example_meets_assumptions]. *)
+    Assumption 3. The main results are [example_meets_assumptions] and [labels_are_stationary]. *)
 
 From Coq Require Import Reals Lra Lia Psatz List.
 From Coquelicot Require Import Coquelicot.
-From PowerProof Require Import Library.Sums Library.Norms Library.SingularValues Library.Lipschitz.
-From PowerProof Require Import Song.Model.
+From PowerProof Require Import Library.Sums Library.Norms Library.SingularValues.
+From PowerProof Require Import Song.Model Song.Stationary Song.Multipliers Song.Assumption2.Proofs.
 From PowerProof Require Import Song.Claim3a.Statements Song.Claim3a.Allowance.
 From PowerProof Require Import Song.Claim3a.Neighbourhood.
 Import ListNotations.
@@ -35,16 +35,11 @@ Proof. simpl. rewrite sin_0. lra. Qed.
 
 Lemma wavy_meets_assumption_2 : assumption_2 wavy (1 / 2) (1 / 4).
 Proof.
-  assert (derivative : has_slope wavy) by (intros x; simpl; auto_derive; [easy|field]).
-  split; try lra; [exact derivative|intros x..].
+  apply (assumption_2_from_curvature _ (fun x => - sin x / 4)); try lra; [exact wavy_0|intros x..].
+  - simpl. auto_derive; [easy|field].
   - pose proof (COS_bound x). simpl. lra.
-  - replace (value wavy x) with (value wavy x - value wavy 0) by (rewrite wavy_0; ring).
-    replace (Rabs x) with (1 * Rabs (x - 0)) by (rewrite Rminus_0_r; ring).
-    apply (lipschitz_of_slope _ _ _ derivative). intros z.
-    pose proof (COS_bound z). apply Rabs_le. simpl. lra.
-  - apply (lipschitz_of_slope _ (fun z => - sin z / 4)); intros z.
-    + simpl. auto_derive; [easy|field].
-    + pose proof (SIN_bound z). apply Rabs_le. lra.
+  - simpl. auto_derive; [easy|field].
+  - pose proof (SIN_bound x). apply Rabs_le. lra.
 Qed.
 
 Lemma wavy_is_not_linear : slope wavy 0 <> slope wavy PI.
@@ -58,15 +53,18 @@ Proof.
   assert (stretch : forall x, euclidean 2 (times 2 A x) = a * euclidean 2 x).
   { intros x. rewrite <- (Rabs_pos_eq a), <- euclidean_scale by easy. apply (f_equal sqrt).
     unfold dot, times. simpl. rewrite A00, A01, A10, A11. ring. }
-  assert (a <= sigma_min 2 2 A) by (apply sigma_min_greatest; [lia|intros x; now rewrite stretch; right]).
-  assert (spectral_norm 2 2 A <= a) by (apply spectral_norm_least; [easy|intros x; now rewrite stretch; right]).
+  assert (a <= sigma_min 2 2 A)
+    by (apply sigma_min_greatest; [lia|intros x; now rewrite stretch; right]).
+  assert (spectral_norm 2 2 A <= a)
+    by (apply spectral_norm_least; [easy|intros x; now rewrite stretch; right]).
   pose proof (sigma_min_le_spectral_norm 2 2 A). lra.
 Qed.
 
 Lemma sqrt_at_most x bound : 0 <= bound -> x <= bound * bound -> sqrt x <= bound.
 Proof. intros. rewrite <- (sqrt_square bound) by easy. now apply sqrt_le_1_alt. Qed.
 
-Ltac entries := unfold frobenius_dot, dot, multiply, channels, labels, first_weights, from_rows; simpl.
+Ltac entries :=
+  unfold frobenius_dot, dot, multiply, channels, labels, first_weights, from_rows; simpl.
 
 Lemma starting_loss : f_sup example 2 channels labels first_weights = 2.
 Proof.
@@ -83,11 +81,9 @@ Proof. split; [apply sqrt_lt_R0|apply sqrt_at_most]; entries; lra. Qed.
 Lemma first_layer_spread : 1 / 2 <= lambda_F c.
 Proof.
   assert (large : 1 / 2 <= value wavy 1) by (pose proof (SIN_bound 1); simpl; lra).
-  assert (entry : forall n j x, multiply 4 channels (first_weights 1%nat) n j = x ->
-            transpose (layer example channels first_weights 1) j n = value wavy x) by now intros ? ? ? <-.
-  destruct (multiple_of_identity (transpose (layer example channels first_weights 1)) (value wavy 1))
-    as [least _]; [lra|..|rewrite <- least in large; exact large].
-  all: try rewrite <- wavy_0; apply entry; entries; ring.
+  enough (lambda_F c = value wavy 1) by lra.
+  apply multiple_of_identity; [lra|..]; try rewrite <- wavy_0; apply (f_equal (value wavy));
+    entries; ring.
 Qed.
 
 Lemma example_meets_assumption_3 : assumption_3 3 (1 / 2) c.
@@ -121,4 +117,12 @@ Theorem example_meets_assumptions :
 Proof.
   split; [simpl; lia| |exact wavy_meets_assumption_2|exact example_meets_assumption_3].
   split; [easy|]. intros [|l]; simpl; lia.
+Qed.
+
+Theorem labels_are_stationary : stationary_labels (plain_system 2) 1 2 channels labels.
+Proof.
+  intros n sample. apply stationary_powers_iff; [intros k _; simpl; lra|apply gains_of_are_nonneg|].
+  intros k user. simpl in user.
+  assert (n = 0 \/ n = 1)%nat as [-> | ->] by lia; assert (k = 0 \/ k = 1)%nat as [-> | ->] by lia;
+    unfold rate_gradient, interference, gains_of; entries; lra.
 Qed.

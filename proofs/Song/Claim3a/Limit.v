@@ -15,13 +15,14 @@ Proof.
   intros nonneg paid. setoid_rewrite Rabs_le_between in paid.
   assert (floor : forall m, x O - funds O <= x m - funds m).
   { induction m; [lra|]. specialize (paid m). lra. }
-  destruct (ex_finite_lim_seq_decr funds 0) as [left funds_limit]; [|easy|].
+  destruct (ex_finite_lim_seq_decr funds 0) as [remaining funds_limit]; [|easy|].
   { intros m. specialize (paid m). lra. }
   destruct (ex_finite_lim_seq_decr (fun m => x m + funds m) (x O - funds O)) as [total total_limit].
   { intros m. specialize (paid m). lra. }
   { intros m. specialize (floor m). specialize (nonneg m). lra. }
-  exists (total - left). eapply is_lim_seq_ext; [|exact (is_lim_seq_minus' _ _ _ _ total_limit funds_limit)].
-  intros m. simpl. ring.
+  exists (total - remaining). apply (is_lim_seq_ext (fun m => x m + funds m - funds m)).
+  - intros m. ring.
+  - now apply is_lim_seq_minus'.
 Qed.
 
 Lemma differentiable_limit (f : R -> R) (x : nat -> R) (limit : R) :

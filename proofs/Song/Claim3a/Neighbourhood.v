@@ -123,7 +123,8 @@ Proof.
     apply Rmult_le_compat_l; [easy|]. rewrite <- power_gradient_norm.
     apply (input_sensitivity_ge net N h W gamma (fun l => lambda c l / 2) _ 2);
       [easy|lra|apply smooth|exact deep|].
-    intros l inside. split; [pose proof (lambda_range c signs l); lra|now apply lambdas_stay_high]. }
+    intros l inside.
+    split; [pose proof (lambda_range c signs l); lra|now apply lambdas_stay_high]. }
   rewrite alpha0_square, <- residual_square, <- weights_norm_square by easy. fold factor.
   apply Rle_trans with ((lambda_F c / 2 * (factor * (2 * residual net N h y W))) ^ 2); [lra|].
   apply pow_incr. split; [repeat (apply Rmult_le_pos; try easy); lra|].

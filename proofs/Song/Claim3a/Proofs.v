@@ -6,7 +6,7 @@
 From Coq Require Import Reals Lra Lia.
 From Coquelicot Require Import Coquelicot.
 From PowerProof Require Import Library.Instances Library.Sums Library.Norms.
-From PowerProof Require Import Song.Model Song.Backpropagation.
+From PowerProof Require Import Song.Model Song.Backpropagation Song.Activations Song.Claim2.Proofs.
 From PowerProof Require Import Song.Claim3a.Allowance Song.Claim3a.Neighbourhood.
 From PowerProof Require Import Song.Claim3a.Convergence Song.Claim3a.Limit Song.Claim3a.Example.
 From PowerProof Require Export Song.Claim3a.Statements.
@@ -76,6 +76,33 @@ Proof.
   apply is_lim_seq_unique, f_sup_continuous; [apply assumptions|apply identity_has_slope|easy].
 Qed.
 
+Theorem limit_is_stationary_holds : limit_is_stationary.
+Proof.
+  intros s Pmax N L n sigma gamma beta h y start net assumptions heard noise outputs stationary.
+  destruct (zero_loss_in_the_limit_holds _ _ _ _ _ _ _ _ _ assumptions heard) as (eta0 & ? & fits).
+  exists eta0. split; [easy|]. intros eta (_ & limit & converges & zero)%fits.
+  exists limit. split; [exact converges|].
+  apply (inclusion_for_layers_holds s Pmax N h y net); try assumption;
+    [apply assumptions|apply identity_has_slope].
+Qed.
+
+(** One user, one sample and two layers of one neuron. *)
+Theorem silent_channels_never_fit_holds : silent_channels_never_fit.
+Proof.
+  set (net := linear_output 2 (fun _ => 1%nat) identity).
+  exists net, 1%nat, (fun _ _ => 0), (fun _ _ => 1), (fun _ _ _ => 1), (1 / 2), 1.
+  split; [easy|]. split; [|intros W; unfold f_sup, powers; simpl; unfold multiply; simpl; ring].
+  split; [easy|now split|exact identity_meets_assumption_2|].
+  set (c := conditions_at _ _ _ _ _).
+  assert (nonneg : 0 <= lambda_F c) by apply conditions_plausible.
+  assert (vanishes : common_factor 2 (1 / 2) c = 0).
+  { unfold common_factor. replace (data_frobenius c) with 0; [ring|].
+    symmetry. now apply frobenius_zero. }
+  split; [simpl; lia|unfold first_threshold|unfold second_threshold];
+    cbn [depth net linear_output]; rewrite vanishes, ?Rmult_0_r, !Rmult_0_l;
+    now apply Rle_ge, pow_le.
+Qed.
+
 Theorem assumptions_satisfiable_holds : assumptions_satisfiable.
 Proof.
   exists widths, wavy, (1 / 2), (1 / 4), channels, labels, first_weights.
@@ -94,4 +121,12 @@ Theorem zero_loss_in_the_limit_instance : has_instance zero_loss_in_the_limit.
 Proof.
   exists 2%nat, 3%nat, widths, wavy, (1 / 2), (1 / 4), channels, labels, first_weights.
   split; [exact example_meets_assumptions|]. split; [apply channels_norm|easy].
+Qed.
+
+Theorem limit_is_stationary_instance : has_instance limit_is_stationary.
+Proof.
+  exists (plain_system 2), 1, 2%nat, 3%nat, widths, wavy, (1 / 2), (1 / 4).
+  exists channels, labels, first_weights.
+  split; [exact example_meets_assumptions|]. split; [apply channels_norm|].
+  split; [intros k _; exact Rlt_0_1|]. auto using labels_are_stationary.
 Qed.
