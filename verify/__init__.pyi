@@ -17,6 +17,7 @@ from .kernel.statements import Stated as Stated
 from .kernel.statements import Statement as Statement
 from .kernel.statements import at_most as at_most
 from .kernel.statements import close as close
+from .kernel.statements import coq_theorem as coq_theorem
 from .kernel.statements import exists as exists
 from .kernel.statements import experiment as experiment
 from .kernel.statements import for_all as for_all

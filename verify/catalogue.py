@@ -86,6 +86,13 @@ def resolve(target: str) -> list[Claim]:
     )
 
 
+def built_in_among(targets: Sequence[str]) -> list[str]:
+    """The targets that name built-in claims. Resolving those runs no user's code."""
+    names = _section_names()
+    stems = {target: target.removeprefix(f"{BUILT_IN}.").partition(".")[0] for target in targets}
+    return [t for t in targets if stems[t] in names and ".py" not in t] if targets else names
+
+
 def _section_names() -> list[str]:
     return [section.name for section in sections()]
 

@@ -13,10 +13,9 @@ from powerproof.verify.kernel.domains import Over, declare
 from powerproof.verify.kernel.literals import StatementError, reading
 from powerproof.verify.kernel.source import typed_decimals
 from powerproof.verify.kernel.statements import Statement, parts_of, require_closed
-from powerproof.verify.kernel.verdicts import Verdict
+from powerproof.verify.kernel.verdicts import HOLDING, Verdict
 
 BUILT_IN = "powerproof.claims"
-HOLDING = (Verdict.PROVED, Verdict.SUPPORTED)
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,14 @@ from hypothesis import strategies as st
 
 from powerproof.errors import InputError
 from powerproof.pool import Limits
-from powerproof.verify import Run, catalogue
+from powerproof.verify import Run, catalogue, claim
+from powerproof.verify.kernel.carrying import write_statement
+from powerproof.verify.kernel.certificates import judge_certificate
 from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.run import loading, storage
-from powerproof.verify.run.records import assess
 from powerproof.verify.run.replay import replay
 from powerproof.verify.run.runner import check_all
+from powerproof.verify.trusted_solvers.steps import confirms
 
 CLAIMS = """
 from hypothesis import strategies as st
@@ -85,12 +87,18 @@ def edit_evidence(folder, name, change):
     rewrite(path, lambda certificate: change(certificate["parts"][""]["evidence"]))
 
 
-def test_an_honest_report_replays_and_says_what_was_taken_on_trust(saved):
-    outcome = replay(saved, [str(saved / "mine.py")])
-    assert outcome.rejected == {}
-    assert outcome.replayed == ["mine.pieces", "mine.tangent", "mine.wrong", "mine.some"]
+@pytest.mark.parametrize("with_source", [True, False])
+def test_an_honest_report_replays_and_says_what_was_taken_on_trust(saved, with_source):
+    outcome = replay(saved, [str(saved / "mine.py")] * with_source)
+    assert outcome.rejected == outcome.notes == {}
+    assert outcome.replayed == [
+        "mine.pieces",
+        "mine.tangent",
+        "mine.wrong",
+        "mine.by_solver",
+        "mine.some",
+    ]
     assert outcome.not_replayed == {
-        "mine.by_solver": "solver-trusted",
         "mine.sampled": "sampled",
         "mine.measured": "sampled",
     }
@@ -102,7 +110,6 @@ def test_an_honest_report_replays_and_says_what_was_taken_on_trust(saved):
         ("wrong", {"verdict": "proved"}),
         ("wrong", {"witness": {"x": "19/20"}}),
         ("tangent", {"verdict": "refuted"}),
-        ("tangent", {"says": "Something grander."}),
         ("tangent", {"scope": "all K"}),
         ("sampled", {"verdict": "proved"}),
         ("measured", {"verdict": "contradicted"}),
@@ -112,7 +119,60 @@ def test_an_honest_report_replays_and_says_what_was_taken_on_trust(saved):
 )
 def test_an_edited_record_is_rejected(saved, name, fields):
     edit_record(saved, name, **fields)
-    assert rejected(saved) == {f"mine.{name}"}
+    assert f"mine.{name}" in replay(saved).rejected
+
+
+def test_a_report_may_not_show_another_statement_than_its_certificate_has(saved):
+    def change(report):
+        report["claims"][1]["parts"][0]["statement"] = "for all x: log(1 + x) ≤ x/2"
+
+    rewrite(saved / "report.json", change)
+    assert "statement" in replay(saved).rejected["mine.tangent"]
+
+
+def test_a_forged_solver_step_is_rejected(saved):
+    path = saved / "certificates/mine.by_solver.json"
+    narrowly_false = claim(
+        lambda x, y: (x - 17) ** 2 + (y - 5) ** 2 > 0, over=dict.fromkeys("xy", (None, None))
+    )
+    statement = write_statement(narrowly_false.statements(Run())[""])
+    rewrite(path, lambda certificate: certificate["parts"][""].update(statement=statement))
+    edit_evidence(saved, "by_solver", lambda evidence: evidence.update(proof=[["z3"]]))
+    assert "z3 does not confirm" in replay(saved).rejected["mine.by_solver"]
+
+
+def test_reworded_text_is_noted_and_passes(saved):
+    reworded = (
+        CLAIMS.replace("def tangent(x):\n", 'def tangent(x):\n    """Below its tangent."""\n')
+        .replace("log(1 + x) <=", "named('R', log(1 + x)) <=")
+        .replace('"no margin"', '"without a margin"')
+        .replace("examples=10", "examples=10, scope='ten integers'")
+        .replace("samples=3", "samples=3, quantity='a rate'")
+    )
+    (saved / "mine.py").write_text(reworded)
+    edit_record(saved, "wrong", summary="As an earlier release put it.", method="another label")
+    outcome = replay(saved, [str(saved / "mine.py")])
+    assert outcome.rejected == {}
+    assert outcome.notes.keys() == {"mine.tangent", "mine.wrong"}
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("tangent", "log(1 + x) <= x", "log(1 + x) <= 2 * x"),
+        ("tangent", "(0, None)})", "(1, None)})"),
+        ("tangent", "(0, None)})", "(0, None)}, argument='By symmetry.')"),
+        ("tangent", "log(1 + x) <= x", "special_case(log(1 + x) <= x, 'K = 1')"),
+        ("pieces", '"margin": 0}', '"margin": -1}'),
+        ("by_solver", ", depends_on=[wrong]", ""),
+        ("measured", "mean_in=(0, None)", "mean_in=(2, None)"),
+    ],
+)
+def test_a_changed_statement_is_named_and_fails(saved, name, old, new):
+    (saved / "mine.py").write_text(CLAIMS.replace(old, new))
+    found = replay(saved, [str(saved / "mine.py")]).rejected
+    assert found.keys() == {f"mine.{name}"}
+    assert "changed in the source" in found[f"mine.{name}"]
 
 
 @pytest.mark.parametrize(
@@ -143,12 +203,9 @@ def test_a_missing_or_empty_certificate_is_rejected(saved, content):
 
 def test_a_claim_cut_from_the_report_is_missed(saved):
     rewrite(saved / "report.json", lambda report: report["claims"].pop(0))
+    assert replay(saved).rejected.keys() == {"mine.pieces"}
+    (saved / "certificates/mine.pieces.json").unlink()
     assert rejected(saved) == {"mine.pieces"}
-
-
-def test_a_certificate_does_not_carry_over_to_another_statement(saved):
-    (saved / "mine.py").write_text(CLAIMS.replace("log(1 + x) <= x", "log(1 + x) <= 2 * x"))
-    assert rejected(saved) == {"mine.tangent"}
 
 
 def test_a_fault_counts_as_caught_only_on_evidence(saved):
@@ -172,12 +229,13 @@ def test_nothing_that_the_report_names_is_run(saved, monkeypatch):
     (saved / "mine.py").write_text(f"open({str(marker)!r}, 'w').close()")
     monkeypatch.syspath_prepend(saved)
     monkeypatch.chdir(saved)
-    outcome = replay(saved)
-    assert "--claims" in outcome.rejected["mine.tangent"]
+    names = {"sections": [{"name": "mine"}], "built_in_targets": ["mine", "mine.py"]}
+    rewrite(saved / "report.json", lambda report: report.update(names))
+    assert replay(saved).rejected == {}
     assert not marker.exists()
 
 
-@pytest.mark.parametrize("fields", [{"claims": []}, {"format": 2}, {"seed": "0"}, {"claims": [3]}])
+@pytest.mark.parametrize("fields", [{"claims": []}, {"format": 3}, {"seed": "0"}, {"claims": [3]}])
 def test_a_report_that_is_not_one_is_refused(saved, fields):
     rewrite(saved / "report.json", lambda report: report.update(fields))
     with pytest.raises(InputError):
@@ -204,8 +262,9 @@ def places(container):
 @settings(max_examples=400)
 @given(st.data())
 def test_a_damaged_certificate_never_crashes_the_reader_or_turns_a_verdict(original, data):
-    claim = data.draw(st.sampled_from(catalogue.resolve(str(original / "mine.py"))))
-    certificate = loading.read_json(original / f"certificates/{claim.id}.json")
+    chosen = data.draw(st.sampled_from(catalogue.resolve(str(original / "mine.py"))))
+    certificate = loading.read_json(original / f"certificates/{chosen.id}.json")
+    before = copy.deepcopy(certificate["parts"][""]["statement"])
     spots = list(places(certificate))
     container, key = spots[data.draw(st.integers(0, len(spots) - 1))]
     donor, donated = spots[data.draw(st.integers(0, len(spots) - 1))]
@@ -213,7 +272,8 @@ def test_a_damaged_certificate_never_crashes_the_reader_or_turns_a_verdict(origi
     if data.draw(st.booleans()):
         del container[key]
     try:
-        verdict = assess(claim, Run(), certificate)["verdict"]
+        verdict = judge_certificate(certificate, confirms, argued=False).overall.verdict
     except Rejected:
         return
-    assert verdict != ("proved" if claim.id in ("mine.wrong", "mine.sampled") else "refuted")
+    if verdict != "error" and certificate["parts"][""]["statement"] == before:
+        assert verdict != ("proved" if chosen.id in ("mine.wrong", "mine.sampled") else "refuted")

@@ -1,6 +1,5 @@
-"""Terms as JSON, and fingerprints of statements. Decoding runs no code and trusts nothing."""
+"""The terms in evidence, as JSON. Decoding runs no code and trusts nothing."""
 
-import hashlib
 import re
 from typing import Any
 
@@ -9,12 +8,10 @@ from flint import fmpq, fmpz
 from powerproof.verify.kernel.terms import (
     MAX_EXPONENT,
     OPERATORS,
-    Node,
     Term,
     UnknownOperator,
     apply,
     fold,
-    ordered,
 )
 
 MAX_DEPTH = 100
@@ -66,16 +63,3 @@ def decode_rational(data: Any) -> fmpq:
     if not parts:
         raise Rejected("a number is not an exact rational such as '3/7'")
     return fmpq(fmpz(parts[1]), fmpz(parts[2] or "1"))
-
-
-def fingerprint(*pieces: object) -> str:
-    """A SHA-256 of nodes and plain values, the same in every process."""
-    digest = hashlib.sha256()
-    for piece in pieces:
-        if not isinstance(piece, Node):
-            digest.update(repr(piece).encode())
-            continue
-        index = {node: position for position, node in enumerate(ordered(piece))}
-        rows = [(node.op, str(node.value), [index[arg] for arg in node.args]) for node in index]
-        digest.update(repr(rows).encode())
-    return digest.hexdigest()

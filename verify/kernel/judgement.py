@@ -10,11 +10,19 @@ from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.kernel.rules import Solvers, no_solvers
 from powerproof.verify.kernel.sampled import judge_experiment, judge_property
 from powerproof.verify.kernel.sites import read_point
-from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
+from powerproof.verify.kernel.statements import (
+    CoqTheorem,
+    Exists,
+    Experiment,
+    ForAll,
+    Property,
+    Statement,
+)
 from powerproof.verify.kernel.terms import (
     all_of,
     substitute,
 )
+from powerproof.verify.kernel.theorems import judge_theorem
 from powerproof.verify.kernel.truth import Point
 from powerproof.verify.kernel.universal import inside, judge_for_all
 from powerproof.verify.kernel.verdicts import Evidence, Finding, Trust, Verdict, weakest
@@ -26,9 +34,7 @@ def judge(statement: Statement, evidence: Any, solvers: Solvers = no_solvers) ->
     except Rejected as rejection:
         reason = f"certificate rejected: {rejection}"
         return Finding(Verdict.ERROR, Trust.NONE, reason, certificate_rejected=True)
-    if statement.special and finding.verdict is Verdict.PROVED:
-        return replace(finding, verdict=Verdict.SUPPORTED)
-    return finding
+    return finding.as_special_case() if statement.special else finding
 
 
 def given_witness(condition: ForAll, witness: Point) -> ForAll:
@@ -53,6 +59,8 @@ def _judge(statement: Statement, evidence: Any, solvers: Solvers) -> Finding:
             return judge_for_all(statement, evidence, solvers)
         case Exists(), dict():
             return _exists(statement, evidence, solvers)
+        case CoqTheorem(), dict():
+            return judge_theorem(statement, evidence)
         case Property(), {"cases": list(cases), "worst": dict() | None as worst}:
             return judge_property(statement, cases, worst)
         case Experiment(), {"values": list(values), "unfinished": str(unfinished)}:

@@ -1,15 +1,16 @@
-"""The four forms of statement: for all, there exists, a property of code, and an experiment."""
+"""The forms of statement: for all, there exists, a Coq theorem, a property, and an experiment."""
 
 import math
+import re
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
 from powerproof.verify.kernel.domains import Domain, Over, declare
-from powerproof.verify.kernel.encoding import fingerprint
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import MAX_NODES, RELATIONS, Formula, ordered
 
@@ -25,6 +26,9 @@ class _Scoped:
     scope: str = ""
     special: bool = False
     """Whether this is one case of a wider claim, which a proof of it only supports."""
+    serves: str = ""
+    """The name of the Coq theorem that this is a cross-check or a restatement of."""
+    restates: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +38,6 @@ class ForAll(_Scoped):
     candidates: Sequence[Values] | Callable[[], Sequence[Values]] = ()
     effort: int = 1
 
-    @cached_property
-    def digest(self) -> str:
-        return fingerprint("for all", self.domain.box, self.formula)
-
 
 @dataclass(frozen=True, eq=False)
 class Exists(_Scoped):
@@ -45,21 +45,13 @@ class Exists(_Scoped):
     conditions: Mapping[str, ForAll]
     witness: Values | Callable[[], Values] | None = None
 
-    @cached_property
-    def digest(self) -> str:
-        inner = [(name, condition.digest) for name, condition in self.conditions.items()]
-        return fingerprint("exists", self.domain.box, inner)
-
 
 @dataclass(frozen=True, eq=False)
 class Property(_Scoped):
     strategy: "SearchStrategy[Any]"
     test: Callable[[Any], Any]
     examples: int
-
-    @cached_property
-    def digest(self) -> str:
-        return fingerprint("property", self.scope, self.examples)
+    says: str
 
 
 @dataclass(frozen=True)
@@ -79,13 +71,15 @@ class Experiment(_Scoped):
     test: Literal["t", "proportion"]
     quantity: str
 
-    @cached_property
-    def digest(self) -> str:
-        design = (self.samples, self.low, self.high, self.confidence, self.test, self.quantity)
-        return fingerprint("experiment", design)
+
+@dataclass(frozen=True, eq=False)
+class CoqTheorem(_Scoped):
+    file: Path
+    name: str
+    assuming: str
 
 
-Statement: TypeAlias = ForAll | Exists | Property | Experiment
+Statement: TypeAlias = ForAll | Exists | CoqTheorem | Property | Experiment
 Stated: TypeAlias = Formula | Statement | Mapping[str, Any]
 """What a claim returns: a formula, a statement, or a dict of named parts."""
 
@@ -143,11 +137,49 @@ def exists(
     return Exists(domain, conditions, witness, scope=scope)
 
 
+def coq_theorem(
+    file: str | Path,
+    name: str,
+    *,
+    cross_checks: Stated | None = None,
+    restated: Stated | None = None,
+    assuming: str = "",
+    scope: str = "",
+) -> Stated:
+    """The Coq statement `name`, settled in `file`: `coq_theorem("Jain.v", "at_most_one")`.
+
+    A relative path starts at the calling file's folder. `name` is a theorem, or a proposition
+    with a proof called `name_holds` or `name_fails`; docs/coq.md has the details.
+
+    `cross_checks` test special cases. They can contradict the theorem and never weaken it, and
+    without Coq they earn at most `supported`. `restated` is the whole theorem in the engine's own
+    terms, and decides the verdict without Coq. `assuming` names a hypothesis of the theorem that
+    is taken on trust, to be shown beside the verdict.
+    """
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_']*", name):
+        raise StatementError(f"{name!r} is not the short name of a Coq statement")
+    path = (Path(sys._getframe(1).f_globals.get("__file__", "")).parent / file).resolve()
+    if path.suffix != ".v" or not path.is_file():
+        raise StatementError(f"there is no Coq file {path}")
+    parts: dict[str, Stated] = {name: CoqTheorem(path, name, assuming, scope=scope)}
+    for role, stated in {"restated": restated, "cross-check": cross_checks}.items():
+        if stated is not None:
+            parts[role] = _marked(stated, serves=name, restates=role == "restated")
+    return parts
+
+
 def special_case(stated: Stated, scope: str) -> Stated:
-    """One case of a wider claim: a proof only supports the claim, but a witness refutes it."""
+    """One case of a wider claim: a proof only supports the claim, but a witness refutes it.
+
+    For example, `special_case(p[0] + p[1] <= 2, "K = 2")`.
+    """
+    return _marked(stated, scope=scope, special=True)
+
+
+def _marked(stated: Stated, **marks: Any) -> Stated:
     if isinstance(stated, Mapping):
-        return {name: special_case(part, scope) for name, part in stated.items()}
-    return replace(parts_of(stated, Domain())[""], scope=scope, special=True)
+        return {name: _marked(part, **marks) for name, part in stated.items()}
+    return replace(parts_of(stated, Domain())[""], **marks)
 
 
 def holds_on(
@@ -163,7 +195,8 @@ def holds_on(
     """
     if examples < 1:
         raise StatementError("a property needs at least one example")
-    return Property(strategy, test, examples, scope=scope)
+    says = " ".join((test.__doc__ or "the test passes").split())
+    return Property(strategy, test, examples, says, scope=scope)
 
 
 def at_most(value: Any, limit: Any, *, tolerance: float) -> Comparison:
@@ -233,11 +266,11 @@ def parts_of(stated: object, domain: Domain) -> dict[str, Statement]:
             for inner in (stated.domain, *(part.domain for part in stated.conditions.values())):
                 domain.joined(inner)
             return {"": stated}
-        case Property() | Experiment():
+        case CoqTheorem() | Property() | Experiment():
             return {"": stated}
         case Mapping() if stated:
             flat = [
-                (f"{name}: {inner}" if inner else str(name), part)
+                (f"{name}: {inner}" if inner and name != "" else f"{name}{inner}", part)
                 for name, value in stated.items()
                 for inner, part in parts_of(value, domain).items()
             ]

@@ -21,12 +21,18 @@ class Verdict(StrEnum):
     PROVED = "proved"
 
 
+HOLDING = (Verdict.PROVED, Verdict.SUPPORTED)
+FAILING = (Verdict.REFUTED, Verdict.CONTRADICTED)
+
+
 class Trust(StrEnum):
     """What a verdict rests on, from weakest to strongest."""
 
     NONE = "none"
+    ARGUED = "argued"
     SAMPLED = "sampled"
     SOLVER = "solver-trusted"
+    COQ = "coq"
     KERNEL = "kernel"
 
 
@@ -39,12 +45,18 @@ class Finding:
     witness_rejected: bool = False
     """The witness offered for an existence statement certainly fails."""
     certificate_rejected: bool = False
+    needs_coq: bool = False
+    """Coq is not installed, so a theorem was not checked."""
     interval: tuple[float, float] | None = None
     conditions: dict[str, "Finding"] = field(default_factory=dict)
 
+    def as_special_case(self) -> "Finding":
+        """A proof of one case only supports the wider claim."""
+        return replace(self, verdict=Verdict.SUPPORTED) if self.verdict is Verdict.PROVED else self
+
     @property
     def catches_fault(self) -> bool:
-        return self.witness_rejected or self.verdict in (Verdict.REFUTED, Verdict.CONTRADICTED)
+        return self.witness_rejected or self.verdict in FAILING
 
 
 def weakest(findings: Iterable[Finding]) -> Finding:
@@ -53,6 +65,6 @@ def weakest(findings: Iterable[Finding]) -> Finding:
     lowest = min(
         findings, key=lambda found: (order.index(found.verdict), -trusts.index(found.trust))
     )
-    if lowest.verdict in (Verdict.PROVED, Verdict.SUPPORTED):
+    if lowest.verdict in HOLDING:
         return replace(lowest, trust=min((found.trust for found in findings), key=trusts.index))
     return lowest

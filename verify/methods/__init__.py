@@ -4,12 +4,14 @@ from dataclasses import replace
 
 from powerproof.verify.kernel.encoding import decode
 from powerproof.verify.kernel.judgement import given_witness, negation
-from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
+from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property
 from powerproof.verify.kernel.verdicts import Evidence
 from powerproof.verify.methods import running, universal
 
 
-def gather(statement: Statement, seed: int, *, refute_only: bool = False) -> Evidence:
+def gather(
+    statement: ForAll | Exists | Property | Experiment, seed: int, *, refute_only: bool = False
+) -> Evidence:
     """Evidence about the statement. For a planted fault, only evidence against it is wanted."""
     match statement:
         case ForAll():

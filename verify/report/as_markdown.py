@@ -25,6 +25,11 @@ def code(text: str) -> str:
     return f"{fence}{padding}{line}{padding}{fence}"
 
 
+def coq(text: str) -> str:
+    fence = "`" * (3 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}coq\n{text}\n{fence}"
+
+
 def math(latex: str) -> str:
     """The backticks keep it literal, also where mathematics is not typeset."""
     if re.search(r"[`$]|\\(href|url|style|class|css|html|require)", latex):

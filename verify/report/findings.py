@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from enum import Enum
 
 from powerproof.plurals import counted
-from powerproof.verify.declaring import HOLDING
-from powerproof.verify.kernel.verdicts import Trust, Verdict
-from powerproof.verify.report.outline import FAILING, Chapter, Outline
-from powerproof.verify.run.records import Record
+from powerproof.verify.kernel.verdicts import FAILING, HOLDING, Trust, Verdict
+from powerproof.verify.report.outline import Chapter, Outline
+from powerproof.verify.report.records import Record
 
 
 class Standing(Enum):
@@ -42,6 +41,8 @@ MEANINGS = {
 }
 TRUST = {
     Trust.KERNEL: "re-checked by the kernel, in exact or ball arithmetic",
+    Trust.COQ: "checked by Coq, with no axioms but those of its standard library",
+    Trust.ARGUED: "argued: one step is an argument in prose, which no machine has checked",
     Trust.SOLVER: "solver-trusted: some steps rest on the word of z3 or sympy",
     Trust.SAMPLED: "sampled: at least in part it rests on samples, which are no proof",
     Trust.NONE: "none",
@@ -109,6 +110,8 @@ def strength(record: Record, outline: Outline) -> str:
     failing = beneath & set(FAILING)
     caveats = {
         "with a step in prose": record["argument"],
+        f"assuming {' and '.join(record['assuming'])}": record["assuming"],
+        "with its Coq proof not checked": record["needs_coq"],
         "resting on a step that fails": failing,
         # What is only supported loses nothing by resting on what is supported too.
         "resting on an unproved step": not failing and beneath - {verdict},
@@ -170,15 +173,20 @@ def _uncaught(record: Record) -> list[str]:
 
 
 def _evidence(record: Record) -> str:
+    sampled = any(part["trust"] == Trust.SAMPLED for part in record["parts"])
+    if record["trust"] == Trust.ARGUED and not sampled:
+        return str(record["verdict"])
     if record["verdict"] in FAILING:
         how = "refuted" if record["verdict"] == Verdict.REFUTED else "contradicted by samples"
         return how + " on a stated reading" * bool(record["reading"])
     if record["verdict"] == Verdict.PROVED:
-        return "proved, trusting a solver" if record["trust"] == Trust.SOLVER else "proved"
-    proofs = [part for part in record["parts"] if part["trust"] != Trust.SAMPLED]
+        how = {Trust.SOLVER: "proved, trusting a solver", Trust.COQ: "proved in Coq"}
+        return how.get(record["trust"], "proved")
+    checked = [part for part in record["parts"] if part["verdict"] in HOLDING]
+    proofs = [part for part in checked if part["trust"] != Trust.SAMPLED]
     if not proofs:
         return "supported by samples"
-    if len(proofs) < len(record["parts"]):
+    if len(proofs) < len(checked):
         return "partly proved, partly sampled"
     return "proved in special cases"
 

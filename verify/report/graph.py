@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from powerproof.verify.kernel.verdicts import Verdict
 from powerproof.verify.report.outline import Chapter, Outline
-from powerproof.verify.run.records import Record
+from powerproof.verify.report.records import Record
 
 COLOURS = {
     Verdict.PROVED: ("#00684c", "#d5f0e6"),

@@ -8,11 +8,9 @@ from typing import Any
 from urllib.parse import quote
 
 from powerproof.text import printable
-from powerproof.verify.kernel.verdicts import Verdict
-from powerproof.verify.run.records import Record
-from powerproof.verify.run.runner import Report
+from powerproof.verify.kernel.verdicts import FAILING, Verdict
+from powerproof.verify.report.records import Record, Report
 
-FAILING = (Verdict.REFUTED, Verdict.CONTRADICTED)
 VERDICTS = (Verdict.PROVED, Verdict.SUPPORTED, *FAILING, Verdict.UNDECIDED, Verdict.ERROR)
 
 

@@ -17,7 +17,7 @@ from powerproof.verify.report import (
     witnesses,
 )
 from powerproof.verify.report.outline import Outline
-from powerproof.verify.run.runner import Report
+from powerproof.verify.report.records import Report
 
 
 def html(report: Report) -> str:
@@ -42,6 +42,7 @@ def markdown(report: Report) -> dict[str, str]:
         "paragraphs": as_markdown.paragraphs,
         "plain": as_markdown.plain,
         "code": as_markdown.code,
+        "coq": as_markdown.coq,
         "formula": as_markdown.formula,
         "matrix": as_markdown.matrix,
         "row": as_markdown.row,

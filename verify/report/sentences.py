@@ -6,11 +6,19 @@ import statistics
 from collections import Counter
 from typing import Any
 
+from powerproof.verify.kernel.certificates import Judgement
 from powerproof.verify.kernel.intervals import Box
 from powerproof.verify.kernel.judgement import given_witness, negation
-from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
+from powerproof.verify.kernel.statements import (
+    CoqTheorem,
+    Exists,
+    Experiment,
+    ForAll,
+    Property,
+    Statement,
+)
 from powerproof.verify.kernel.terms import Formula, Term
-from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict
+from powerproof.verify.kernel.verdicts import HOLDING, Finding, Trust, Verdict
 from powerproof.verify.report import notation, universal
 
 _METHODS = {
@@ -26,7 +34,13 @@ _METHODS = {
     "z3": "z3",
     "sympy": "sympy",
 }
-_FORMS = {ForAll: "for all", Exists: "there exists", Property: "property", Experiment: "experiment"}
+_FORMS = {
+    ForAll: "for all",
+    Exists: "there exists",
+    CoqTheorem: "Coq theorem",
+    Property: "property",
+    Experiment: "experiment",
+}
 _SHOWN_LABELS = 12
 _SHORT = 200
 """Characters in a formula that reads well enough without abbreviations."""
@@ -43,7 +57,7 @@ def describe(statement: Statement, evidence: Any, finding: Finding) -> dict[str,
             | describe(checked, evidence["conditions"][name], found)
             | stated(condition)
         )
-    return stated(statement) | {
+    return stated(statement, evidence) | {
         "verdict": str(finding.verdict),
         "trust": str(finding.trust),
         "method": ", ".join(dict.fromkeys(_methods(statement, evidence, finding))) or "none",
@@ -55,8 +69,8 @@ def describe(statement: Statement, evidence: Any, finding: Finding) -> dict[str,
     }
 
 
-def stated(statement: Statement) -> dict[str, Any]:
-    """The formal statement, as text and as LaTeX."""
+def stated(statement: Statement, evidence: Any = None) -> dict[str, Any]:
+    """The formal statement, as text and as LaTeX. A theorem's text comes from Coq's answer."""
     plain, typeset, definitions = "", "", []
     match statement:
         case ForAll():
@@ -79,9 +93,14 @@ def stated(statement: Statement) -> dict[str, Any]:
             inner = [stated(condition) for condition in statement.conditions.values()]
             plain += " and ".join(f"[{entry['statement']}]" for entry in inner)
             typeset += inner[0]["latex"] if len(inner) == 1 else r"\text{each condition below}"
+        case CoqTheorem():
+            answer = evidence if isinstance(evidence, dict) else {}
+            plain = str(answer.get("statement", f"{statement.name}, in {statement.file.name}"))
+            definitions = [
+                {"text": str(text), "latex": ""} for text in answer.get("definitions", [])
+            ]
         case Property():
-            doc = " ".join((statement.test.__doc__ or "the test passes").split())
-            plain = f"on {statement.examples} generated examples: {doc}"
+            plain = f"on {statement.examples} generated examples: {statement.says}"
         case Experiment():
             plain = (
                 f"the mean of {statement.quantity} is {_claimed_range(statement)} "
@@ -94,6 +113,7 @@ def stated(statement: Statement) -> dict[str, Any]:
         "definitions": definitions,
         "scope": _scope(statement),
         "special_case": statement.special,
+        "cross_check": bool(statement.serves),
     }
 
 
@@ -105,27 +125,56 @@ def outcome(statement: Statement, evidence: Any, finding: Finding) -> str:
             told = universal.outcome(statement, evidence, finding)
         case Exists():
             told = _existence(statement, evidence, finding)
+        case CoqTheorem():
+            told = (
+                "Proved in Coq" if finding.verdict in HOLDING else "Its negation is proved in Coq"
+            )
+            told += f", assuming {statement.assuming}." if statement.assuming else "."
         case Property():
             told = _property(evidence, finding)
         case Experiment():
             told = _experiment(statement, evidence, finding)
     if statement.special and finding.verdict is Verdict.SUPPORTED:
-        told += f" This covers only {statement.scope}."
+        told += f" This covers only {statement.scope}; a `coq_theorem` can cover every size."
+    elif isinstance(statement, Property | Experiment) and finding.verdict is Verdict.SUPPORTED:
+        told += " Running code can be tested, but not proved."
     return told
 
 
-def summarise(parts: list[dict[str, Any]], verdict: Verdict) -> str:
-    """One line for a claim, from the records of its parts."""
-    if len(parts) == 1:
-        return str(parts[0]["summary"])
-    if verdict not in (Verdict.PROVED, Verdict.SUPPORTED):
-        deciding = next(part for part in parts if part["verdict"] == verdict)
-        return f"{deciding['name']}: {deciding['summary']}"
+def summarise(judgement: Judgement, deciding: list[dict[str, Any]]) -> str:
+    """One line for a claim, from the records of the parts that decide it."""
+    if not deciding:
+        return sentence(judgement.overall.reason)
+    if len(judgement.parts) == 1 or [part["form"] for part in deciding] == [_FORMS[CoqTheorem]]:
+        told = [deciding[0]["summary"]]
+    elif judgement.overall.verdict in HOLDING and len(deciding) > 1:
+        told = [_tally(deciding)]
+    else:
+        told = [f"{deciding[0]['name']}: {deciding[0]['summary']}"]
+    for name, (statement, evidence, finding) in judgement.parts.items():
+        if name not in judgement.counted and finding.verdict is Verdict.ERROR:
+            told.append(
+                f"The part “{name}” could not be checked: {outcome(statement, evidence, finding)}"
+            )
+        if (
+            name not in judgement.counted
+            and finding.verdict is Verdict.PROVED
+            and not statement.serves
+        ):
+            told.append(f"Coq proves {name}, so the theorem or this cross-check is misstated.")
+    if judgement.overall.trust is Trust.ARGUED:
+        told.append("The step from this to the claim is argued in prose, and is not checked.")
+    return " ".join(told)
+
+
+def _tally(parts: list[dict[str, Any]]) -> str:
     kinds = Counter(
         "supported by samples"
         if part["trust"] == Trust.SAMPLED
         else "proved in a special case"
-        if part["special_case"]
+        if part["special_case"] or part["cross_check"]
+        else "proved in Coq"
+        if part["trust"] == Trust.COQ
         else "proved"
         for part in parts
     )
@@ -172,6 +221,8 @@ def _scope(statement: Statement) -> str:
         case ForAll() | Exists() if statement.domain.box:
             word = "all" if isinstance(statement, ForAll) else "some"
             return _quantifier(word, "", statement.domain.box)[0].removesuffix(": ")
+        case CoqTheorem():
+            return "as the Coq statement says"
         case Property():
             return f"{statement.examples} generated examples"
         case Experiment():
@@ -201,6 +252,8 @@ def _methods(statement: Statement, evidence: Any, finding: Finding) -> list[str]
                 for name, found in finding.conditions.items()
             )
             return ["witness", *itertools.chain.from_iterable(inner)]
+        case CoqTheorem():
+            return ["Coq"]
         case Property():
             return ["hypothesis property test"]
     return ["Student's t interval" if statement.test == "t" else "exact binomial interval"]

@@ -4,19 +4,25 @@ from collections import Counter
 from textwrap import indent
 from typing import Any
 
+from powerproof.plurals import counted
 from powerproof.text import printable
+from powerproof.verify.kernel.theorems import INSTALL_COQ
 from powerproof.verify.kernel.verdicts import Verdict
-from powerproof.verify.run.records import Record
+from powerproof.verify.report.records import Record
 
 
 def in_brief(record: Record) -> str:
     """What follows the verdict in a list of results: the id, and anything that needs attention."""
     lines = [record["id"] + _expectation(record)]
-    if record["verdict"] != Verdict.PROVED:
+    if record["verdict"] != Verdict.PROVED or not record["as_expected"]:
         lines.append(record["summary"])
     if record["verdict"] == Verdict.SUPPORTED and len(record["parts"]) > 1:
         lines += _reasons(record["parts"])
     lines += [_fault(fault) for fault in record["faults"] if not fault["caught"]]
+    if record["assuming"]:
+        lines.append(f"Assuming {' and '.join(record['assuming'])}.")
+    if record["needs_coq"]:
+        lines.append("Its Coq proof was not checked.")
     if record["conditional_on"]:
         lines.append(f"Conditional on {', '.join(record['conditional_on'])}.")
     return printable("\n".join(lines))
@@ -30,10 +36,11 @@ def in_full(record: Record) -> str:
         "Source": record["source"],
         "Reading": record["reading"],
         "Argument, not machine-checked": record["argument"],
+        "Assuming": " and ".join(record.get("assuming", [])),
         "Depends on": ", ".join(record["depends_on"]),
         "Conditional on": ", ".join(record.get("conditional_on", [])),
         "Repaired by": record["repaired_by"],
-        "Outcome": not record["parts"] and record.get("summary"),
+        "Outcome": len(record["parts"]) != 1 and record.get("summary"),
     }.items():
         if value:
             lines.append(f"  {label}: {value}")
@@ -46,7 +53,12 @@ def tally(records: list[Record]) -> str:
     counts = Counter(record["verdict"] for record in records)
     verdicts = ", ".join(f"{counts[v]} {v}" for v in reversed(Verdict) if counts[v])
     surprises = sum(not record["as_expected"] for record in records)
-    return f"{verdicts}; " + (f"{surprises} not as expected." if surprises else "all as expected.")
+    line = f"{verdicts}; " + (f"{surprises} not as expected." if surprises else "all as expected.")
+    if unchecked := sum(record["needs_coq"] for record in records):
+        line += (
+            f"\nThe Coq proofs of {counted(unchecked, 'claim')} were not checked. {INSTALL_COQ}."
+        )
+    return line
 
 
 def _reasons(parts: list[dict[str, Any]]) -> list[str]:
@@ -59,7 +71,7 @@ def _reasons(parts: list[dict[str, Any]]) -> list[str]:
 
 
 def _expectation(record: Record) -> str:
-    if record["verdict"] in record["expected"]:
+    if record["verdict"] in record["expected"] or record["as_expected"]:
         return ""
     return f" (expected {' or '.join(record['expected'])})"
 

@@ -2,29 +2,58 @@
 
 import json
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
 
 import powerproof
 from powerproof.verify.declaring import Claim, Run
+from powerproof.verify.kernel.carrying import write_statement
+from powerproof.verify.kernel.certificates import FORMAT, Certificate
 from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.kernel.literals import StatementError
-from powerproof.verify.kernel.statements import ForAll, Statement
+from powerproof.verify.kernel.statements import CoqTheorem, ForAll, Statement
 from powerproof.verify.kernel.verdicts import Evidence
+from powerproof.verify.trusted_solvers import coq
 from powerproof.verify.trusted_solvers.steps import confirms
 
-FORMAT = 1
-Certificate: TypeAlias = dict[str, Any]
+AskCoq = Callable[[list[coq.Question]], Mapping[coq.Question, Evidence]]
 
 
-def certify(claim: Claim, run: Run) -> Certificate:
+def certify(claim: Claim, run: Run, ask_coq: AskCoq = coq.answers) -> Certificate:
+    def examine(statement: Statement, *, refute_only: bool = False) -> Evidence:
+        from powerproof.verify.methods import gather
+
+        if isinstance(statement, CoqTheorem):
+            return ask_coq([(statement.file, statement.name)])[statement.file, statement.name]
+        with claim.floats_as_typed():
+            return _guarded(lambda: gather(statement, run.seed, refute_only=refute_only))
+
+    def hunt(fault: str, sound: list[Evidence]) -> Evidence:
+        """Evidence against one part of the faulty claim. What it leaves alone is tried last."""
+        faulty, reason = claim.statements(run, fault), "no counterexample was found"
+        written = {name: write_statement(part) for name, part in faulty.items()}
+        for name in sorted(faulty, key=lambda name: written[name] in sound):
+            if written[name] in sound and isinstance(faulty[name], ForAll | CoqTheorem):
+                continue
+            evidence = examine(faulty[name], refute_only=True)
+            if judge(faulty[name], evidence, confirms).catches_fault:
+                return {"part": name, "statement": written[name], "evidence": evidence}
+            reason = evidence.get("error", reason)
+        return {"undecided": reason}
+
     def everything() -> Evidence:
         claim.expected(run)
-        sound = claim.statements(run)
-        parts = {name: _examined(claim, sound[name], run, refute_only=False) for name in sound}
-        faults = {name: _guarded(partial(_hunt, claim, run, name, sound)) for name in claim.faults}
+        stated = claim.statements(run)
+        ask_coq(
+            [(part.file, part.name) for part in stated.values() if isinstance(part, CoqTheorem)]
+        )
+        parts = {
+            name: {"statement": write_statement(part), "evidence": examine(part)}
+            for name, part in stated.items()
+        }
+        sound = [part["statement"] for part in parts.values()]
+        faults = {name: _guarded(partial(hunt, name, sound)) for name in claim.faults}
         return {"parts": parts, "faults": faults}
 
     content = _guarded(everything)
@@ -61,25 +90,3 @@ def _guarded(step: Callable[[], Evidence]) -> Evidence:
         return {"undecided": "it ran out of memory"}
     except (Exception, SystemExit) as error:
         return {"error": explain(error)}
-
-
-def _examined(claim: Claim, statement: Statement, run: Run, *, refute_only: bool) -> Evidence:
-    from powerproof.verify.methods import gather
-
-    with claim.floats_as_typed():
-        evidence = _guarded(lambda: gather(statement, run.seed, refute_only=refute_only))
-    return {"statement": statement.digest, "evidence": evidence}
-
-
-def _hunt(claim: Claim, run: Run, fault: str, sound: dict[str, Statement]) -> Evidence:
-    """Evidence against one part of the faulty claim. A formula that it leaves alone is skipped."""
-    faulty, reason = claim.statements(run, fault), "no counterexample was found"
-    changed = {n for n in faulty if n not in sound or faulty[n].digest != sound[n].digest}
-    for name in sorted(faulty, key=lambda name: name not in changed):
-        if name not in changed and isinstance(faulty[name], ForAll):
-            continue
-        examined = _examined(claim, faulty[name], run, refute_only=True)
-        if judge(faulty[name], examined["evidence"], confirms).catches_fault:
-            return {"part": name, **examined}
-        reason = examined["evidence"].get("error", reason)
-    return {"undecided": reason}

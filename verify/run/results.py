@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from powerproof.verify.declaring import Claim, Run
+from powerproof.verify.kernel.certificates import Certificate
 from powerproof.verify.kernel.verdicts import Verdict
+from powerproof.verify.report.records import Record, with_conditions
 from powerproof.verify.report.terminal import in_full
-from powerproof.verify.run.certify import Certificate
-from powerproof.verify.run.records import Record, with_conditions
 from powerproof.verify.run.runner import check_one
 
 

@@ -4,13 +4,12 @@ import platform
 import shlex
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, redirect_stdout
 from dataclasses import asdict, dataclass
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeAlias
 from urllib.parse import quote
 
 from threadpoolctl import threadpool_limits
@@ -21,17 +20,18 @@ from powerproof.progress import progress
 from powerproof.verify import catalogue
 from powerproof.verify.declaring import Claim, Run
 from powerproof.verify.exhibits import as_json
+from powerproof.verify.kernel.certificates import FORMAT, Certificate, judge_certificate
 from powerproof.verify.kernel.encoding import Rejected
-from powerproof.verify.run.certify import Certificate, certify, explain, failed
-from powerproof.verify.run.records import Record, assess, with_conditions
+from powerproof.verify.kernel.verdicts import HOLDING, Evidence
+from powerproof.verify.report.records import Record, Report, declared, outcome, with_conditions
+from powerproof.verify.run.certify import AskCoq, certify, explain, failed
+from powerproof.verify.trusted_solvers import coq
+from powerproof.verify.trusted_solvers.steps import confirms
 
-FORMAT = 1
 LIBRARIES = (
     *("powerproof", "python-flint", "z3-solver", "sympy", "hypothesis"),
     *("numpy", "scipy", "numba", "cvxpy", "torch"),
 )
-
-Report: TypeAlias = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -40,16 +40,17 @@ class Checked:
     certificate: Certificate
 
 
-def check_one(claim: Claim, run: Run) -> Checked:
+class _NeedsCoq(BaseException):
+    """A worker has met theorems that are not checked yet. Its parent checks each proof once."""
+
+
+def check_one(claim: Claim, run: Run, ask_coq: AskCoq = coq.answers) -> Checked:
     started = time.perf_counter()
-    certificate = certify(claim, run)
+    certificate = certify(claim, run, ask_coq)
     try:
-        record = assess(claim, run, certificate)
-    except Rejected:
-        reason = (
-            "the function states something different each time; draw any randomness from a seed"
-        )
-        return _lost(claim, run, {"error": reason})
+        record = _record(claim, run, certificate)
+    except Rejected as rejection:
+        return _lost(claim, run, {"error": f"no certificate can hold it, as {rejection}"})
     try:
         record["exhibits"] = as_json(list(claim.exhibits(run))) if claim.exhibits else []
     except Exception as error:
@@ -62,15 +63,21 @@ def check_all(
 ) -> tuple[Report, dict[str, Certificate]]:
     claims = {claim.id: claim for claim in catalogue.select(targets)}
     results = _prepare(list(claims.values()), run)
-    waiting = [name for name in claims if name not in results]
-    pool = Pool(run.jobs, limits)
-    with closing(pool), progress("Checking claims", len(waiting)) as advance:
-        for name, result in pool.run(partial(_work, targets, run), waiting):
-            if isinstance(result, Lost):
-                evidence = {"error" if result.crashed else "undecided": result.reason}
-                result = _lost(claims[name], run, evidence)
-            results[name] = result
-            advance(1)
+    answers: dict[coq.Question, Evidence] = {}
+    with closing(Pool(run.jobs, limits)) as pool:
+        while waiting := [name for name in claims if name not in results]:
+            questions: list[coq.Question] = []
+            with progress("Checking claims", len(waiting)) as advance:
+                for name, result in pool.run(partial(_work, targets, run, answers), waiting):
+                    if isinstance(result, Lost):
+                        evidence = {"error" if result.crashed else "undecided": result.reason}
+                        results[name] = _lost(claims[name], run, evidence)
+                    elif isinstance(result, Checked):
+                        results[name] = result
+                    else:
+                        questions += result
+                    advance(1)
+            answers |= coq.answers(questions, run.jobs)
 
     records = [
         results[name].record
@@ -81,10 +88,13 @@ def check_all(
     report = {
         "format": FORMAT,
         "claims": with_conditions(records),
+        "built_in_targets": catalogue.built_in_among(targets),
         "seed": run.seed,
         "full": run.full,
         "max_steps": run.max_steps,
-        "versions": {"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
+        "versions": {"python": platform.python_version()}
+        | {n: version(n) for n in LIBRARIES}
+        | coq.version(),
         "about": catalogue.about() if present else "",
         "sections": [asdict(s) for s in catalogue.sections() if s.name in present],
         "coverage": [] if targets else [asdict(item) for item in catalogue.coverage()],
@@ -96,11 +106,31 @@ def certificate_path(claim_id: str) -> str:
     return f"certificates/{quote(claim_id, safe='')}.json"
 
 
-def _work(targets: Sequence[str], run: Run, name: str) -> Checked:
+def _work(
+    targets: Sequence[str], run: Run, answers: Mapping[coq.Question, Evidence], name: str
+) -> Checked | list[coq.Question]:
+    def ask_coq(questions: list[coq.Question]) -> dict[coq.Question, Evidence]:
+        known = {q: answer for q in questions if (answer := answers.get(q) or coq.known_answer(q))}
+        if known.keys() < set(questions):
+            raise _NeedsCoq(*questions)
+        return known
+
     claim = next(claim for claim in catalogue.select(targets) if claim.id == name)
     # The claims already fill the cores, and sums must not depend on the number of threads.
     with threadpool_limits(1):
-        return check_one(claim, run)
+        try:
+            return check_one(claim, run, ask_coq)
+        except _NeedsCoq as needed:
+            return list(needed.args)
+
+
+def _record(claim: Claim, run: Run, certificate: Certificate) -> Record:
+    try:
+        expected = claim.expected(run)
+    except Exception:  # The certificate already records it as the claim's error.
+        expected = list(HOLDING)
+    judgement = judge_certificate(certificate, confirms, argued=bool(claim.argument))
+    return declared(claim) | outcome(judgement, [str(verdict) for verdict in expected])
 
 
 def _prepare(claims: list[Claim], run: Run) -> dict[str, Checked]:
@@ -123,7 +153,9 @@ def _prepare(claims: list[Claim], run: Run) -> dict[str, Checked]:
 
 def _lost(claim: Claim, run: Run, evidence: dict[str, str]) -> Checked:
     certificate = failed(claim, evidence)
-    return Checked(assess(claim, run, certificate) | {"exhibits": [], "seconds": None}, certificate)
+    return Checked(
+        _record(claim, run, certificate) | {"exhibits": [], "seconds": None}, certificate
+    )
 
 
 def _command(claim: Claim, targets: Sequence[str], run: Run) -> str:

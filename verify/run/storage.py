@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 from powerproof.atomic import write_text
-from powerproof.verify.run.certify import Certificate
-from powerproof.verify.run.runner import Report, certificate_path
+from powerproof.verify.kernel.certificates import Certificate
+from powerproof.verify.report.records import Report
+from powerproof.verify.run.runner import certificate_path
 
 _LINK = re.compile(r"\]\((certificates/[\w.-]+\.json|figures/figure-[\w.-]+\.svg)\)")
 

@@ -92,7 +92,7 @@ def check(
 def list_claims(targets: Targets = None, as_json: JsonOption = False) -> None:
     """List claims without checking them. A star marks a headline result."""
     from powerproof.verify import catalogue
-    from powerproof.verify.run import records
+    from powerproof.verify.report import records
 
     listed = [records.declared(claim) for claim in catalogue.select(targets or [])]
     if as_json:
@@ -110,8 +110,7 @@ def show(
 ) -> None:
     """Show what a claim says and its formal statement, without checking it."""
     from powerproof.verify import Run, catalogue
-    from powerproof.verify.report import sentences, terminal
-    from powerproof.verify.run import records
+    from powerproof.verify.report import records, sentences, terminal
     from powerproof.verify.run.certify import explain
 
     for claim in catalogue.resolve(target):

@@ -50,7 +50,12 @@ def test_a_check_that_misses_its_fault_settles_nothing(catalogue, claims, read):
     [
         ("square", {}, "proved"),
         ("square", {"trust": "solver-trusted"}, "proved, trusting a solver"),
-        ("square", {"argument": "By induction."}, "proved, with a step in prose"),
+        ("square", {"trust": "coq", "assuming": ["Zorn"]}, "proved in Coq, assuming Zorn"),
+        (
+            "square",
+            {"argument": "By induction.", "verdict": "supported", "trust": "argued"},
+            "supported, with a step in prose",
+        ),
         ("square", {"verdict": "supported"}, "proved in special cases"),
         ("two_parts", {"argument": ""}, "partly proved, partly sampled"),
         ("mean_is_one", {"verdict": "supported"}, "supported by samples"),

@@ -1,0 +1,98 @@
+"""Reading format 1, whose certificates hold a hash of each statement in place of the statement."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from powerproof.verify.declaring import Claim, Run
+from powerproof.verify.kernel.carrying import write_statement
+from powerproof.verify.kernel.certificates import Certificate
+from powerproof.verify.kernel.encoding import Rejected
+from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
+from powerproof.verify.kernel.terms import Node, ordered
+from powerproof.verify.report.records import Record, Report
+
+_QUANTITY = re.compile(r"the mean of (.*) is (?:at most|at least|between) ", re.DOTALL)
+
+
+def upgraded_report(report: Report) -> Report:
+    """With the fields that format 2 added. Its `format` stays 1, as its certificates do."""
+
+    def part(entry: Record) -> Record:
+        return entry | {"cross_check": False, "conditions": list(map(part, entry["conditions"]))}
+
+    added = {"origin": None, "assuming": [], "needs_coq": False}
+    claims = [added | r | {"parts": list(map(part, r["parts"]))} for r in report["claims"]]
+    return report | {"claims": claims, "built_in_targets": []}
+
+
+def upgraded_certificate(
+    certificate: Certificate, record: Record, claim: Claim, run: Run
+) -> tuple[Certificate, bool]:
+    """The entries whose statements the claim still makes, with those; and whether that is all."""
+    match certificate:
+        case {"failure": _}:
+            return certificate, True
+        case {"parts": dict(parts), "faults": dict(faults)}:
+            pass
+        case _:
+            raise Rejected("it is empty or malformed")
+    shown = {part["name"]: part for part in record["parts"]}
+    stated = claim.statements(run).values()
+    found = {name: _matched(entry, stated, shown.get(name, {})) for name, entry in parts.items()}
+    caught = {}
+    for name, entry in faults.items():
+        if isinstance(entry, dict) and "statement" in entry:
+            # The fault may have been renamed.
+            variants = [name] if name in claim.faults else claim.faults
+            faulty = (s for fault in variants for s in claim.statements(run, fault).values())
+            entry = _matched(entry, faulty, shown.get(entry.get("part"), {}))
+        caught[name] = entry
+    kept = {"parts": found, "faults": caught}
+    whole = all(entry is not None for entries in kept.values() for entry in entries.values())
+    return {key: {n: e for n, e in kept[key].items() if e is not None} for key in kept}, whole
+
+
+def _matched(entry: Any, statements: Iterable[Statement], shown: Record) -> Any:
+    """The entry with the statement that has its hash, as it was worded then; or None."""
+    if not (isinstance(entry, dict) and isinstance(entry.get("statement"), str)):
+        raise Rejected("one of its parts is malformed")
+    for today in statements:
+        if today.serves:  # It stood by itself then.
+            special = bool(shown.get("special_case"))
+            today = replace(today, serves="", restates=False, special=special)
+        wordings = [today, replace(today, scope=""), replace(today, scope=shown.get("scope", ""))]
+        if isinstance(today, Experiment) and (then := _QUANTITY.match(shown.get("statement", ""))):
+            wordings.append(replace(today, quantity=then[1]))
+        for statement in wordings if isinstance(today, Property | Experiment) else [today]:
+            if _hash(statement) == entry["statement"]:
+                return entry | {"statement": write_statement(statement)}
+    return None
+
+
+def _hash(statement: Statement) -> str:
+    match statement:
+        case ForAll():
+            return _sha256("for all", statement.domain.box, statement.formula)
+        case Exists():
+            inner = [(name, _hash(part)) for name, part in statement.conditions.items()]
+            return _sha256("exists", statement.domain.box, inner)
+        case Property():
+            return _sha256("property", statement.scope, statement.examples)
+        case Experiment(samples=samples, low=low, high=high, confidence=confidence, test=test):
+            return _sha256("experiment", (samples, low, high, confidence, test, statement.quantity))
+    return ""
+
+
+def _sha256(*pieces: object) -> str:
+    digest = hashlib.sha256()
+    for piece in pieces:
+        if isinstance(piece, Node):
+            index = {node: position for position, node in enumerate(ordered(piece))}
+            piece = [
+                (node.op, str(node.value), [index[arg] for arg in node.args]) for node in index
+            ]
+        digest.update(repr(piece).encode())
+    return digest.hexdigest()
