@@ -18,7 +18,7 @@ from powerproof.verify.trusted_solvers.coq import building
 from powerproof.verify.trusted_solvers.coq.building import OURS, THEIRS, CoqError
 
 INSTANCES = PROOFS / "Library" / "Instances.v"
-_NAME = re.compile(r"[^\W\d][\w']*(?:\.[^\W\d][\w']*)*")
+_QUALIFIED = re.compile(r"[^\W\d][\w']*(?:\.[^\W\d][\w']*)+")
 _END = "end_of_the_answer"
 _ANY_VALUES = (
     "ltac:(repeat first [exact Coq.Init.Logic.I | exact Coq.Init.Datatypes.O"
@@ -42,9 +42,10 @@ def examine(file: Path, name: str, tree: Path) -> Evidence:
         ask(f"Definition everything := (the_proof, {'the_instance' if instance else 'I'}).")
         axioms = _axioms(ask, "everything")
 
+        names = _own_names_under(ask, statement)
         imports = " ".join(f"Import -(notations) {each}." for each in modules)
         ask(f"Import Coq.Reals.Reals. Open Scope R_scope. {imports}")
-        stated, *definitions = _with_definitions(ask, statement)
+        stated, *definitions = _printed(ask, names)
     return {
         "holds": holds,
         "instance": instance,
@@ -103,18 +104,30 @@ def _about(ask: Ask, name: str) -> tuple[str, bool]:
     return full[1] if full else name, bool(re.search(r"\sis\s+opaque", about))
 
 
-def _with_definitions(ask: Ask, statement: str) -> list[str]:
-    """The statement, then every definition under it that is not in an installed library."""
-    names, printed = [statement], {}
+def _own_names_under(ask: Ask, statement: str) -> dict[str, bool]:
+    """The statement, then all that it uses outside the installed libraries; and which are opaque.
+
+    Before anything is imported, each of these is printed with a dot in it, and no variable is.
+    """
+    names, found = [statement], {}
     for name in names:
         full, opaque = _about(ask, name)
-        if full.startswith((f"{OURS}.", f"{THEIRS}.")) and full not in printed:
-            shown = ask(f"Check @{full}." if opaque else f"Print {full}.").partition("\n\n")[0]
-            printed[full] = re.sub(r" +\n", "\n", shown)
-            names += [word for word in dict.fromkeys(_NAME.findall(shown)) if word not in names]
+        if full.startswith((f"{OURS}.", f"{THEIRS}.")) and full not in found:
+            found[full] = opaque
+            used = dict.fromkeys(_QUALIFIED.findall(_print(ask, full, opaque)))
+            names += [word for word in used if word not in names]
+    return found
+
+
+def _print(ask: Ask, name: str, opaque: bool) -> str:
+    shown = ask(f"Check @{name}." if opaque else f"Print {name}.")
+    return re.sub(r" +\n", "\n", shown.partition("\n\n")[0])
+
+
+def _printed(ask: Ask, names: dict[str, bool]) -> list[str]:
     # A record's fields and constructor are shown by the record itself.
     fields = re.compile(r"[^=]*=\s+fun[^=]*=>\s+let\s+\([^()]*\)\s+:=\s+\S+\s+in\s+\S+\s+:")
-    stated, *definitions = dict.fromkeys(printed.values())
+    stated, *definitions = dict.fromkeys(_print(ask, *entry) for entry in names.items())
     return [stated, *(text for text in definitions if not fields.match(text))]
 
 
