@@ -39,6 +39,16 @@ Proof.
   split; [apply Rdiv_lt_0_compat|apply Rlt_div_l]; lra.
 Qed.
 
+Lemma sigmoid_powers_range L n sigma h W m k :
+  (1 <= L)%nat -> 0 < powers (sigmoid_output L n sigma 1) h W m k < 1.
+Proof.
+  destruct L as [|L]; [lia|]. intros _. unfold powers. cbn [depth sigmoid_output layer].
+  unfold activation_at. rewrite Nat.eqb_refl. apply sigmoid_range.
+Qed.
+
+Lemma sigmoid_opp x : value (sigmoid 1) (- x) = 1 - value (sigmoid 1) x.
+Proof. pose proof (exp_pos (- x)). simpl. rewrite (exp_Ropp (- x)). field. lra. Qed.
+
 Lemma sigmoid_slope x : slope (sigmoid 1) x = value (sigmoid 1) x * (1 - value (sigmoid 1) x).
 Proof. pose proof (exp_pos (- x)). simpl. field. lra. Qed.
 

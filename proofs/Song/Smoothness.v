@@ -17,7 +17,8 @@ Definition smooth_on_balls (net : network) (gradient : weights -> weights) : Pro
     weights_norm net (gradient U) <= C /\
     distance net (gradient U) (gradient V) <= C * distance net U V.
 
-Definition small_steps_decrease (net : network) (f : weights -> R) (gradient : weights -> weights) :=
+Definition small_steps_decrease (net : network) (f : weights -> R)
+  (gradient : weights -> weights) :=
   forall radius, exists eta0, 0 < eta0 /\ forall W eta,
     weights_norm net W <= radius -> 0 < eta <= eta0 ->
     f (gradient_step gradient eta W) <= f W - eta / 2 * weights_dot net (gradient W) (gradient W).
@@ -50,7 +51,8 @@ Proof.
       destruct (bounds W (point t)) as [_ change]; [lra|exact near|].
       rewrite (distance_comm net W) in change. unfold point at 2 in change.
       rewrite distance_along, moved in change. fold g G in change.
-      pose proof (weights_cauchy_schwarz net (weights_difference G (gradient (point t))) G) as angle.
+      pose proof (weights_cauchy_schwarz net (weights_difference G (gradient (point t))) G)
+        as angle.
       rewrite weights_dot_difference in angle. fold g in angle. unfold distance in change.
       assert (weights_dot net G G - weights_dot net (gradient (point t)) G <= C * (eta * t * g) * g)
         by nra.
@@ -148,13 +150,15 @@ Qed.
 End OnABall.
 
 Theorem backpropagation_smooth (G : weights -> matrix) :
-  (forall radius n k, (k < width net L)%nat -> regular (weights_ball net radius) (fun W => G W n k)) ->
+  (forall radius n k, (k < width net L)%nat ->
+    regular (weights_ball net radius) (fun W => G W n k)) ->
   smooth_on_balls net (fun W => backpropagate net N h W (G W)).
 Proof.
   intros upstream radius. set (gradient W := backpropagate net N h W (G W)).
   assert (norms : forall W, weights_norm net W = euclidean L (fun l =>
             euclidean (width net l) (fun i => euclidean (width net (S l)) (W (S l) i)))).
-  { intros W. rewrite weights_norm_by_layers. apply euclidean_ext. intros. apply frobenius_by_rows. }
+  { intros W. rewrite weights_norm_by_layers. apply euclidean_ext. intros. apply frobenius_by_rows.
+    }
   edestruct (regular_euclidean (weights_ball net radius) L) as (C & C_nonneg & bounds).
   - intros l range. apply (regular_euclidean _ (width net l)). intros i row.
     apply (regular_euclidean _ (width net (S l)) (fun j W => gradient W (S l) i j)

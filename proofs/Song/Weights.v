@@ -33,7 +33,8 @@ Proof. apply (f_equal sqrt), sum_ext. intros. symmetry. apply frobenius_square. 
 Lemma layer_le_weights_norm W l : (1 <= l <= depth net)%nat -> layer_norm W l <= weights_norm net W.
 Proof.
   destruct l as [|l]; intros range; [lia|]. rewrite weights_norm_by_layers.
-  eapply Rle_trans; [apply Rle_abs|]. apply (entry_le_euclidean _ (fun l => layer_norm W (S l))). lia.
+  eapply Rle_trans; [apply Rle_abs|]. apply (entry_le_euclidean _ (fun l => layer_norm W (S l))).
+  lia.
 Qed.
 
 Lemma entry_le_weights_norm W l i j :
@@ -87,6 +88,14 @@ Lemma distance_comm U V : distance U V = distance V U.
 Proof.
   unfold distance. rewrite !weights_norm_by_layers.
   apply euclidean_ext. intros. apply frobenius_difference_comm.
+Qed.
+
+Lemma weights_norm_near U V : weights_norm net V <= weights_norm net U + distance U V.
+Proof.
+  rewrite distance_comm. unfold distance. rewrite !weights_norm_by_layers.
+  apply euclidean_le_plus. intros l _. rewrite Rabs_pos_eq by apply frobenius_nonneg.
+  eapply Rle_trans; [|apply frobenius_triangle]. apply Req_le, frobenius_ext.
+  intros. unfold weights_difference, difference. ring.
 Qed.
 
 Lemma distance_along W D t : distance (along W D t) W = Rabs t * weights_norm net D.

@@ -1,12 +1,12 @@
-(** Bounds on the forward and backward passes, by induction on the layers.
+(** How much the forward and backward passes change with the weights, by induction on the layers.
 
-    - [layer_bound], [backpropagate_bound]: the sizes behind (39) and (40).
+    - [layer_bound], [backpropagate_bound]: the sizes of Song/LayerBounds.v, for spectral norms.
     - [input_change], [backpropagate_change]: the changes behind (41) and (42). *)
 
 From Coq Require Import Reals Lra Lia Psatz.
 From PowerProof Require Import Library.Sums Library.Norms Library.SingularValues Library.Lipschitz.
 From PowerProof Require Import Song.Model Song.Backpropagation Song.Weights Song.Activations.
-From PowerProof Require Import Song.Lemma2.Statements.
+From PowerProof Require Import Song.LayerBounds Song.Lemma2.Statements.
 Open Scope R_scope.
 
 Lemma frobenius_le_times rows columns c A B : 0 <= c ->
@@ -71,15 +71,12 @@ Notation bars a b := (product_from a b bar).
 Definition input (W : weights) (l : nat) : matrix :=
   multiply (width net l) (layer net h W l) (W (S l)).
 
-Lemma hidden_at l : (l < L)%nat -> activation_at net l = hidden net.
-Proof. intros. unfold activation_at. destruct (Nat.eqb_spec l L); [lia|easy]. Qed.
-
 Lemma last_at l : l = L -> activation_at net l = last net.
-Proof. intros ->. unfold activation_at. now rewrite Nat.eqb_refl. Qed.
+Proof. intros ->. apply activation_last. Qed.
 
-Lemma slope_le_1 W l n j : Rabs (layer_slope net h W l n j) <= 1.
+Lemma slope_le_1 l x : Rabs (slope (activation_at net l) x) <= 1.
 Proof.
-  unfold layer_slope, activation_at. destruct (l =? L)%nat.
+  unfold activation_at. destruct (l =? L)%nat.
   - eapply Rle_trans; [apply last_gentle|exact last_flat].
   - apply (gentle_hidden _ _ _ hidden_fits).
 Qed.
@@ -87,7 +84,8 @@ Qed.
 Lemma slopes_shrink W l A : size l (fun n j => layer_slope net h W l n j * A n j) <= size l A.
 Proof.
   apply frobenius_le. intros n j _ _. rewrite Rabs_mult.
-  pose proof (slope_le_1 W l n j). pose proof (Rabs_pos (A n j)). nra.
+  assert (Rabs (layer_slope net h W l n j) <= 1) by apply slope_le_1.
+  pose proof (Rabs_pos (A n j)). nra.
 Qed.
 
 Lemma sensitivity_as_product W G l n i : (l < L)%nat ->
@@ -99,46 +97,40 @@ Section OneNetwork.
 Variable W : weights.
 Hypothesis under : layers_under net bar W.
 
+Lemma bar_nonneg l : (1 <= l <= L)%nat -> 0 <= bar l.
+Proof. intros. eapply Rle_trans; [apply spectral_norm_nonneg|now apply under]. Qed.
+
 Lemma bars_nonneg a b : (1 <= a)%nat -> (b <= L)%nat -> 0 <= bars a b.
-Proof.
-  intros. apply product_from_nonneg. intros.
-  eapply Rle_trans; [apply spectral_norm_nonneg|apply under; lia].
-Qed.
+Proof. intros. apply product_from_nonneg. intros. apply bar_nonneg. lia. Qed.
+
+Lemma bar_stretches l : (1 <= l <= L)%nat ->
+  stretches_at_most (width net (pred l)) (width net l) (W l) (bar l).
+Proof. intros. eapply stretches_at_most_weaken; [apply spectral_norm_bounds|now apply under]. Qed.
 
 Theorem layer_bound l : (l < L)%nat -> size l (layer net h W l) <= data * bars 1 l.
-Proof.
-  induction l as [|l IH]; intros range; [rewrite product_from_empty by lia; simpl; lra|].
-  apply Rle_trans with (size (S l) (input W l)).
-  - apply frobenius_le. intros. cbn [layer]. rewrite hidden_at by easy. apply hidden_fits.
-  - rewrite product_from_last, <- Rmult_assoc by lia.
-    apply multiply_le; [apply IH|apply (under (S l))]; lia.
-Qed.
-
-Lemma sensitivity_bound G steps : forall l, (l + steps = L)%nat ->
-  size l (sensitivity net h W G l) <= size L G * bars (S l) L.
-Proof.
-  induction steps as [|steps IH]; intros l total.
-  - replace l with L by lia. rewrite sensitivity_last, product_from_empty by lia. lra.
-  - erewrite frobenius_ext by (intros; apply sensitivity_as_product; lia).
-    rewrite product_from_first, (Rmult_comm (bar _)), <- Rmult_assoc by lia. apply multiply_le.
-    + eapply Rle_trans; [apply slopes_shrink|apply IH; lia].
-    + apply spectral_norm_transpose_le, (under (S l)). lia.
-Qed.
+Proof. apply layer_le; [exact bar_nonneg|exact bar_stretches|apply hidden_fits]. Qed.
 
 Lemma input_sensitivity_bound G l : (l <= L)%nat ->
   size l (input_sensitivity net h W G l) <= size L G * bars (S l) L.
 Proof.
-  intros. eapply Rle_trans; [apply slopes_shrink|]. apply (sensitivity_bound G (L - l)). lia.
+  rewrite Rmult_comm. apply input_sensitivity_le; auto using bar_nonneg, bar_stretches, slope_le_1.
+Qed.
+
+Lemma sensitivity_bound G l : (l <= L)%nat ->
+  size l (sensitivity net h W G l) <= size L G * bars (S l) L.
+Proof.
+  intros [below| ->]%Nat.lt_eq_cases; [|rewrite sensitivity_last, product_from_empty by lia; lra].
+  erewrite frobenius_ext by (intros; now apply sensitivity_as_product).
+  rewrite product_from_first, (Rmult_comm (bar _)), <- Rmult_assoc by lia. apply multiply_le.
+  - now apply input_sensitivity_bound.
+  - apply spectral_norm_transpose_le, (under (S l)). lia.
 Qed.
 
 Theorem backpropagate_bound G l : (l < L)%nat ->
   layer_norm net (backpropagate net N h W G) (S l) <= data * product_without L (S l) bar * size L G.
 Proof.
-  intros range. unfold layer_norm, product_without. rewrite backpropagate_product. cbn [pred].
-  replace (_ * _ * _) with (data * bars 1 l * (size L G * bars (S (S l)) L)) by ring.
-  apply multiply_le.
-  - rewrite frobenius_transpose. now apply layer_bound.
-  - eapply Rle_trans; [apply spectral_norm_le_frobenius|now apply input_sensitivity_bound].
+  intros. apply backpropagate_le; auto using bar_nonneg, bar_stretches, slope_le_1 with arith.
+  apply hidden_fits.
 Qed.
 
 End OneNetwork.
@@ -185,7 +177,7 @@ Proof.
   - rewrite frobenius_zero by (intros; apply Rminus_diag_eq; reflexivity).
     unfold reach, moved. simpl. lra.
   - eapply Rle_trans; [|apply input_change_step; [|apply IH]; lia].
-    apply frobenius_le. intros. unfold difference. cbn [layer]. rewrite hidden_at by easy.
+    apply frobenius_le. intros. unfold difference. cbn [layer]. rewrite activation_below by easy.
     rewrite <- Rmult_1_l. apply (gentle_value _ _ _ (gentle_hidden _ _ _ hidden_fits)).
 Qed.
 
@@ -250,7 +242,7 @@ Proof.
     + apply frobenius_le_times; [easy|]. intros n j sample neuron. rewrite Rabs_mult.
       apply Rmult_le_compat_r; [apply Rabs_pos|]. eapply Rle_trans; [apply curvature|].
       apply Rmult_le_compat_l; [easy|now apply input_shift].
-    + apply Rmult_le_compat_l; [easy|]. apply (sensitivity_bound Wb b_under G (L - S l)). lia.
+    + apply Rmult_le_compat_l; [easy|]. apply (sensitivity_bound Wb b_under G). lia.
 Qed.
 
 Lemma input_sensitivity_change steps : forall l, (S l + steps = L)%nat ->
@@ -261,14 +253,16 @@ Proof.
   - assert (top : S l = L) by lia. eapply Rle_trans; [apply (change_through_slopes l beta' 0)|].
     + lia.
     + rewrite last_at by easy. apply last_gentle.
-    + rewrite top, !sensitivity_last. apply Req_le, frobenius_zero. intros. now apply Rminus_diag_eq.
+    + rewrite top, !sensitivity_last. apply Req_le, frobenius_zero. intros.
+      now apply Rminus_diag_eq.
     + rewrite top. simpl. lra.
   - specialize (IH (S l) ltac:(lia)). set (above := size L G * bars (S (S (S l))) L) in *.
     eapply Rle_trans; [eapply (change_through_slopes l beta)|].
     + lia.
-    + rewrite hidden_at by lia. exact (slope_lipschitz _ _ _ hidden_fits).
+    + rewrite activation_below by lia. exact (slope_lipschitz _ _ _ hidden_fits).
     + erewrite frobenius_ext
-        by (intros; unfold difference; rewrite !(sensitivity_as_product _ _ (S l)) by lia; reflexivity).
+        by (intros; unfold difference;
+          rewrite !(sensitivity_as_product _ _ (S l)) by lia; reflexivity).
       apply (multiply_change N _ _ _ _ _ _ _ (bar (S (S l))) above (move (S (S l))) IH).
       * apply spectral_norm_transpose_le, (a_under (S (S l))). lia.
       * apply input_sensitivity_bound; [easy|lia].
@@ -282,7 +276,8 @@ Proof.
 Qed.
 
 Theorem backpropagate_change l : (l < L)%nat ->
-  layer_norm net (weights_difference (backpropagate net N h Wa G) (backpropagate net N h Wb G)) (S l)
+  layer_norm net (weights_difference
+    (backpropagate net N h Wa G) (backpropagate net N h Wb G)) (S l)
   <= data * bars 1 L * (1 + (INR L * beta + beta') * data * bars 1 L) * moved L * size L G.
 Proof.
   intros range. unfold layer_norm, weights_difference at 1. rewrite !backpropagate_product.

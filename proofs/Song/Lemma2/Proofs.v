@@ -15,12 +15,14 @@ Open Scope R_scope.
 (** * From backpropagation to the Jacobian *)
 
 Lemma jacobian_adjoint net N h W l u x : (l < depth net)%nat ->
-  dot (stacked net N (depth net)) u (times (width net (S l) * width net l) (jacobian net N h W (S l)) x)
+  dot (stacked net N (depth net)) u
+    (times (width net (S l) * width net l) (jacobian net N h W (S l)) x)
   = frobenius_dot (width net l) (width net (S l))
       (backpropagate net N h W (unvec N u) (S l)) (unvec (width net l) x).
 Proof.
   intros range. set (D := in_layer (S l) (unvec (width net l) x)).
-  transitivity (frobenius_dot N (width net (depth net)) (unvec N u) (tangent net h W D (depth net))).
+  transitivity
+    (frobenius_dot N (width net (depth net)) (unvec N u) (tangent net h W D (depth net))).
   - rewrite <- dot_vec. apply sum_ext. intros a inside.
     rewrite (vec_unvec _ _ u a inside). unfold D. rewrite <- jacobian_is_tangent by easy.
     f_equal. symmetry. apply times_ext, vec_unvec.
@@ -55,15 +57,16 @@ Proof. split; [apply gentle_sigmoid|apply gentle_sigmoid|exact curvature]. Qed.
 Lemma gradient_bound bar W G l : layers_under net bar W -> (l < L)%nat ->
   layer_norm net (backpropagate net N h W G) (S l)
   <= data * product_without L (S l) bar * frobenius N (n L) G.
-Proof. intros. apply (backpropagate_bound net N h _ _ _ _ bar hidden_fits output_gentle); auto; lra. Qed.
+Proof.
+  intros. apply (backpropagate_bound net N h _ _ _ _ bar hidden_fits output_gentle); auto; lra.
+Qed.
 
-Lemma powers_bound W : (1 <= L)%nat -> frobenius N (n L) (powers net h W) <= sqrt (INR N * INR (n L)).
+Lemma powers_bound W :
+  (1 <= L)%nat -> frobenius N (n L) (powers net h W) <= sqrt (INR N * INR (n L)).
 Proof.
   intros deep. apply Rle_trans with (frobenius N (n L) (fun _ _ => 1)).
-  - apply frobenius_le. intros i k _ _. unfold powers. change (depth net) with L.
-    replace L with (S (pred L)) by lia. cbn [layer]. rewrite last_at by (simpl; lia).
-    rewrite Rabs_R1. apply Rabs_le. edestruct sigmoid_range as [low high].
-    split; [eapply Rle_trans; [|apply Rlt_le, low]; lra|apply Rlt_le, high].
+  - apply frobenius_le. intros i k _ _. rewrite Rabs_R1. apply Rabs_le.
+    pose proof (sigmoid_powers_range L n sigma h W i k deep). unfold net. lra.
   - apply Req_le, (f_equal sqrt). unfold frobenius_dot, dot. rewrite !sum_const. ring.
 Qed.
 
@@ -130,7 +133,8 @@ Proof.
     apply Rmult_le_compat_r; [apply frobenius_nonneg|].
     apply (backpropagate_change net N h _ _ _ _ large hidden_fits output_gentle); auto; [lra|].
     intros. apply Rmax_l.
-  - unfold dot at 1. erewrite sum_ext by (intros; rewrite times_difference; apply Rmult_minus_distr_l).
+  - unfold dot at 1.
+    erewrite sum_ext by (intros; rewrite times_difference; apply Rmult_minus_distr_l).
     rewrite sum_minus.
     eapply eq_trans; [|symmetry; apply (f_equal2 Rminus); now apply (jacobian_adjoint net N)].
     unfold frobenius_dot, dot. do 2 (rewrite <- sum_minus; apply sum_ext; intros).
@@ -154,7 +158,8 @@ Proof.
     rewrite (Rmult_assoc (INR L)), <- mult_INR, sqrt_mult by apply pos_INR.
     destruct (Nat.eq_dec (N * n L) 0) as [empty|entries].
     + rewrite frobenius_zero, empty by nia. simpl. rewrite sqrt_0. lra.
-    + assert (1 <= sqrt (INR (N * n L))) by (rewrite <- sqrt_1; apply sqrt_le_1_alt, (le_INR 1); lia).
+    + assert (1 <= sqrt (INR (N * n L)))
+        by (rewrite <- sqrt_1; apply sqrt_le_1_alt, (le_INR 1); lia).
       eapply Rle_trans.
       { apply (powers_change N L n sigma gamma beta beta' h fits curvature Wa Wb bar); eauto.
         apply minimum_from_le. }
@@ -164,7 +169,8 @@ Qed.
 
 (** A matrix of blocks stretches by at most the sum of what its blocks do. *)
 Lemma blocks_bound net rows (block : nat -> matrix) (c : nat -> R) D :
-  (forall l, (l < depth net)%nat -> spectral_norm rows (width net (S l) * width net l) (block l) <= c l) ->
+  (forall l, (l < depth net)%nat ->
+    spectral_norm rows (width net (S l) * width net l) (block l) <= c l) ->
   euclidean rows (fun a => sum (depth net) (fun l =>
     times (width net (S l) * width net l) (block l) (vec (width net l) (D (S l))) a))
   <= sum (depth net) c * weights_norm net D.
@@ -180,7 +186,8 @@ Qed.
 Theorem jacobian_is_lipschitz_holds : jacobian_is_lipschitz.
 Proof.
   intros N L n sigma gamma beta beta' h Wa Wb D bar net data fits curvature a_under b_under. split.
-  - rewrite <- sum_scale. apply (blocks_bound net). now apply (jacobian_bound N L n sigma gamma beta beta').
+  - rewrite <- sum_scale. apply (blocks_bound net).
+    now apply (jacobian_bound N L n sigma gamma beta beta').
   - rewrite (Rmult_assoc (INR L)), <- sum_const. eapply Rle_trans; [|apply (blocks_bound net)].
     + apply Req_le, euclidean_ext. intros a _. unfold whole_jacobian. rewrite <- sum_minus.
       apply sum_ext. intros. symmetry. apply times_difference.

@@ -53,7 +53,8 @@ Definition lemma_2 : Prop :=
 (** J f_L of (38), applied to the stacked layers of D. *)
 Definition whole_jacobian (net : network) (N : nat) (h : matrix) (W D : weights) : vector :=
   fun a => sum (depth net) (fun l =>
-    times (width net (S l) * width net l) (jacobian net N h W (S l)) (vec (width net l) (D (S l))) a).
+    times (width net (S l) * width net l) (jacobian net N h W (S l))
+      (vec (width net l) (D (S l))) a).
 
 (** Step 1.1 of the proof of Claim 3(b), and (47) with a further factor L. *)
 Definition jacobian_is_lipschitz : Prop :=
