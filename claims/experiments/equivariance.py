@@ -54,6 +54,9 @@ def equivariant_near_optimal(*, run: Run) -> dict[str, Statement]:
     title="changing the network does more for UL than adding labels",
     source="Ours",
     expect=Predicted("supported"),
+    reading="The equivariant network's outputs are used as they are, and those of the paper's "
+    "network are rounded. That network has the settings of Table II under weak interference, and "
+    "those of Figure 4 under strong.",
     prepare=preparing([*EQUIVARIANT.values(), *(a for s in DENSE for a in DENSE[s].values())]),
     exhibits=comparison,
 )

@@ -7,13 +7,14 @@ import numpy as np
 
 from powerproof.claims.experiments.judging import SMALL
 from powerproof.claims.experiments.protocol import CONFIDENCE, MARGIN, Arm, Plan, named
-from powerproof.claims.experiments.study import outcome
+from powerproof.claims.experiments.study import Outcome, outcome
 from powerproof.numerics.instances import Floats
 from powerproof.numerics.statistics import student_margin
 from powerproof.verify import Plot, Series, Table
 
 BASELINES = {"wmmse": "WMMSE", "strongest_link": "strongest link", "optimum": "optimum"}
 RATE = "sum rate (bit/s/Hz)"
+ROUNDED = "Unless marked, the outputs of the paper's network are rounded, which is our inference."
 
 
 def interval(values: Floats) -> tuple[Floats, Floats]:
@@ -23,6 +24,12 @@ def interval(values: Floats) -> tuple[Floats, Floats]:
 
 def shown(values: Floats) -> str:
     return "{:.3f} ± {:.3f}".format(*interval(values))
+
+
+def shares(result: Outcome, whole: Floats) -> list[str]:
+    """The rates with rounded and with soft outputs, as percentages of `whole`."""
+    rates = result.rates["rounded"], result.rates["soft"]
+    return ["{:.1%} ± {:.1%}".format(*interval(rate / whole)) for rate in rates]
 
 
 def titled(plan: Plan, title: str) -> str:
@@ -77,7 +84,7 @@ def bars(plan: Plan, title: str, groups: Mapping[str, Mapping[str, Arm]], captio
         first = {group: outcome(plan, next(iter(arms.values()))) for group, arms in groups.items()}
         values[label] = {group: result.solvers[name] for group, result in first.items()}
     series = [with_intervals(label, by_group, "bars") for label, by_group in values.items()]
-    caption = f"{caption} Test channels; 95% intervals over seeds."
+    caption = f"{caption} Test channels; 95% intervals over seeds. {ROUNDED}"
     return Plot(titled(plan, title), "", RATE, series, caption=caption)
 
 
@@ -86,15 +93,27 @@ def with_intervals(label: str, values: Mapping[Any, Floats], style: Any = "line"
     return Series(label, list(values), mean, low=mean - reach, high=mean + reach, style=style)
 
 
-def curves(plan: Plan, title: str, arms: Sequence[Arm], levels: Mapping[str, float]) -> Plot:
+def curves(
+    plan: Plan,
+    title: str,
+    arms: Sequence[Arm],
+    levels: Mapping[str, float],
+    *,
+    with_soft: bool = False,
+) -> Plot:
     series = []
     for arm in arms:
         result = outcome(plan, arm)
-        low, high = result.curves.min(0), result.curves.max(0)
-        series.append(Series(arm.name, result.steps, result.curves.mean(0), low=low, high=high))
+        drawn = {arm.name: result.curves}
+        if with_soft:
+            drawn[f"{arm.name}, soft outputs"] = result.soft_curves
+        series += [
+            Series(label, result.steps, rates.mean(0), low=rates.min(0), high=rates.max(0))
+            for label, rates in drawn.items()
+        ]
     ends = [0, plan.steps(arms[0])]
     series += [Series(label, ends, [level] * 2, style="dashed") for label, level in levels.items()]
-    caption = "Validation channels: the mean over seeds, and their range."
+    caption = f"Validation channels: the mean over seeds, and their range. {ROUNDED}"
     return Plot(titled(plan, title), "steps", RATE, series, caption=caption)
 
 

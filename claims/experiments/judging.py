@@ -23,6 +23,7 @@ BETTER_LABELS = (
     "Our high-quality labels are better than the paper's (see `strong_labels`), which favours the "
     "learners that use them."
 )
+OUR_CHOICES = f"{ROUNDING} {BETTER_LABELS}"
 
 
 def over_seeds(

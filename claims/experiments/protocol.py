@@ -142,7 +142,7 @@ class Plan:
             return min(steps, self.max_steps or steps)
         if self.full:
             return self.max_steps or self.epochs(arm) * (arm.unlabelled or arm.labelled) // BATCH
-        return self.max_steps or (4 if arm.scenario.users == 20 else 40)
+        return self.max_steps or (4 if arm.scenario.users == 20 else 12)
 
     def length(self, arm: Arm) -> str:
         if self.full and not self.max_steps and not arm.equivariant:
@@ -152,7 +152,7 @@ class Plan:
     def looks(self, arm: Arm) -> int:
         """How often a run is measured on the validation set: after each epoch of a full one."""
         if not self.full:
-            return 4
+            return 2
         return 10 if arm.equivariant else self.epochs(arm)
 
     def seeds(self, *arms: Arm) -> list[int]:

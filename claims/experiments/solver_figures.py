@@ -119,6 +119,7 @@ def strong_exhibits(run: Run) -> list[Table]:
 @claim(
     title="WMMSE has the published rates under weak interference",
     source="Song, Table II",
+    origin="paper",
     expect="contradicted",
     reading="WMMSE takes 100 steps from full power, with noise and power limit 1. The paper gives "
     "no stop rule, and stopping after about five steps gives rates close to both of its figures.",
@@ -137,11 +138,15 @@ def wmmse_weak(*, run: Run) -> dict[str, Statement]:
 
 
 @claim(
-    title="the labels have the published rates",
+    title="WMMSE's labels have the published rates, and our high-quality ones are no worse",
     source="Song, section III and Table I",
+    origin="paper",
     expect=lambda run: (
         "supported" if run.full and not run.max_steps else ("supported", "undecided")
     ),
+    reading="The test of the high-quality labels is one-sided, and does not reproduce their rates. "
+    "Ours are within 1% of the optimum, and so better than the paper's: about 1.91 against 1.87 "
+    "for 10 users, and 2.15 against 2.00 for 20.",
     exhibits=strong_exhibits,
 )
 def strong_labels(*, run: Run) -> dict[str, Statement]:

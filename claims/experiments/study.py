@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import TypeVar, get_args
 
 import numpy as np
@@ -47,6 +46,10 @@ class Outcome:
         return before.size == 0 or bool(last.mean() - before.mean() > RISING)
 
 
+_OUTCOMES: dict[tuple[Plan, Arm], Outcome] = {}
+"""Claims share arms, and reading an arm's jobs from the cache again is slow."""
+
+
 def preparing(arms: Sequence[Arm]) -> Callable[[Run], None]:
     """A claim's `prepare`: fill the cache for these arms, with all the workers that there are."""
 
@@ -54,15 +57,21 @@ def preparing(arms: Sequence[Arm]) -> Callable[[Run], None]:
         # Starting processes would cost the small version more than it gains from them.
         processes = run.jobs if run.full or run.max_steps else 1
         with Runner(processes=processes, scheduler=run.scheduler) as runner:
-            Study(Plan.of(run), runner).outcomes(arms)
+            _find(Plan.of(run), arms, runner)
 
     return prepare
 
 
-@cache
 def outcome(plan: Plan, arm: Arm) -> Outcome:
     with Runner() as runner:
-        return Study(plan, runner).outcomes([arm])[arm]
+        _find(plan, [arm], runner)
+    return _OUTCOMES[plan, arm]
+
+
+def _find(plan: Plan, arms: Sequence[Arm], runner: Runner) -> None:
+    missing = [arm for arm in arms if (plan, arm) not in _OUTCOMES]
+    for arm, result in Study(plan, runner).outcomes(missing).items():
+        _OUTCOMES[plan, arm] = result
 
 
 class Study:

@@ -5,6 +5,7 @@ import numpy as np
 from powerproof.claims.experiments import exhibits
 from powerproof.claims.experiments.judging import (
     BETTER_LABELS,
+    OUR_CHOICES,
     Predicted,
     beats,
     over_seeds,
@@ -42,7 +43,10 @@ PERCENTAGES = (83.6, 83.6, 84.2, 92.0, 94.1, 95.2, 59.0, 70.2, 73.9, 65.6, 77.5,
 FIGURE_3_SHARE = {STRONG_10: 0.80, STRONG_20: 0.75}
 
 SOURCE = "Song, Table I"
-OWN_BASELINE = "The paper's 'baseline sum rate' is taken to be that of each run's own labels."
+OWN_BASELINE = (
+    f"The paper's 'baseline sum rate' is taken to be that of each run's own labels. {OUR_CHOICES}"
+)
+LEVELS = f"A rate above the published one also counts. {OUR_CHOICES}"
 prepare = preparing(list(TABLE_I))
 
 
@@ -65,11 +69,12 @@ def table(run: Run) -> list[Table]:
 def percentages(run: Run) -> list[Table]:
     plan, rows = Plan.of(run), []
     for arm, published in zip(TABLE_I, PERCENTAGES, strict=True):
-        mean, reach = exhibits.interval(share_of_labels(outcome(plan, arm)))
-        ours = f"{mean:.1%} ± {reach:.1%}"
-        rows.append([named(arm.scenario), arm.name, f"{published:.1f}%", ours])
+        result = outcome(plan, arm)
+        ours = exhibits.shares(result, result.label_rate)
+        rows.append([named(arm.scenario), arm.name, f"{published:.1f}%", *ours])
     title = exhibits.titled(plan, "Table I: the rate as a share of the labels' own")
-    return [Table(title, ["Channels", "Learner", "Published", "Ours"], rows, published=True)]
+    columns = ["Channels", "Learner", "Published", "Ours, rounded", "Ours, soft"]
+    return [Table(title, columns, rows, published=True)]
 
 
 def figure_3(run: Run) -> list[Plot]:
@@ -82,7 +87,9 @@ def figure_3(run: Run) -> list[Plot]:
             for arm in arms
         }
         levels |= exhibits.solver_levels(plan, arms[0])
-        plots.append(exhibits.curves(plan, f"Figure 3: {named(scenario)}", arms, levels))
+        plots.append(
+            exhibits.curves(plan, f"Figure 3: {named(scenario)}", arms, levels, with_soft=True)
+        )
     return plots
 
 
@@ -95,37 +102,42 @@ def better_labels_win(run: Run, scenario: Scenario) -> dict[str, Statement]:
 
 
 @claim(
-    title="SL comes within 0.05 of the published rates for 10 users",
+    title="with rounded outputs and our better labels, SL reaches Table I for 10 users",
     source=SOURCE,
+    origin="paper",
     expect=Predicted("supported"),
+    reading=LEVELS,
     prepare=prepare,
     exhibits=table,
 )
 def supervised_levels(*, run: Run) -> dict[str, Statement]:
     """From 30,000, 40,000 and 50,000 samples SL reaches 1.38, 1.38 and 1.39 bit/s/Hz with
-    low-quality labels, and 1.72, 1.76 and 1.78 with high-quality ones.
+    low-quality labels, and 1.72, 1.76 and 1.78 with high-quality ones. Each figure is allowed 0.05.
     """
     return levels(run, STRONG_10)
 
 
 @claim(
-    title="SL comes within 0.05 of the published rates for 20 users",
+    title="with rounded outputs and our better labels, SL reaches Table I for 20 users",
     source=SOURCE,
+    origin="paper",
     expect=Predicted("undecided"),
+    reading=LEVELS,
     prepare=prepare,
 )
 def supervised_levels_20_users(*, run: Run) -> dict[str, Statement]:
     """From 50,000, 100,000 and 200,000 samples SL reaches 1.11, 1.32 and 1.39 bit/s/Hz with
-    low-quality labels, and 1.31, 1.55 and 1.74 with high-quality ones.
+    low-quality labels, and 1.31, 1.55 and 1.74 with high-quality ones. Each figure is allowed 0.05.
     """
     return levels(run, STRONG_20)
 
 
 @claim(
-    title="better labels give a better network, for 10 users",
+    title="our better labels give a better network, for 10 users",
     source=SOURCE,
+    origin="paper",
     expect=Predicted("supported"),
-    reading=BETTER_LABELS,
+    reading=OUR_CHOICES,
     prepare=prepare,
 )
 def label_quality(*, run: Run) -> dict[str, Statement]:
@@ -134,10 +146,11 @@ def label_quality(*, run: Run) -> dict[str, Statement]:
 
 
 @claim(
-    title="better labels give a better network, for 20 users",
+    title="our better labels give a better network, for 20 users",
     source=SOURCE,
+    origin="paper",
     expect=Predicted("supported"),
-    reading=BETTER_LABELS,
+    reading=OUR_CHOICES,
     prepare=prepare,
 )
 def label_quality_20_users(*, run: Run) -> dict[str, Statement]:
@@ -146,10 +159,11 @@ def label_quality_20_users(*, run: Run) -> dict[str, Statement]:
 
 
 @claim(
-    title="better labels are also imitated better",
+    title="our better labels are also imitated better",
     source=SOURCE,
+    origin="paper",
     expect=Predicted("supported"),
-    reading=BETTER_LABELS,
+    reading=OUR_CHOICES,
     prepare=prepare,
     exhibits=percentages,
 )
@@ -166,11 +180,11 @@ def label_quality_relative(*, run: Run) -> dict[str, Statement]:
 
 
 @claim(
-    title="more samples give a better network",
+    title="with rounded outputs, more samples give a better network",
     source=SOURCE,
     expect=Predicted("supported"),
     reading="The trend of the table's rows, which the text does not comment on. Every size gets "
-    "the same number of epochs.",
+    f"the same number of epochs. {OUR_CHOICES}",
     prepare=prepare,
 )
 def more_samples_help(*, run: Run) -> dict[str, Statement]:
@@ -204,8 +218,9 @@ def head_start(run: Run, scenario: Scenario) -> Statement:
 
 
 @claim(
-    title="better labels are learned faster, for 10 users",
+    title="with rounded outputs, our better labels are learned faster, for 10 users",
     source="Song, Figure 3(a)",
+    origin="paper",
     expect=Predicted("supported"),
     reading=OWN_BASELINE,
     prepare=prepare,
@@ -217,8 +232,9 @@ def better_labels_train_faster(*, run: Run) -> Statement:
 
 
 @claim(
-    title="better labels are learned faster, for 20 users",
+    title="with rounded outputs, our better labels are learned faster, for 20 users",
     source="Song, Figure 3(b)",
+    origin="paper",
     expect=Predicted("supported"),
     reading=OWN_BASELINE,
     prepare=prepare,

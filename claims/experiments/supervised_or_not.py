@@ -1,7 +1,12 @@
 """Figure 1: supervised against unsupervised learning, for 10 users."""
 
 from powerproof.claims.experiments import exhibits
-from powerproof.claims.experiments.judging import BETTER_LABELS, Predicted, beats, over_seeds
+from powerproof.claims.experiments.judging import (
+    OUR_CHOICES,
+    Predicted,
+    beats,
+    over_seeds,
+)
 from powerproof.claims.experiments.protocol import STRONG_10, WEAK_10, Arm, Plan
 from powerproof.claims.experiments.study import outcome, preparing
 from powerproof.claims.experiments.supervised import share_of_labels
@@ -21,10 +26,16 @@ SHARE_MARGIN = 0.03
 """The usual margin of 0.05 bit/s/Hz, as a share of WMMSE's 1.65."""
 
 SOURCE = "Song, Figure 1"
-READING = (
-    "The caption does not say which labels SL had. We give it 50,000 of high quality, as Table I "
-    "puts SL on WMMSE's own labels at 84%. Strong interference is as defined in section V. "
-) + BETTER_LABELS
+WHICH_LABELS = (
+    "The caption does not say which labels SL had. We give it 50,000 of high quality. Strong "
+    f"interference is as defined in section V. {OUR_CHOICES}"
+)
+WHICH_SHARE = (
+    "The caption says 92% of WMMSE's rate. Table I has no such entry: against plain WMMSE it puts "
+    "SL at 84% with WMMSE's labels, and at 104% to 108% with high-quality ones. But its entry "
+    "for 30,000 high-quality labels is 1.72 / 1.87 = 92.0% of those labels' rate, and they come "
+    f"from WMMSE started at a graph network's output. We test that entry. {OUR_CHOICES}"
+)
 prepare = preparing(ARMS)
 
 
@@ -41,19 +52,23 @@ def figure(run: Run) -> list[Exhibit]:
 
 def shares(run: Run) -> list[Table]:
     plan, rows = Plan.of(run), []
-    for arm in (SL, SL_ON_WMMSE):
+    for arm, of_labels in ((SMALLEST_SL, True), (SMALLEST_SL, False), (SL_ON_WMMSE, False)):
         result = outcome(plan, arm)
-        mean, reach = exhibits.interval(result.rate / result.solvers["wmmse"])
-        rows.append([arm.name, f"{PUBLISHED_SHARE:.0%}", f"{mean:.1%} ± {reach:.1%}"])
-    title = exhibits.titled(plan, "Figure 1: SL's share of WMMSE's rate, strong interference")
-    return [Table(title, ["Learner", "Published", "Ours"], rows, caption=READING, published=True)]
+        whole = result.label_rate if of_labels else result.solvers["wmmse"]
+        baseline = "its labels" if of_labels else "plain WMMSE"
+        rows.append([arm.name, baseline, f"{PUBLISHED_SHARE:.0%}", *exhibits.shares(result, whole)])
+    title = exhibits.titled(plan, "Figure 1: three readings of SL's share, strong interference")
+    columns = ["Learner", "As a share of", "Published", "Ours, rounded", "Ours, soft"]
+    caption = "95% intervals over seeds. The verdict uses the first row, with rounded outputs."
+    return [Table(title, columns, rows, caption=caption, published=True)]
 
 
 @claim(
-    title="SL with rounded outputs gets 92% of the rate of WMMSE started from a graph network",
-    source=SOURCE,
+    title="with rounded outputs, SL gets 92% of the rate of our better labels",
+    source="Song, Figure 1 and Table I",
+    origin="paper",
     expect=Predicted("supported"),
-    reading=READING,
+    reading=WHICH_SHARE,
     prepare=prepare,
     exhibits=shares,
 )
@@ -71,10 +86,11 @@ def strong_sl_nears_wmmse(*, run: Run) -> Statement:
 
 
 @claim(
-    title="SL beats UL under strong interference",
+    title="with our better labels, SL beats UL under strong interference",
     source=SOURCE,
+    origin="paper",
     expect=Predicted("supported"),
-    reading=READING,
+    reading=WHICH_LABELS,
     prepare=prepare,
     exhibits=figure,
 )

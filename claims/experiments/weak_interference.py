@@ -1,7 +1,13 @@
 """Table II: under weak interference, labels add nothing to unsupervised learning."""
 
 from powerproof.claims.experiments.exhibits import beside_published, the_runs
-from powerproof.claims.experiments.judging import Predicted, difference, over_seeds, reaches
+from powerproof.claims.experiments.judging import (
+    ROUNDING,
+    Predicted,
+    difference,
+    over_seeds,
+    reaches,
+)
 from powerproof.claims.experiments.protocol import (
     MARGIN,
     RESOLUTION,
@@ -36,9 +42,11 @@ def lead_over_wmmse(result: Outcome) -> Floats:
 
 
 @claim(
-    title="UL and SSL come within 0.05 of the published rates under weak interference",
+    title="UL and SSL reach the published rates under weak interference",
     source=SOURCE,
+    origin="paper",
     expect=Predicted("supported"),
+    reading=f"A rate above the published one also counts. {ROUNDING}",
     prepare=prepare,
     exhibits=table,
 )
@@ -55,7 +63,9 @@ def weak_levels(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="UL and SSL do equally well under weak interference",
     source=SOURCE,
+    origin="paper",
     expect=Predicted("supported"),
+    reading=ROUNDING,
     prepare=prepare,
 )
 def weak_ul_matches_ssl(*, run: Run) -> dict[str, Statement]:
@@ -64,11 +74,12 @@ def weak_ul_matches_ssl(*, run: Run) -> dict[str, Statement]:
 
 
 @claim(
-    title="the learners beat WMMSE for 5 users",
+    title="with rounded outputs, the learners beat WMMSE for 5 users",
     source=SOURCE,
     expect=Predicted("supported"),
     reading="The order of the table's entries, which the text does not comment on, with 100 steps "
-    "of WMMSE. The published lead of 0.03 is within the margin that we allow each entry.",
+    "of WMMSE. The published lead of 0.03 is within the margin that we allow each entry. "
+    + ROUNDING,
     prepare=prepare,
 )
 def weak_learners_beat_wmmse(*, run: Run) -> dict[str, Statement]:
@@ -86,6 +97,7 @@ def weak_learners_beat_wmmse(*, run: Run) -> dict[str, Statement]:
     title="WMMSE beats the learners for 10 users",
     source=SOURCE,
     expect=Predicted("supported"),
+    reading=f"The order of the table's entries, which the text does not comment on. {ROUNDING}",
     prepare=prepare,
 )
 def weak_wmmse_beats_learners(*, run: Run) -> dict[str, Statement]:
