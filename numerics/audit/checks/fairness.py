@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from powerproof.numerics.audit.phrases import bits, listed, percent
-from powerproof.numerics.audit.problems import divide
 from powerproof.numerics.instances import Floats, Instances
 from powerproof.numerics.rates import link_rates
 
@@ -21,17 +20,27 @@ class Fairness:
     """Each user's mean rate, without weights."""
     served: list[float]
     """The share of samples in which each user is served."""
-    jain_of_means: float
-    """Jain's index of `user_rates`: 1 for equal rates, 1/K when one user has it all."""
-    jain_per_sample: float
-    """The mean of the index within each sample."""
+    jain_of_means: float | None
+    """Jain's index of `user_rates`: 1 for equal rates, 1/K when one user has it all.
+
+    It is undefined, and None, when every rate is zero.
+    """
+    jain_per_sample: float | None
+    """The mean of the index within each sample, over the samples in which it is defined."""
 
     def sentences(self, best: "Fairness") -> list[str]:
+        if self.jain_of_means is None:
+            return ["No user has any rate, so Jain's fairness index is undefined."]
+        rivals = (
+            "no rate"
+            if best.jain_of_means is None
+            else f"{best.jain_of_means:.2f} and {best.jain_per_sample:.2f}"
+        )
         lines = [
             f"Users' mean rates run from {bits(min(self.user_rates))} to "
             f"{bits(max(self.user_rates))}. Jain's fairness index is {self.jain_of_means:.2f} for "
             f"those means and {self.jain_per_sample:.2f} within a sample; the best points found "
-            f"have {best.jain_of_means:.2f} and {best.jain_per_sample:.2f}."
+            f"have {rivals}."
         ]
         starved = np.flatnonzero((np.array(self.served) == 0) & (np.array(best.served) >= OFTEN))
         if len(starved):
@@ -48,10 +57,16 @@ def measure_fairness(batch: Instances, powers: Floats) -> Fairness:
     return Fairness(
         user_rates=rates.mean(0).tolist(),
         served=(rates > SERVED * rates.max(-1, keepdims=True)).mean(0).tolist(),
-        jain_of_means=float(jain_index(rates.mean(0))),
-        jain_per_sample=float(jain_index(rates).mean()),
+        jain_of_means=_mean_jain_index(rates.mean(0, keepdims=True)),
+        jain_per_sample=_mean_jain_index(rates),
     )
 
 
-def jain_index(rates: Floats) -> Floats:
-    return divide(rates.mean(-1) ** 2, (rates**2).mean(-1), otherwise=1.0)
+def _mean_jain_index(rates: Floats) -> float | None:
+    """Over the rows that are not all zero."""
+    rates = rates[rates.any(-1)]
+    if not len(rates):
+        return None
+    # The squares of tiny rates would round to zero.
+    shares = rates / rates.max(-1, keepdims=True)
+    return float((shares.mean(-1) ** 2 / (shares**2).mean(-1)).mean())

@@ -36,7 +36,7 @@ class Stationarity:
     gap_closed_by_ascent: float
     gap_left_after_ascent: float
 
-    def sentences(self) -> list[str]:
+    def sentences(self, *, collapsed: bool = False) -> list[str]:
         lines = [
             f"{percent(self.near_best)} of samples are within 1% of the best point found. "
             f"{percent(self.poor_local_optimum)} fall short although stationary (stuck at a poor "
@@ -45,11 +45,14 @@ class Stationarity:
         ]
         closed, left = self.gap_closed_by_ascent, self.gap_left_after_ascent
         if self.near_best < 1:
-            advice = (
-                "The loss is mostly from not converging: refining the powers would recover it."
-                if closed > left
-                else "The loss is mostly from poor local optima: refining will not recover it."
-            )
+            if collapsed:
+                advice = "The policy has collapsed, so look for the cause of that first."
+            elif closed > left:
+                advice = (
+                    "The loss is mostly from not converging: refining the powers would recover it."
+                )
+            else:
+                advice = "The loss is mostly from poor local optima: refining will not recover it."
             lines.append(
                 f"Climbing from these powers with WMMSE gains {bits(closed)} bit/s/Hz, and leaves "
                 f"{bits(left)}. {advice}"

@@ -114,7 +114,9 @@ def findings(audit: Findings, policy: PolicyAudit) -> dict[str, Passage]:
     sections = {
         "rivals": Passage("What beats it", defeats or [undefeated]),
         "gap": _gap(score),
-        "stationarity": Passage("Diagnosis", score.stationarity.sentences()),
+        "stationarity": Passage(
+            "Diagnosis", score.stationarity.sentences(collapsed=score.collapsed)
+        ),
         "fairness": Passage("Users", score.fairness.sentences(audit.optimum.fairness)),
     }
     if score.labels:

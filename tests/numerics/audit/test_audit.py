@@ -185,6 +185,23 @@ def test_fairness():
     assert "Never served: user 2" in " ".join(str(found).split())
 
 
+def test_jains_index_is_undefined_where_no_user_has_any_rate():
+    found = audit(WEAK, 0 * ONES)
+    fairness = found.to_dict()["policies"][0]["score"]["fairness"]
+    assert fairness["jain_of_means"] is fairness["jain_per_sample"] is None
+    assert "index is undefined" in str(found)
+
+    fairness = score(audit(np.tile(np.eye(2), (2, 1, 1)), [[1e-200, 0], [0, 0]])).fairness
+    assert fairness.jain_of_means == fairness.jain_per_sample == 0.5
+
+
+@pytest.mark.parametrize("powers", [0 * ONES, ONES / 100])
+def test_the_advice_defers_to_a_collapse(powers):
+    text = " ".join(str(audit(WEAK, powers)).split())
+    assert "The policy has collapsed" in text
+    assert "refining" not in text
+
+
 def test_clashing_labels_set_a_loss_floor():
     channel = np.array([[1, 100], [100, 4]])
     gains = [channel, channel, 9 * channel.T[::-1], 9.01 * channel.T[::-1], np.eye(2)]
