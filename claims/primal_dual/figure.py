@@ -106,13 +106,13 @@ def baseline_is_exact(*, run: Run) -> Stated:
         return [float(ratio[200:].mean()) for ratio in ratios]
 
     def convex_program() -> list[float]:
-        from powerproof.numerics.duality.oracles import sampled_optimum
+        from powerproof.numerics.duality.oracles import cvxpy_optimum
 
         # One user with a share of the budget, and a gain from each of 1,000 equally likely strata.
         strata = (np.arange(1000) + np.random.default_rng(seed).random(1000) for seed in seeds)
         gains = (-np.log1p(-stratum / 1000)[:, None] for stratum in strata)
         return [
-            users * sampled_optimum(h, budget / users).lower / runs.optimum(budget) for h in gains
+            users * cvxpy_optimum(h, budget / users).lower / runs.optimum(budget) for h in gains
         ]
 
     measures: dict[str, Callable[[], list[float]]] = {
@@ -137,10 +137,10 @@ def solver_finds_water_filling(*, noise: int = 1, run: Run) -> Stated:
     """On any sample of channels, the convex program's powers are water-filling at its own price."""
 
     def test(case: tuple[Floats, float]) -> list[Comparison]:
-        from powerproof.numerics.duality.oracles import sampled_optimum
+        from powerproof.numerics.duality.oracles import cvxpy_optimum
 
         h, budget = np.diagonal(case[0], axis1=1, axis2=2), case[1]
-        solved = sampled_optimum(h, budget)
+        solved = cvxpy_optimum(h, budget)
         rule = water_fill(np.ones(()), solved.price, h / noise, np.zeros(()), np.array(P_MAX))
         return [
             close(solved.powers, rule, tolerance=0.02),

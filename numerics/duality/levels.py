@@ -97,6 +97,8 @@ class Bins:
         """Rational shares of the actions in each bin, and a price, from the mixture's program."""
         import cvxpy as cp
 
+        if not self.budget > 0:
+            raise InputError(f"the budget must be positive, not {self.budget}")
         shares = cp.Variable(self.low.shape, nonneg=True)
         spending = cp.sum(shares @ self.power) <= float(self.budget * len(self.low))
         rate = cp.sum(cp.multiply(shares, self.low / self.scale))

@@ -1,6 +1,8 @@
 import itertools
 import math
+from unittest.mock import Mock
 
+import cvxpy
 import numpy as np
 import pytest
 import sympy
@@ -18,11 +20,13 @@ from powerproof.numerics.duality import (
     formulas,
     inner,
     lagrangian,
+    levels,
     sampled_optimum,
     stochastic_dual,
     water_filling,
 )
 from powerproof.numerics.duality.binned_capacity import capacity_gap
+from powerproof.numerics.duality.oracles import cvxpy_optimum
 
 
 def test_water_filling_for_twenty_users():
@@ -60,15 +64,47 @@ def test_the_three_oracles_agree():
     )
 
 
-def test_cvxpy_agrees_with_arb_on_a_binned_policy():
+@pytest.mark.parametrize("solve", [sampled_optimum, cvxpy_optimum])
+def test_arb_agrees_on_a_binned_policy(solve):
     quantiles = -np.log1p(-(np.arange(2000) + 0.5) / 2000)
-    solved = sampled_optimum(quantiles[:, None], 1, bins=np.arange(2000)[:, None] // 500)
+    solved = solve(quantiles[:, None], 1, bins=np.arange(2000)[:, None] // 500)
     exact = capacity_gap(4, users=1, budget=1)
     assert len(np.unique(solved.powers)) == 4
     assert solved.lower <= solved.upper < solved.lower + 1e-6
     assert [solved.upper, solved.price] == pytest.approx(
         [float(exact.dual), float(exact.price)], rel=1e-3
     )
+
+
+@pytest.mark.parametrize("solve", [sampled_optimum, cvxpy_optimum])
+@pytest.mark.parametrize("unit", [1e-100, 1e-13, 1e-4, 1, 1e10, 1e100])
+def test_the_unit_of_power_does_not_matter(solve, unit):
+    # The water level is 2: the best channel meets the limit, and the two worst get nothing.
+    solved = solve(np.array([[4, 1], [0.25, 0]]) / unit, 1.25 * unit, p_max=1.5 * unit)
+    assert solved.powers / unit == pytest.approx(np.array([[1.5, 1], [0, 0]]), abs=1e-4)
+    assert solved.price * unit == pytest.approx(0.5, rel=1e-4)
+    assert [solved.lower, solved.upper] == pytest.approx([math.log(7 * 2) / 2] * 2)
+
+
+@pytest.mark.parametrize("bins", [None, np.arange(3)])
+@pytest.mark.parametrize(("budget", "p_max"), [(0.02, 0.01), (1e-12, 1e12), (1e12, 1e-12)])
+@pytest.mark.parametrize("gain", [0, 1e-100, 1e-12, 1e4, 1e20, 1e100])
+def test_the_bounds_meet_at_any_snr(gain, budget, p_max, bins):
+    h = gain * np.random.default_rng(0).lognormal(0, 5, size=(20, 3))
+    solved = sampled_optimum(h, budget, p_max=p_max, bins=bins)
+    assert solved.lower == pytest.approx(np.log1p(h * solved.powers).sum(1).mean(), abs=0)
+    assert solved.lower <= solved.upper <= solved.lower * (1 + 1e-12)
+    assert solved.powers.sum(1).mean() <= budget * (1 + 1e-14)
+    assert 0 <= solved.powers.min() <= solved.powers.max() <= p_max
+    other = cvxpy_optimum(h, budget, p_max=p_max, bins=bins)
+    assert other.lower <= solved.upper
+    assert solved.lower <= other.upper
+
+
+def test_a_failure_of_cvxpy_gets_one_line(monkeypatch):
+    monkeypatch.setattr(cvxpy.Problem, "solve", Mock(side_effect=cvxpy.SolverError))
+    with pytest.raises(InputError, match="use sampled_optimum"):
+        cvxpy_optimum([[1, 2]], 1)
 
 
 def test_oracles_refuse_what_they_cannot_solve():
@@ -78,6 +114,11 @@ def test_oracles_refuse_what_they_cannot_solve():
         water_filling(2, 0)
     with pytest.raises(InputError, match="non-negative"):
         sampled_optimum([[1, -1]], 1)
+    with pytest.raises(InputError, match="too large"):
+        sampled_optimum([[1e200]], 1e200, p_max=1e200)
+    for budget in (0, -1):
+        with pytest.raises(InputError, match="budget must be positive"):
+            levels.staircase(budget).gap(4)
 
 
 def lagrangians(gains, powers, weights, price):
