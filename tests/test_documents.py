@@ -15,7 +15,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    )
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
@@ -30,18 +32,21 @@ def test_examples(path):
 )
 def test_the_code_on_a_page_runs(page, tmp_path):
     """Python blocks share one namespace, and all blocks share one folder."""
+    if sys.platform == "win32" and blocks(page, "sh"):
+        pytest.skip("the page's commands are for a POSIX shell")
     steps = [
         f"subprocess.run(['bash', '-ec', {code!r}], check=True)" if language == "sh" else code
         for language, code in blocks(page, "(python|sh)")
     ]
-    (tmp_path / "page.py").write_text("\n".join(["import subprocess", *steps]))
+    (tmp_path / "page.py").write_text("\n".join(["import subprocess", *steps]), encoding="utf-8")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
         [sys.executable, "page.py"],
         cwd=tmp_path,
         env=os.environ | {"PATH": path},
         capture_output=True,
-        text=True,
+        encoding="utf-8",
+        errors="replace",
         check=False,
     )
     assert done.returncode == 0, done.stderr
@@ -49,5 +54,5 @@ def test_the_code_on_a_page_runs(page, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_between_files_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []

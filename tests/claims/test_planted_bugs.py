@@ -48,8 +48,8 @@ BUGS = {
 def test_a_claim_catches_it(file, right, wrong, claim, tmp_path):
     package = shutil.copytree(ROOT / "src/powerproof", tmp_path / "powerproof")
     module = package / "numerics" / file
-    assert module.read_text().count(right) == 1
-    module.write_text(module.read_text().replace(right, wrong))
+    assert module.read_text(encoding="utf-8").count(right) == 1
+    module.write_text(module.read_text(encoding="utf-8").replace(right, wrong), encoding="utf-8")
 
     done = subprocess.run(
         [sys.executable, "-m", "powerproof", "check", claim, "--json", "--jobs", "1"],

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-EXAMPLE = (Path(__file__).parents[2] / "examples/for_all.py").read_text()
+EXAMPLE = (Path(__file__).parents[2] / "examples/for_all.py").read_text(encoding="utf-8")
 TROUBLE = """
 import os, time
 from powerproof.verify import claim
@@ -46,9 +46,11 @@ def hangs():
 def run(tmp_path):
     def run(*args, module="powerproof", **files):
         for stem, source in files.items():
-            (tmp_path / f"{stem}.py").write_text(source)
+            (tmp_path / f"{stem}.py").write_text(source, encoding="utf-8")
         command = [sys.executable, "-m", module, *args]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+        return subprocess.run(
+            command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False
+        )
 
     return run
 
@@ -61,8 +63,10 @@ def test_a_users_file_is_checked_reported_and_replayed(run, tmp_path):
     done = run("check", "claims.py", "--out", "out", "--json", claims=EXAMPLE, verify="1 / 0")
     assert done.returncode == 0
     assert verdicts(done)["claims.silence_wins"] == "proved"
-    assert json.loads(done.stdout) == json.loads((tmp_path / "out/report.json").read_text())
-    assert "silence_wins" in (tmp_path / "out/report.html").read_text()
+    assert json.loads(done.stdout) == json.loads(
+        (tmp_path / "out/report.json").read_text(encoding="utf-8")
+    )
+    assert "silence_wins" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert run("replay", "out", "--claims", "claims.py").returncode == 0
     assert run("replay", "out").returncode == 1
 
@@ -106,7 +110,7 @@ def drawn():
     run("check", "b.py", "a.py", "--out", "two", "--jobs", "1", b=source + "NUMBER = 4321.5")
     for name in ("searched", "drawn"):
         one, two = (tmp_path / out / f"certificates/a.{name}.json" for out in ("one", "two"))
-        assert one.read_text() == two.read_text()
+        assert one.read_text(encoding="utf-8") == two.read_text(encoding="utf-8")
 
 
 def test_list_and_show_check_nothing(run):
