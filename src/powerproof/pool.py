@@ -5,20 +5,27 @@ import math
 import multiprocessing
 import os
 import signal
-import threading
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 import psutil
 
+from powerproof.guard import family, guard, kill_family, lead_family
+from powerproof.streams import forgiving_streams
+
 POLL_SECONDS = 0.05
 LEAST_SHARE = 0.1
 """Waiting for a core counts this much towards the time limit, so load barely moves a verdict."""
+SECONDS_STILL = 0.5
+"""A job that has used no CPU for this long is asleep. Windows and macOS still call it running."""
+SECONDS_BETWEEN_SEARCHES = 1
+"""Finding a worker's children means reading the whole table of processes."""
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -26,6 +33,8 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Limits:
+    """For one job, with the programs that it starts."""
+
     seconds: float = math.inf
     gigabytes: float = math.inf
 
@@ -90,20 +99,28 @@ class _Worker:
         self.process.start()
         theirs.close()
         self.handle = psutil.Process(self.process.pid)
-        self.seconds, self.clock, self.cpu = 0.0, 0.0, 0.0
+        self.guard = guard(self.handle.pid)
+        self.family = [self.handle]
+        self.cpu_seconds: dict[psutil.Process, float] = {}
+        self.seconds = self.polled_at = self.computed_at = self.searched_at = 0.0
 
     def start(self, work: Callable[[Job], object], job: Job) -> None:
-        self.seconds, self.clock = 0.0, time.monotonic()
+        self.seconds, self.polled_at = 0.0, time.monotonic()
         with suppress(OSError):  # A dead worker is reported by the next poll.
             self.pipe.send((work, job))
 
     def poll(self, limits: Limits) -> tuple[bool, Any]:
-        if self.pipe.poll():
-            try:
+        alive = self.process.is_alive()  # The pipe may be held open by a dead worker's child.
+        try:
+            if self.pipe.poll():  # On Windows even this raises once the worker is dead.
                 return True, self.pipe.recv()
-            except (EOFError, OSError):
-                self.process.join(5)
-                return True, Lost(f"its process died with status {self.process.exitcode}", True)
+        except (EOFError, OSError):
+            alive = False
+        if not alive:
+            self.process.join(5)
+            return True, Lost(f"its process died with status {self.process.exitcode}", True)
+        if time.monotonic() - self.searched_at > SECONDS_BETWEEN_SEARCHES:
+            self.family, self.searched_at = family(self.handle), time.monotonic()
         self.charge_time()
         if self.seconds > limits.seconds:
             return True, Lost(f"it was stopped after {limits.seconds:g} s (--time-limit)", False)
@@ -113,36 +130,40 @@ class _Worker:
 
     def charge_time(self) -> None:
         """Count the time since the last poll that the job spent computing or asleep."""
-        clock, self.clock = self.clock, time.monotonic()
-        with suppress(psutil.Error):
-            cpu, self.cpu = self.cpu, sum(self.handle.cpu_times()[:2])
-            share = LEAST_SHARE if self.handle.status() == psutil.STATUS_RUNNING else 1
-            self.seconds += max(self.cpu - cpu, share * (self.clock - clock))
+        now, computed, running = time.monotonic(), 0.0, False
+        for member in self.family:
+            with suppress(psutil.Error):
+                total = sum(member.cpu_times()[:2])
+                computed += total - self.cpu_seconds.get(member, 0)
+                self.cpu_seconds[member] = total
+                running |= member.status() == psutil.STATUS_RUNNING
+        if computed:
+            self.computed_at = now
+        awake = running and now - self.computed_at < SECONDS_STILL
+        self.seconds += max(computed, (LEAST_SHARE if awake else 1) * (now - self.polled_at))
+        self.polled_at = now
 
     def gigabytes(self) -> float:
-        with suppress(psutil.Error):
-            return float(self.handle.memory_info().rss / 1e9)
-        return 0
+        used = 0
+        for member in self.family:
+            with suppress(psutil.Error):
+                used += member.memory_info().rss
+        return used / 1e9
 
     def stop(self) -> None:
-        with suppress(psutil.Error):
-            for child in self.handle.children(recursive=True):
-                child.kill()
+        kill_family(self.handle, *self.family)
         self.process.kill()
         self.process.join()
         self.pipe.close()
+        with self.guard:
+            self.guard.kill()
 
 
 def _serve(pipe: Connection) -> None:
-    def die_with_parent() -> None:
-        wait([parent.sentinel])
-        os._exit(0)
-
-    if parent := multiprocessing.parent_process():
-        threading.Thread(target=die_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent stops its workers.
+    lead_family()
     os.dup2(2, 1)  # A job that prints must not spoil --json.
-    with suppress(EOFError, BrokenPipeError):
+    with forgiving_streams(), redirect_stdout(sys.stderr), suppress(EOFError, ConnectionError):
         while True:
             work, job = pipe.recv()
             pipe.send(work(job))

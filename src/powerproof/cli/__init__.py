@@ -6,6 +6,8 @@ import typer
 
 from powerproof.cli import audit, channels, check, primal_dual, replay, solve, train
 from powerproof.errors import InputError
+from powerproof.streams import forgiving_streams
+from powerproof.text import printable
 
 app = typer.Typer(
     help="Check the theory of learned power control, and measure policies against the optimum.",
@@ -21,8 +23,9 @@ app.add_typer(train.app, name="train")
 
 
 def main() -> None:
-    try:
-        app(prog_name="powerproof")
-    except (InputError, OSError) as error:
-        print(f"powerproof: {error}", file=sys.stderr)
-        sys.exit(2)
+    with forgiving_streams():
+        try:
+            app(prog_name="powerproof")
+        except (InputError, OSError) as error:
+            print(printable(f"powerproof: {error}"), file=sys.stderr)
+            sys.exit(2)
