@@ -70,7 +70,7 @@ class Audit(Findings):
         return exports.latex_table(self)
 
     def write(self, folder: Path | str) -> None:
-        """Write audit.html, audit.json, samples.csv and table.tex."""
+        """Write audit.html, audit.json, samples.csv and table.tex, but never over a user's file."""
         exports.write_folder(self, Path(folder))
 
     def __str__(self) -> str:

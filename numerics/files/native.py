@@ -1,20 +1,28 @@
 """Our own .npz files, which name their kind and version and need no options to be read."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from powerproof import atomic
+from powerproof import outputs
 from powerproof.errors import InputError
 from powerproof.formats import require_readable
+from powerproof.numerics.files.seals import read_intact, write_sealed
 from powerproof.numerics.files.stored import Contents
 from powerproof.numerics.instances import Floats, Instances
 
 FORMAT = 1
 Kind: TypeAlias = Literal["channels", "powers"]
+
+_UNSEALED_ARRAYS = {
+    *("powerproof", "format", "gains", "noise", "p_max", "weights", "description"),
+    *("powers", "method", "rate", "upper", "converged", "iterations"),
+}
+"""All that the first release wrote. Its files have no seal, so another array shows an edit."""
 
 
 def write_channels(path: Path | str, channels: Instances, *, description: str = "") -> None:
@@ -34,22 +42,23 @@ def write_powers(path: Path | str, powers: ArrayLike, *, method: str, **more: Ar
     _write(Path(path), "powers", powers=np.atleast_2d(powers), method=method, **more)
 
 
-def require_writable(path: Path) -> None:
-    """Refuse a bad destination before the work that would fill it."""
+def require_writable(path: Path, kind: Kind, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a bad destination before the work. Only our own file of this kind is replaced."""
     if path.suffix != ".npz":
         raise InputError(f"{path}: the output is an .npz file, so its name must end in .npz")
     if path.is_dir():
         raise InputError(f"{path} is a folder")
-    require_folder(path.parent)
-
-
-def require_folder(folder: Path) -> None:
-    """It is a folder that we may write to, or can be made one."""
-    nearest = next(each for each in (folder, *folder.parents) if each.exists())
-    if not nearest.is_dir():
-        raise InputError(f"cannot write inside {nearest}, which is not a folder")
-    if not os.access(nearest, os.W_OK):
-        raise InputError(f"cannot write inside {nearest}: permission denied")
+    outputs.require_folder(path.parent)
+    outputs.require_distinct(path, inputs)
+    if not os.path.lexists(path):
+        return
+    arrays, sealed = read_intact(path) or ({}, False)
+    found = str(arrays.get("powerproof"))
+    as_written = sealed or arrays.keys() <= _UNSEALED_ARRAYS
+    if path.is_symlink() or found not in get_args(Kind) or not as_written:
+        raise outputs.not_ours(path)
+    if found != kind:
+        raise InputError(f"{path} holds {found}, which would be overwritten; choose another name")
 
 
 def is_native(contents: Contents, kind: Kind) -> bool:
@@ -71,9 +80,8 @@ def field(contents: Contents, name: str) -> NDArray[Any]:
 
 
 def _write(path: Path, kind: Kind, **arrays: Any) -> None:
-    require_writable(path)
-    with atomic.replacing(path) as scratch:
-        np.savez(scratch, powerproof=kind, format=FORMAT, **arrays)
+    require_writable(path, kind)
+    write_sealed(path, {"powerproof": kind, "format": FORMAT, **arrays})
 
 
 def _compact(per_user: Floats) -> Floats:

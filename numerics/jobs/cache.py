@@ -1,19 +1,20 @@
 """Finished jobs on disk, one file each."""
 
+import atexit
 import os
-import zipfile
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import numpy as np
 import platformdirs
 
-from powerproof.atomic import replacing
 from powerproof.errors import InputError
-from powerproof.numerics.files.native import require_folder
+from powerproof.numerics.files.seals import read_intact, write_sealed
 from powerproof.numerics.jobs.job import Arrays
+from powerproof.outputs import require_folder
 
 VARIABLE = "POWERPROOF_CACHE"
-FORMAT = 1
+FORMAT = 2
 
 
 class Cache:
@@ -23,23 +24,34 @@ class Cache:
     """
 
     def __init__(self, folder: Path | None = None) -> None:
-        root = folder or os.environ.get(VARIABLE) or platformdirs.user_cache_dir("powerproof")
+        self._named = folder or os.environ.get(VARIABLE)
+        root = self._named or platformdirs.user_cache_dir("powerproof")
         self.folder = Path(root) / f"jobs-{FORMAT}"
 
     def get(self, key: str) -> Arrays | None:
-        """None if the job has not been run, or its file cannot be read."""
-        try:
-            with (self.folder / f"{key}.npz").open("rb") as file, np.load(file) as archive:
-                return dict(archive)
-        except (OSError, EOFError, ValueError, zipfile.BadZipFile):
-            return None
+        """None if the job has not been run, or its file is damaged or belongs to another job."""
+        match read_intact(self.folder / f"{key}.npz", key):
+            case arrays, True:
+                return arrays
+        # Format 1 has no seal, only the archive's checksums. Its last array is `cpu_seconds`.
+        match read_intact(self.folder.with_name("jobs-1") / f"{key}.npz", key):
+            case arrays, _ if "cpu_seconds" in arrays and len(arrays) > 1:
+                return arrays
+        return None
 
     def require_writable(self) -> None:
+        """A folder that the user named is refused. The default gives way to a temporary one."""
         try:
             require_folder(self.folder)
         except InputError as error:
-            raise InputError(f"{error}; set {VARIABLE} to a folder for the cache") from None
+            advice = f"{error}; set {VARIABLE} to a folder for the cache"
+            if self._named:
+                raise InputError(advice) from None
+            print(f"{advice}. Results are kept for this run only.", file=sys.stderr)
+            temporary = TemporaryDirectory(prefix="powerproof-")
+            atexit.register(temporary.cleanup)
+            os.environ[VARIABLE] = temporary.name  # The workers that check claims read it too.
+            self.folder = Cache().folder
 
     def put(self, key: str, result: Arrays) -> None:
-        with replacing(self.folder / f"{key}.npz") as scratch:
-            np.savez(scratch, allow_pickle=False, **result)
+        write_sealed(self.folder / f"{key}.npz", result, key)

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 from torch import from_numpy, nn
 
 from powerproof.errors import InputError
-from powerproof.numerics.files.native import require_folder
 from powerproof.numerics.instances import Instances, instances, per_user
 from powerproof.numerics.learners.architectures import DenseNetwork, EquivariantNetwork, mean_rate
 from powerproof.numerics.learners.labels import Source, label_samples, require_source
@@ -28,10 +27,11 @@ from powerproof.numerics.learners.steps import Trainer
 from powerproof.numerics.learners.trials import fresh_network
 from powerproof.numerics.learners.units import fractions_of_limit, normalised
 from powerproof.numerics.learners.validation import Validation
-from powerproof.numerics.training.checkpoints import load_tensors, save_tensors
+from powerproof.numerics.training.checkpoints import load_tensors, tensor_file
 from powerproof.numerics.training.devices import device_named
-from powerproof.numerics.training.loop import Curve, resumable, run_learner
+from powerproof.numerics.training.loop import Curve, resumable, run_folder, run_learner
 from powerproof.numerics.training.threads import threads_for
+from powerproof.outputs import OutputFolder
 
 LABELS = "labels.safetensors"
 FEW_LABELS = 400
@@ -84,9 +84,7 @@ def train(
     With `on_off`, validation and the policy round each output to full power or none.
     With `out`, the run keeps its checkpoint, curve and policy there, and resumes from them.
     """
-    target, folder = device_named(device), None if out is None else Path(out)
-    if folder is not None:
-        require_folder(folder)
+    target, folder = device_named(device), run_folder(out, POLICY, LABELS)
     channels = instances(gains, noise, p_max, weights)
     equivariant = network == "equivariant" or isinstance(network, EquivariantNetwork)
     recipe = _recipe(
@@ -130,7 +128,8 @@ def train(
         found = label_samples(source, pool[: len(taught)], pool, seed=seed, device=target)
         fractions = found.astype(np.float32)
         if folder is not None:
-            save_tensors(folder / LABELS, "label set", {"labels": from_numpy(fractions)}, labelling)
+            tensors = {"labels": from_numpy(fractions)}
+            folder.update({LABELS: tensor_file("label set", tensors, labelling)})
 
     validation = Validation(samples[held_out], on_off=on_off)
     trainer = Trainer(
@@ -150,7 +149,7 @@ def train(
     module.load_state_dict(validation.best_weights)
     policy = Policy(module, channels.users, on_off)
     if folder is not None:
-        policy.save(folder / POLICY)
+        folder.update({POLICY: policy.to_bytes()})
     best_rate = validation.best_rate
     best_step = next(row["step"] for row in curve if row["validation_rate"] == best_rate)
     label_rate = mean_rate(pool[: len(taught)], fractions) if len(taught) else None
@@ -248,10 +247,10 @@ def _network(choice: str | nn.Module, inputs: Inputs | None, pool: Samples, seed
     return network
 
 
-def _stored_labels(folder: Path | None, labelling: dict[str, Any]) -> Singles | None:
-    if folder is None or not (folder / LABELS).exists():
+def _stored_labels(folder: OutputFolder | None, labelling: dict[str, Any]) -> Singles | None:
+    if folder is None or not (folder.path / LABELS).exists():
         return None
-    tensors, record = load_tensors(folder / LABELS, "label set")
+    tensors, record = load_tensors(folder.path / LABELS, "label set")
     return tensors["labels"].numpy() if record == labelling else None
 
 

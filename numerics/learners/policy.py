@@ -22,9 +22,10 @@ from powerproof.numerics.learners.architectures import (
 )
 from powerproof.numerics.learners.samples import Samples, Singles
 from powerproof.numerics.learners.units import normalised
-from powerproof.numerics.training.checkpoints import load_tensors, save_tensors
+from powerproof.numerics.training.checkpoints import load_tensors, tensor_file
 from powerproof.numerics.training.devices import device_named
 from powerproof.numerics.training.threads import threads_for
+from powerproof.outputs import write_tensor_file
 
 POLICY = "policy.safetensors"
 
@@ -64,8 +65,12 @@ class Policy:
         return channels.as_given(fractions * channels.p_max)
 
     def save(self, path: Path | str) -> None:
+        write_tensor_file(Path(path), "policy", self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        """The content of the file that `save` writes."""
         record = {"users": self.users, "network": describe(self.network), "on_off": self.on_off}
-        save_tensors(Path(path), "policy", self.network.state_dict(), record)
+        return tensor_file("policy", self.network.state_dict(), record)
 
 
 def load_policy(path: Path | str, network: nn.Module | None = None, device: str = "cpu") -> Policy:

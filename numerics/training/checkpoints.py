@@ -9,7 +9,6 @@ import safetensors
 import safetensors.torch
 import torch
 
-from powerproof.atomic import replacing
 from powerproof.errors import InputError
 from powerproof.formats import require_readable
 
@@ -18,17 +17,16 @@ FORMAT = 1
 Tensors: TypeAlias = dict[str, torch.Tensor]
 
 
-def save_tensors(path: Path, kind: str, tensors: Tensors, record: Mapping[str, Any]) -> None:
-    """Write a file of the given kind ("checkpoint", "policy") completely or not at all."""
+def tensor_file(kind: str, tensors: Tensors, record: Mapping[str, Any]) -> bytes:
+    """The content of a file of the given kind ("checkpoint", "policy")."""
     # Copies, because safetensors refuses tensors that share memory.
     separate = {name: value.detach().cpu().contiguous().clone() for name, value in tensors.items()}
     header = json.dumps({"format": FORMAT, "kind": kind, "record": record})
-    with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.torch.save(separate, {"powerproof": header}))
+    return safetensors.torch.save(separate, {"powerproof": header})
 
 
 def load_tensors(path: Path, kind: str) -> tuple[Tensors, dict[str, Any]]:
-    """Read what `save_tensors` wrote, onto the CPU."""
+    """Read a `tensor_file`, onto the CPU."""
     if not path.is_file():
         raise InputError(f"there is no {kind} at {path}")
     try:

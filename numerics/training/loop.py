@@ -1,6 +1,7 @@
 """The loop that all learners share: progress, a logged curve, checkpoints, exact resumption."""
 
 import csv
+import io
 import json
 import math
 import time
@@ -8,9 +9,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
-from powerproof.atomic import replacing
 from powerproof.errors import InputError
-from powerproof.numerics.training.checkpoints import Tensors, load_tensors, save_tensors
+from powerproof.numerics.training.checkpoints import Tensors, load_tensors, tensor_file
+from powerproof.outputs import OutputFolder
 from powerproof.progress import progress
 
 CHECKPOINT = "checkpoint.safetensors"
@@ -35,13 +36,22 @@ class Learner(Protocol):
     def restore(self, state: Tensors) -> None: ...
 
 
+def run_folder(out: Path | str | None, *results: str) -> OutputFolder | None:
+    """The folder for a run that ends by writing `results`. Call this before any work."""
+    if out is None:
+        return None
+    folder = OutputFolder(out, "run")
+    folder.require_free([CHECKPOINT, CURVE, *results])
+    return folder
+
+
 def run_learner(
     learner: Learner,
     *,
     steps: int,
     log_every: int,
     settings: Mapping[str, Any],
-    out: Path | None = None,
+    out: OutputFolder | None = None,
     label: str = "training",
 ) -> Curve:
     """Bring `learner` to `steps` steps, continuing from the checkpoint in `out` if there is one.
@@ -60,8 +70,8 @@ def run_learner(
     def save(step: int) -> None:
         if out is not None:
             record = {"step": step, "settings": settings, "curve": curve}
-            save_tensors(out / CHECKPOINT, "checkpoint", learner.state(), record)
-            _write_curve(out / CURVE, curve)
+            checkpoint = tensor_file("checkpoint", learner.state(), record)
+            out.update({CHECKPOINT: checkpoint, CURVE: _as_csv(curve) if curve else None})
 
     last_save = -math.inf
     with progress(label, steps) as advance:
@@ -79,7 +89,7 @@ def run_learner(
     if steps % log_every:
         curve.append({"step": steps, **learner.observe()})
         if out is not None:
-            _write_curve(out / CURVE, curve)
+            out.update({CURVE: _as_csv(curve)})
     return curve
 
 
@@ -91,33 +101,33 @@ def require_finite(loss: float, step: int) -> None:
 
 
 def resumable(
-    out: Path | None, settings: Mapping[str, Any], *, steps: int, log_every: int
+    out: OutputFolder | None, settings: Mapping[str, Any], *, steps: int, log_every: int
 ) -> tuple[Tensors, dict[str, Any]] | None:
     """The checkpoint in `out`, if there is one. It is refused unless this run would continue it."""
     if steps < 1 or log_every < 1:
         raise InputError("the number of steps and the logging interval must be at least 1")
-    if out is None or not (out / CHECKPOINT).exists():
+    if out is None or not (out.path / CHECKPOINT).exists():
         return None
-    state, record = load_tensors(out / CHECKPOINT, "checkpoint")
+    state, record = load_tensors(out.path / CHECKPOINT, "checkpoint")
     wanted = json.loads(json.dumps({**settings, "log_every": log_every}))
     for name in wanted | record["settings"]:
         before, now = record["settings"].get(name), wanted.get(name)
         if before != now:
             raise InputError(
-                f"{out} holds a run with {name} = {before}, not {now}; "
+                f"{out.path} holds a run with {name} = {before}, not {now}; "
                 "repeat its settings to resume it, or choose another folder"
             )
     if record["step"] > steps:
         raise InputError(
-            f"{out} holds a run of {record['step']} steps, more than the {steps} asked for; "
+            f"{out.path} holds a run of {record['step']} steps, more than the {steps} asked for; "
             "ask for at least as many, or choose another folder"
         )
     return state, record
 
 
-def _write_curve(path: Path, curve: Curve) -> None:
-    if curve:
-        with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, list(curve[0]))
-            writer.writeheader()
-            writer.writerows(curve)
+def _as_csv(curve: Curve) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(curve[0]))
+    writer.writeheader()
+    writer.writerows(curve)
+    return text.getvalue()

@@ -1,15 +1,20 @@
 """A report's folder: report.json, report.md, report.html and certificates/."""
 
 import json
-import re
+from collections.abc import Iterable
 from pathlib import Path
 
-from powerproof.atomic import write_text
+from powerproof.outputs import OutputFolder
 from powerproof.verify.kernel.certificates import Certificate
 from powerproof.verify.report.records import Report
 from powerproof.verify.run.runner import certificate_path
 
-_LINK = re.compile(r"\]\((certificates/[\w.-]+\.json|figures/figure-[\w.-]+\.svg)\)")
+RENDERED = ("report.json", "report.md", "report.html", "figures/figure-r[0-9]*.svg")
+"""Globs for the files that a report may have. `save` guards others too, but only after the work."""
+
+
+def require_free(folder: Path, claim_ids: Iterable[str]) -> None:
+    OutputFolder(folder, "report").require_free([*RENDERED, *map(certificate_path, claim_ids)])
 
 
 def save(report: Report, certificates: dict[str, Certificate], folder: Path) -> None:
@@ -20,13 +25,7 @@ def save(report: Report, certificates: dict[str, Certificate], folder: Path) -> 
         for name, certificate in certificates.items()
     }
     files |= markdown(report) | {"report.html": html(report), "report.json": dumps(report) + "\n"}
-    earlier = folder / "report.md"
-    linked = _LINK.findall(earlier.read_text("utf-8", "replace")) if earlier.is_file() else []
-    for name, content in files.items():
-        write_text(folder / name, content)
-    # Only what the report that was just replaced linked to: other files here are the user's.
-    for name in set(linked) - files.keys():
-        (folder / name).unlink(missing_ok=True)
+    OutputFolder(folder, "report").replace(files)
 
 
 def dumps(report: Report) -> str:

@@ -3,11 +3,12 @@
 import csv
 import io
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
-from powerproof import atomic
 from powerproof.numerics.audit.output import outline
 from powerproof.numerics.audit.results import Columns, Findings
+from powerproof.outputs import OutputFolder
 
 FILE_NAMES = ("audit.html", "audit.json", "samples.csv", "table.tex")
 
@@ -25,13 +26,16 @@ LATEX_ESCAPES = str.maketrans(
 )
 
 
+def require_free(folder: Path, inputs: Iterable[Path]) -> None:
+    OutputFolder(folder, "audit").require_free(FILE_NAMES, inputs)
+
+
 def write_folder(audit: Findings, folder: Path) -> None:
     from powerproof.numerics.audit.output.page import as_html
 
     # All are made before any is written, so that a failure leaves an older audit whole.
     texts = as_html(audit), as_json(audit) + "\n", per_sample_csv(audit), latex_table(audit)
-    for name, text in zip(FILE_NAMES, texts, strict=True):
-        atomic.write_text(folder / name, text)
+    OutputFolder(folder, "audit").replace(dict(zip(FILE_NAMES, texts, strict=True)))
 
 
 def as_json(audit: Findings) -> str:

@@ -12,7 +12,8 @@ from scipy.special import logit, ndtr, ndtri
 
 from powerproof.errors import InputError
 from powerproof.numerics.instances import Floats
-from powerproof.numerics.training.checkpoints import load_tensors, save_tensors
+from powerproof.numerics.training.checkpoints import load_tensors, tensor_file
+from powerproof.outputs import write_tensor_file
 
 WIDEST_SPREAD = 10**-0.75
 """As a fraction of p_max. The paper caps the variance at sqrt(10) for p_max = 10."""
@@ -130,8 +131,12 @@ class Policy(torch.nn.Module):
             return self.p_max * mean
         return self.p_max * draw_truncated(np.random.default_rng(seed), mean, spread)
 
-    def save(self, path: Path) -> None:
-        save_tensors(path, _KIND, self.state_dict(), self.description)
+    def save(self, path: Path | str) -> None:
+        write_tensor_file(Path(path), _KIND, self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        """The content of the file that `save` writes."""
+        return tensor_file(_KIND, self.state_dict(), self.description)
 
     @classmethod
     def load(cls, path: Path | str) -> Self:

@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from powerproof.atomic import write_text
 from powerproof.errors import InputError
 from powerproof.numerics.duality.learning import evaluation
 from powerproof.numerics.duality.learning.evaluation import Estimate, Evaluation
@@ -17,8 +16,9 @@ from powerproof.numerics.duality.learning.policy import Policy
 from powerproof.numerics.duality.problem import Problem
 from powerproof.numerics.instances import Floats
 from powerproof.numerics.training.devices import device_named
-from powerproof.numerics.training.loop import Curve, run_learner
+from powerproof.numerics.training.loop import Curve, run_folder, run_learner
 from powerproof.numerics.training.threads import threads_for
+from powerproof.outputs import OutputFolder
 
 FORMAT = 1
 POLICY = "policy.safetensors"
@@ -96,7 +96,7 @@ def train(
     evaluation.require_enough(samples)
     if not 0 <= tolerance < 1:
         raise InputError(f"the tolerance must be at least 0 and below 1, not {tolerance}")
-    folder = None if out is None else Path(out)
+    folder = run_folder(out, POLICY, RESULT)
     learner = PrimalDual(problem, settings, device_named(device))
     with threads_for(learner.policy):
         history = run_learner(
@@ -134,13 +134,10 @@ def train(
     return result
 
 
-def _save(result: Result, folder: Path) -> None:
-    if result.status == "feasible":
-        result.policy.save(folder / POLICY)
-    else:
-        # An earlier stage of this run may have left one, which the new result does not describe.
-        (folder / POLICY).unlink(missing_ok=True)
-    write_text(folder / RESULT, json.dumps(result.as_json(), indent=2) + "\n")
+def _save(result: Result, folder: OutputFolder) -> None:
+    # An earlier stage of this run may have left a policy, which the new result does not describe.
+    policy = result.policy.to_bytes() if result.status == "feasible" else None
+    folder.update({POLICY: policy, RESULT: json.dumps(result.as_json(), indent=2) + "\n"})
 
 
 def _identity(problem: Problem) -> dict[str, Any]:

@@ -77,14 +77,13 @@ def audit(
     """
     from powerproof.numerics import audit as auditing
     from powerproof.numerics.audit.output import exports
-    from powerproof.numerics.files import native, read_channels
+    from powerproof.numerics.files import read_channels
 
     if as_json and latex:
         raise InputError("give --json or --latex, not both; --out writes both")
     if out:
-        native.require_folder(out)
-        for name in exports.FILE_NAMES:
-            options.require_distinct(out / name, channels_path, *powers_paths)
+        inputs = options.input_files(channels_path, *powers_paths, noise, p_max, weights)
+        exports.require_free(out, inputs)
     channels = read_channels(
         channels_path,
         quantity=quantity,

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from powerproof.cli.file_options import NoiseOption, PMaxOption, WeightsOption
+from powerproof.cli.file_options import NoiseOption, PMaxOption, WeightsOption, input_files
 from powerproof.errors import InputError
 
 app = typer.Typer()
@@ -51,7 +51,7 @@ def channels(
         raise InputError(f"--k-factor belongs to the model rician, not {model}")
     if (side is not None or fading) and model != "d2d":
         raise InputError(f"--side and --fading belong to the model d2d, not {model}")
-    native.require_writable(out)
+    native.require_writable(out, "channels", input_files(noise, p_max, weights))
     require_within_limit((samples, users, users))
     usual_noise, usual_limit = (models.D2D_NOISE, models.D2D_P_MAX) if model == "d2d" else (1, 1)
     levels = [

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 from textwrap import indent
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -59,33 +59,38 @@ def check(
     """Check claims, and those that they depend on."""
     from powerproof.pool import Limits
     from powerproof.verify import Run, catalogue
-    from powerproof.verify.report import terminal
     from powerproof.verify.run import storage
     from powerproof.verify.run.runner import check_all
 
-    catalogue.select(targets or [])
+    selected = catalogue.select(targets or [])
     if out:
-        (out / "certificates").mkdir(parents=True, exist_ok=True)
+        storage.require_free(out, (claim.id for claim in selected))
     run = Run(seed, full, jobs or min(os.cpu_count() or 1, 4), scheduler, max_steps)
     seconds = time_limit or (SECONDS_PER_FULL_CLAIM if full else SECONDS_PER_CLAIM)
     report, certificates = check_all(targets or [], run, Limits(seconds, memory_limit))
-    if as_json:
-        typer.echo(storage.dumps(report))
-    else:
-        for record in report["claims"]:
-            verdict = typer.style(
-                f"{record['verdict']:<14}", _COLOURS.get(record["verdict"], "red")
-            )
-            typer.echo(verdict + indent(terminal.in_brief(record), " " * 16).lstrip())
-        typer.echo(terminal.tally(report["claims"]))
-        forms = {part["form"] for record in report["claims"] for part in record["parts"]}
-        if "experiment" in forms and report["sections"] and not full:
-            typer.echo("Experiments ran in a small version. --full runs them at the papers' sizes.")
+    try:
+        if out:
+            storage.save(report, certificates, out)
+    finally:  # A full disk must not cost the verdicts too.
+        typer.echo(storage.dumps(report) if as_json else _in_words(report))
     if out:
-        storage.save(report, certificates, out)
         typer.echo(f"Report: {(out / 'report.html').resolve()}", err=as_json)
     if not all(record["as_expected"] for record in report["claims"]):
         raise typer.Exit(1)
+
+
+def _in_words(report: dict[str, Any]) -> str:
+    from powerproof.verify.report import terminal
+
+    lines = []
+    for record in report["claims"]:
+        verdict = typer.style(f"{record['verdict']:<14}", _COLOURS.get(record["verdict"], "red"))
+        lines.append(verdict + indent(terminal.in_brief(record), " " * 16).lstrip())
+    lines.append(terminal.tally(report["claims"]))
+    forms = {part["form"] for record in report["claims"] for part in record["parts"]}
+    if "experiment" in forms and report["sections"] and not report["full"]:
+        lines.append("Experiments ran in a small version. --full runs them at the papers' sizes.")
+    return "\n".join(lines)
 
 
 @app.command("list")

@@ -4,12 +4,12 @@ Each of the latter defaults to None, and goes to the keyword of `read_channels` 
 that it names.
 """
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from powerproof.errors import InputError
 from powerproof.numerics.files.conventions import Layout, PowerQuantity, Quantity, SampleAxis
 
 if TYPE_CHECKING:
@@ -87,8 +87,7 @@ def say_how_read(channels: "ChannelFile") -> None:
         typer.echo(f"Warning: {warning}", err=True)
 
 
-def require_distinct(output: Path, *inputs: Path) -> None:
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise InputError(
-            f"{output} is also an input, and would be overwritten; choose another name"
-        )
+def input_files(*given: Path | str | None) -> list[Path]:
+    """Those of these arguments and options that name a file."""
+    # Path.is_file would raise on text that is too long to be a name.
+    return [Path(each) for each in given if each and os.path.isfile(each)]  # noqa: PTH113

@@ -76,8 +76,8 @@ def solve(
         method, tol=tol, time_limit=time_limit, max_iter=max_iter, starts=starts, seed=seed
     )
     if out:
-        native.require_writable(out)
-        options.require_distinct(out, channels_path)
+        inputs = options.input_files(channels_path, noise, p_max, weights)
+        native.require_writable(out, "powers", inputs)
     channels = read_channels(
         channels_path,
         quantity=quantity,

@@ -100,7 +100,10 @@ def learn(
     from powerproof.numerics import learners, solvers
     from powerproof.numerics.files import read_channels
     from powerproof.numerics.learners.policy import POLICY
+    from powerproof.outputs import OutputFolder
 
+    sources = options.input_files(channels_path, labels, noise, p_max, weights)
+    OutputFolder(out, "run").require_free([], sources)
     channels = read_channels(
         channels_path,
         quantity=quantity,
@@ -191,8 +194,8 @@ def apply(
     from powerproof.numerics import learners, sum_rate
     from powerproof.numerics.files import native, read_channels
 
-    native.require_writable(out)
-    options.require_distinct(out, channels_path, policy_path)
+    sources = options.input_files(channels_path, policy_path, noise, p_max, weights)
+    native.require_writable(out, "powers", sources)
     policy = learners.load_policy(policy_path, device=device)
     channels = read_channels(
         channels_path,

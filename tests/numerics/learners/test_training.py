@@ -18,7 +18,7 @@ from powerproof.numerics.learners import (
 )
 from powerproof.numerics.learners.architectures import seeded
 from powerproof.numerics.solvers import strongest_link
-from powerproof.numerics.training.checkpoints import save_tensors
+from powerproof.numerics.training.checkpoints import tensor_file
 
 GAINS = rayleigh(3, 600, seed=0, cross_amplitude=10)
 FRESH = rayleigh(3, 500, seed=1, cross_amplitude=10)
@@ -155,7 +155,7 @@ def test_on_off_outputs_are_validated_saved_and_used(tmp_path):
 def test_a_policy_file_that_does_not_mention_rounding_is_soft(tmp_path):
     network = train("ul", GAINS, steps=2).policy.network
     record = {"users": 3, "network": {"name": "dense", "widths": [200, 80, 80], "inputs": "raw"}}
-    save_tensors(tmp_path / "old", "policy", network.state_dict(), record)
+    (tmp_path / "old").write_bytes(tensor_file("policy", network.state_dict(), record))
     powers = load_policy(tmp_path / "old").powers(FRESH)
     assert (powers != powers.round()).any()
 
