@@ -1,6 +1,5 @@
 """Finding claims: in the built-in sections, in modules, and in users' files."""
 
-import ast
 import importlib
 import importlib.util
 import pkgutil
@@ -14,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 
 from powerproof.errors import InputError, did_you_mean
-from powerproof.verify.declaring import BUILT_IN, Claim, claims_in
+from powerproof.verify.declaring import BUILT_IN, Claim, claims_of, require_distinct
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.run.certify import explain
 
@@ -56,9 +55,10 @@ def select(targets: Sequence[str]) -> list[Claim]:
     """The claims that the targets name (all built-in ones if none), then what they rest on."""
     named = [claim for target in targets or _section_names() for claim in resolve(target)]
     chosen = list(dict.fromkeys(named + [c for claim in named for c in claim.with_dependencies()]))
-    ids = [claim.id for claim in chosen]
-    if repeated := [name for name in ids if ids.count(name) > 1]:
-        raise InputError(f"two different claims have the id {repeated[0]}: rename one, or its file")
+    try:
+        require_distinct(chosen)
+    except StatementError as error:
+        raise InputError(str(error)) from None
     return chosen
 
 
@@ -106,8 +106,7 @@ def _section(name: str) -> list[Claim]:
 
 
 def _claims_in(modules: Iterable[ModuleType]) -> list[Claim]:
-    values = (value for module in modules for value in vars(module).values())
-    return list(dict.fromkeys(claim for value in values for claim in claims_in(value)))
+    return list(dict.fromkeys(claim for module in modules for claim in claims_of(module)))
 
 
 def _own_claims(module: ModuleType, shown: str) -> list[Claim]:
@@ -136,19 +135,8 @@ def _load_file(path: Path, shown: str) -> ModuleType:
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
         sys.path.append(str(path.parent))
         with _importing(shown, name):
-            _refuse_repeated_names(path)
             spec.loader.exec_module(module)
     return sys.modules[name]
-
-
-def _refuse_repeated_names(path: Path) -> None:
-    """Python would keep only the last definition, and the other claim would pass unchecked."""
-    functions = (
-        node for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.FunctionDef)
-    )
-    claims = [f.name for f in functions if any("claim" in ast.unparse(d) for d in f.decorator_list)]
-    if repeated := [name for name in claims if claims.count(name) > 1]:
-        raise StatementError(f"it defines two claims called {repeated[0]}")
 
 
 @contextmanager

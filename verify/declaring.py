@@ -1,21 +1,29 @@
 """Declaring a claim: a function that returns a statement, and what is known about it."""
 
 import inspect
+import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal, TypeAlias, overload
+from weakref import WeakSet
 
+from powerproof.verify import bindings
 from powerproof.verify.exhibits import Exhibit
-from powerproof.verify.kernel.domains import Over, declare
-from powerproof.verify.kernel.literals import StatementError, reading
-from powerproof.verify.kernel.source import typed_decimals
-from powerproof.verify.kernel.statements import Statement, parts_of, require_closed
+from powerproof.verify.kernel.domains import Over
+from powerproof.verify.kernel.floats.typed import remember_running_code
+from powerproof.verify.kernel.literals import StatementError
+from powerproof.verify.kernel.statements import Statement
+from powerproof.verify.kernel.stating import state
 from powerproof.verify.kernel.verdicts import HOLDING, Verdict
 
 BUILT_IN = "powerproof.claims"
+MADE = "__claims__"
+"""The global in which a module collects the claims that are made while it is imported."""
+_LIVING: "WeakSet[Claim]" = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,17 @@ class Claim:
     repaired_by: "Claim | None" = None
     exhibits: Callable[[Run], Iterable[Exhibit]] | None = None
     prepare: Callable[[Run], object] | None = None
+    _bound: bindings.Bindings = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        remember_running_code()
+        self._bound.update(bindings.read_by(self.definition))
+        _LIVING.add(self)
+        frame: Any = sys._getframe()
+        while frame and frame.f_code.co_name != "<module>":
+            frame = frame.f_back
+        if frame and frame.f_globals.get("__name__") != "__main__":
+            frame.f_globals.setdefault(MADE, []).append(self)
 
     @property
     def definition(self) -> Any:
@@ -105,9 +124,18 @@ class Claim:
             raise StatementError(f"expect={expect!r} is not among {', '.join(Verdict)}")
         return [Verdict(name) for name in names]
 
-    def floats_as_typed(self) -> AbstractContextManager[None]:
-        """Within it, floats stand for the decimals typed in this claim's source."""
-        return reading(typed_decimals(self.definition.__code__))
+    def require_own_values(self) -> None:
+        """Refuse a claim whose variable has since changed, if another claim has a later value."""
+        changed = bindings.differing(self._bound, bindings.read_by(self.definition))
+        for other in list(_LIVING) if changed else ():
+            # In a notebook, redefining a name to check a claim again is deliberate.
+            looped = getattr(other.definition, "__code__", None) is self.definition.__code__
+            if looped or "__file__" in self.definition.__globals__:
+                for _, name in sorted(changed & bindings.differing(self._bound, other._bound)):
+                    raise StatementError(
+                        f"{self.id} reads {name}, which has changed since the claim was made, so "
+                        f"it would state a later case; keep its value with a default, {name}={name}"
+                    )
 
     def statements(self, run: Run, fault: str | None = None) -> dict[str, Statement]:
         """The named parts that the function states, with a planted fault's overrides if given."""
@@ -116,26 +144,29 @@ class Claim:
         faults = self.faults.values() if isinstance(self.faults, Mapping) else [None]
         if not all(isinstance(overrides, Mapping) for overrides in faults):
             raise StatementError("faults is a dict such as {'name': {'keyword': value}}")
-        keywords = {"run": run} if "run" in inspect.signature(self.function).parameters else {}
-        with self.floats_as_typed():
-            domain, variables = declare(self.over)
-            keywords = keywords | variables
-            overrides = {} if fault is None else self.faults[fault]
-            try:
-                inspect.signature(self.function).bind(**keywords, **overrides)
-            except TypeError as mismatch:
-                raise StatementError(
-                    f"the function's parameters do not match `over` and `faults`: {mismatch}"
-                ) from None
-            parts = parts_of(self.function(**keywords, **overrides), domain)
-        for part in parts.values():
-            require_closed(part)
-        return parts
+        if self.origin not in ("paper", "ours"):
+            raise StatementError(f"origin={self.origin!r} is not 'paper' or 'ours'")
+        self.require_own_values()
+        settings = {"run": run} if "run" in inspect.signature(self.function).parameters else {}
+        return state(self.function, self.definition, self.over, self.faults, fault, settings)
 
 
-def claims_in(value: object) -> list[Claim]:
-    """The claims that a module-level value is, or holds."""
-    return [entry for entry in _listed(value) if isinstance(entry, Claim)]
+def claims_of(module: ModuleType) -> list[Claim]:
+    """Every claim made while the module ran, wherever it was put, and those that it imported."""
+    held = (entry for value in vars(module).values() for entry in _listed(value))
+    found = [*vars(module).get(MADE, []), *(entry for entry in held if isinstance(entry, Claim))]
+    return list(dict.fromkeys(found))
+
+
+def require_distinct(claims: Sequence[Claim]) -> None:
+    """Refuse claims of which one would pass for another."""
+    for name, count in Counter(each.id for each in claims).items():
+        if count > 1:
+            raise StatementError(
+                f"{count} claims have the id {name}: rename one, or give each its own name=..."
+            )
+    for each in claims:
+        each.require_own_values()
 
 
 def _listed(value: Any) -> list[Any]:

@@ -1,15 +1,19 @@
 """Lets pytest collect claims as tests. A failure's message has the verdict and the witness."""
 
 import sys
+from collections.abc import Generator
 from typing import Any
 
 import pytest
 
-_COLLECTED = pytest.StashKey[set[object]]()
+# A project that never imports the engine should not pay for loading it.
+_ENGINE = "powerproof.verify.declaring"
 
 
 class ClaimItem(pytest.Item):
-    claim: Any
+    def __init__(self, *, claim: Any, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self.claim = claim
 
     def runtest(self) -> None:
         from powerproof.verify import check
@@ -23,18 +27,25 @@ class ClaimItem(pytest.Item):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_pycollect_makeitem(
-    collector: pytest.Collector, name: str, obj: object
-) -> list[ClaimItem] | None:
-    # A project that never imports the engine should not pay for loading it.
-    engine = sys.modules.get("powerproof.verify.declaring")
-    claims = engine.claims_in(obj) if engine else []
-    if not claims:
-        return None
-    collected, items = collector.stash.setdefault(_COLLECTED, set()), []
-    for claim in claims:
-        if not claim.built_in and claim not in collected:
-            collected.add(claim)
-            items.append(ClaimItem.from_parent(collector, name=claim.id.rpartition(".")[2]))
-            items[-1].claim = claim
-    return items
+def pytest_pycollect_makeitem(obj: object) -> list[pytest.Item] | None:
+    """A claim called test_... is not a test function as well."""
+    return [] if _ENGINE in sys.modules and isinstance(obj, sys.modules[_ENGINE].Claim) else None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    report = yield
+    engine = sys.modules.get(_ENGINE)
+    if engine and report.passed and type(collector) is pytest.Module:
+        claims = [claim for claim in engine.claims_of(collector.obj) if not claim.built_in]
+        try:
+            engine.require_distinct(claims)
+        except engine.StatementError as error:
+            return pytest.CollectReport(collector.nodeid, "failed", str(error), None)
+        report.result += [
+            ClaimItem.from_parent(collector, name=claim.id.rpartition(".")[2], claim=claim)
+            for claim in claims
+        ]
+    return report

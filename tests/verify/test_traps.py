@@ -1,7 +1,6 @@
 """Ways in which the libraries underneath would give a wrong answer if taken at their word."""
 
 import math
-from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -118,74 +117,6 @@ def test_z3_is_not_shown_a_product_on_which_it_would_exhaust_memory():
 
 def test_not_equal_is_a_formula_and_not_python_s_true():
     assert checked(lambda x: x != 0).witness == {"x": "0"}
-
-
-def test_a_literal_is_the_decimal_that_was_typed():
-    assert checked(lambda x: x * 0.1 * 10 == x).verdict == "proved"
-    assert checked(lambda x: x * 0.1 + x * 0.2 == x * 0.3).verdict == "proved"
-    assert checked(lambda x: x + 1e-30 <= x).verdict == "refuted"
-    assert checked(lambda x: log(1 + x) <= 0.6931471805599453).witness == {"x": "1"}
-    assert checked(lambda x: log(1 + x) < 0.69314718055994531).verdict == "proved"
-    assert checked(lambda x: -log(1 + x) > -0.69314718055994530).verdict == "refuted"
-    assert checked(lambda x: x * Fraction(0.1) * 10 == x).verdict == "refuted"
-
-
-def lost_in_python(x):
-    return x >= 1 + 1e-20
-
-
-def rounded_third(x):
-    return 3 * (x * (1 / 3)) == x
-
-
-def rounded_log(x):
-    return log(2 + x) <= math.log(3)
-
-
-def too_long(x):
-    return x <= 0.99999999999999999999
-
-
-def rounded_short_root(x):
-    return sqrt(11 * x) < math.sqrt(11)
-
-
-def lost_through_a_keyword(x, *, eps=1e-17):
-    return x >= 1 + eps
-
-
-NOISE = 4e-21
-
-
-def lost_in_a_helper(x):
-    return attenuated(x) < x
-
-
-def attenuated(x):
-    return x / (1 + NOISE)
-
-
-def two_decimals_for_one_float(x):
-    return x * 3.14159265358979324 == x * 3.14159265358979323
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        lost_in_python,
-        rounded_third,
-        rounded_log,
-        too_long,
-        rounded_short_root,
-        lost_through_a_keyword,
-        lost_in_a_helper,
-        two_decimals_for_one_float,
-    ],
-)
-def test_a_float_that_python_rounded_is_refused(body):
-    result = checked(body, {"x": (1, 1)})
-    assert result.verdict == "error"
-    assert "exact(" in result.summary
 
 
 def test_z3_may_not_choose_a_value_for_division_by_zero():

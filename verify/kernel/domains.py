@@ -9,7 +9,7 @@ import numpy as np
 
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, End, Interval
 from powerproof.verify.kernel.literals import StatementError
-from powerproof.verify.kernel.terms import Term, exact, variable
+from powerproof.verify.kernel.terms import Term, apply, exact, fold, unknown_floats, variable
 
 MAX_VARIABLES = 2_000
 
@@ -25,7 +25,7 @@ Over: TypeAlias = Mapping[str, Any]
 
 
 def array(shape: int | tuple[int, ...], ends: tuple[Any, Any]) -> ArrayOf:
-    """Declare a numpy array of variables that share one range."""
+    """Declare a numpy array of variables that share one range: `over={"p": array(3, (0, 1))}`."""
     return ArrayOf((shape,) if isinstance(shape, int) else tuple(shape), ends)
 
 
@@ -48,7 +48,7 @@ class Domain:
                 "a point is a dict such as {'x': 1}, and `candidates` a list of them"
             )
         given = {
-            entry_name(name, index): exact(entry)
+            entry_name(name, index): _as_decimals(exact(entry))
             for name, value in values.items()
             for index, entry in np.ndenumerate(np.array(value, dtype=object))
         }
@@ -84,6 +84,18 @@ def entry_name(name: str, index: tuple[int, ...]) -> str:
     return f"{name}[{','.join(map(str, index))}]" if index else name
 
 
+def _as_decimals(term: Term) -> Term:
+    """A point is checked whatever its value, so any float in it may stand for its decimal."""
+
+    def visit(node: Term, args: list[Term]) -> Any:
+        if node.op == "float":
+            return exact(repr(node.value.number))
+        return apply(node.op, *args, value=node.value) if args else node
+
+    decimal: Term = fold(term, visit)[term]
+    return decimal
+
+
 def _interval(name: str, ends: Any) -> Interval:
     if not (isinstance(ends, tuple | list) and len(ends) == 2):
         raise StatementError(f"the range of {name} must be (low, high), with None for no bound")
@@ -97,6 +109,8 @@ def _end(name: str, end: Any, unbounded: End) -> End:
     if end is None or (isinstance(end, float) and end == math.inf * unbounded.sign):
         return unbounded
     term = exact(end)
+    for unknown in unknown_floats(term) if isinstance(term, Term) else ():
+        raise unknown
     if not isinstance(term, Term) or term.op != "const":
         raise StatementError(
             f"the ends of {name}'s range must be rational: state other bounds with implies(...)"

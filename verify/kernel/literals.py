@@ -1,33 +1,50 @@
-"""Reading Python numbers exactly: `0.1` is 1/10, and a float that was computed is refused."""
+"""Reading Python's numbers exactly. A float counts only where its exact value is established."""
 
 import math
 import numbers
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+import sys
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from flint import fmpq
 
-SHORT_DIGITS = 10
-"""A float this short is taken as typed. About one rounded result in a million is as short."""
+from powerproof.verify.kernel.floats.numbers import Exact
+from powerproof.verify.kernel.floats.typed import typed_value
 
 _NUMBER = re.compile(r"[+-]?(\d+/0*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?)")
-_typed: ContextVar[Mapping[float, Fraction]] = ContextVar("long literals of the claim being read")
 
 
 class StatementError(TypeError):
     """A statement is malformed. The message gives the remedy."""
 
 
+class UnknownFloat(StatementError):
+    """A float that Python may have rounded, and the line of the user's code that offered it."""
+
+    def __init__(self, number: float) -> None:
+        frame: Any = sys._getframe()
+        while frame.f_back and frame.f_globals.get("__name__", "").startswith(
+            ("powerproof.verify.", "numpy.")
+        ):
+            frame = frame.f_back
+        self.number = number
+        super().__init__(
+            f"the float {number!r} ({Path(frame.f_code.co_filename).name}, line {frame.f_lineno}) "
+            "may have been rounded, so its exact value is unknown. Compute it from exact numbers, "
+            "as in exact('0.1'), 1 + exact('1e-20'), 10 ** exact('-17.4') or powerproof's log(2); "
+            "or write Fraction(...) around it to mean this very float"
+        )
+
+
 def rational(number: object) -> fmpq:
     if isinstance(number, fmpq):
         return number
     if isinstance(number, float | np.floating):
-        number = _as_typed(float(number))
+        number = _established(number)
     if isinstance(number, Decimal):
         number = str(number)
     if isinstance(number, str):
@@ -39,29 +56,10 @@ def rational(number: object) -> fmpq:
     raise StatementError(f"expected a term or a real number, not {type(number).__name__}")
 
 
-def is_short(number: float) -> bool:
-    digits = "".join(map(str, Decimal(repr(number)).as_tuple().digits))
-    return len(digits.strip("0")) <= SHORT_DIGITS
-
-
-@contextmanager
-def reading(typed: Mapping[float, Fraction]) -> Iterator[None]:
-    """Within the block, each of these floats stands for the decimal that was typed for it."""
-    token = _typed.set(typed)
-    try:
-        yield
-    finally:
-        _typed.reset(token)
-
-
-def _as_typed(number: float) -> Fraction:
+def _established(number: Any) -> Fraction:
     if not math.isfinite(number):
         raise StatementError(f"{number} is not a finite number")
-    if is_short(number):
-        return Fraction(repr(number))
-    if typed := _typed.get({}).get(abs(number)):
-        return typed if number > 0 else -typed
-    raise StatementError(
-        f"{number!r} may be a rounded float; write the exact value, such as exact('1/3'), "
-        "exact('0.123456789012') or powerproof's log(2), or Fraction(...) for this very float"
-    )
+    exact = number.exact if isinstance(number, Exact) else typed_value(number)
+    if exact is None:
+        raise UnknownFloat(float(number))
+    return exact

@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from flint import fmpq
 
-from powerproof.verify.kernel.literals import StatementError, rational
+from powerproof.verify.kernel.literals import StatementError, UnknownFloat, rational
 
 MAX_NODES = 1_000_000
 MAX_EXPONENT = 1_000_000
@@ -188,7 +188,15 @@ def exact(number: Any) -> Any:
         return number
     if isinstance(number, list | tuple | np.ndarray):
         return elementwise(exact, np.array(number, dtype=object))
-    return Term("const", value=rational(number))
+    try:
+        return Term("const", value=rational(number))
+    except UnknownFloat as unknown:
+        # No back end accepts this node. Stating the claim again may yet establish the float.
+        return Term("float", value=unknown.with_traceback(None))
+
+
+def unknown_floats(root: Node) -> list[UnknownFloat]:
+    return [node.value for node in ordered(root) if node.op == "float"]
 
 
 def variable(name: str) -> Term:

@@ -270,6 +270,8 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
     op = node.op
     if op == "const":
         return _number(node.value)
+    if op == "float":
+        return _Shown(repr(node.value.number), rf"\text{{{node.value.number!r}}}")
     if op in ("var", "named"):
         return _Shown(node.value, name_latex(node.value))
     if op in ("and", "or", "pi") and not args:

@@ -26,8 +26,7 @@ def certify(claim: Claim, run: Run, ask_coq: AskCoq = coq.answers) -> Certificat
 
         if isinstance(statement, CoqTheorem):
             return ask_coq([(statement.file, statement.name)])[statement.file, statement.name]
-        with claim.floats_as_typed():
-            return _guarded(lambda: gather(statement, run.seed, refute_only=refute_only))
+        return _guarded(lambda: gather(statement, run.seed, refute_only=refute_only))
 
     def hunt(fault: str, sound: list[Evidence]) -> Evidence:
         """Evidence against one part of the faulty claim. What it leaves alone is tried last."""

@@ -1,0 +1,97 @@
+"""Numbers that behave as Python's do, and carry their exact value through + - * / and **.
+
+Any other function of them gives a plain float, whose exact value is unknown.
+"""
+
+import math
+import numbers
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+
+MAX_POWER_BITS = 100_000
+
+
+class Exact(float):
+    """The float that Python computes, with the value that the source means by it."""
+
+    __slots__ = ("exact",)
+    __array_ufunc__ = None  # NumPy then leaves arithmetic to us, and cannot drop the value.
+    exact: Fraction
+
+    def __new__(cls, rounded: float, exact: Fraction) -> Self:
+        number = super().__new__(cls, rounded)
+        number.exact = exact
+        return number
+
+    def __neg__(self) -> "Exact":
+        return Exact(-float(self), -self.exact)
+
+    def __pos__(self) -> Self:
+        return self
+
+    def __abs__(self) -> "Exact":
+        return Exact(abs(float(self)), abs(self.exact))
+
+
+class Whole(int):
+    """An integer whose quotients are exact."""
+
+    def __neg__(self) -> "Whole":
+        return Whole(-int(self))
+
+
+def _combine(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+    if isinstance(a, np.ndarray):
+        return np.frompyfunc(lambda entry: operation(entry, b), 1, 1)(a)
+    if isinstance(b, np.ndarray):
+        return np.frompyfunc(lambda entry: operation(a, entry), 1, 1)(b)
+    if not (isinstance(a, numbers.Real) and isinstance(b, numbers.Real)):
+        return NotImplemented
+    rounded = operation(_plain(a), _plain(b))
+    if type(rounded) is int:
+        return Whole(rounded)
+    x, y = _exact(a), _exact(b)
+    if x is None or y is None or not isinstance(rounded, bool | float):
+        return rounded
+    if operation is operator.pow:
+        bits = max(x.numerator.bit_length(), x.denominator.bit_length()) * abs(y)
+        if y.denominator != 1 or bits > MAX_POWER_BITS:
+            return rounded
+    if isinstance(rounded, bool):
+        return operation(x, y)
+    return Exact(rounded, operation(x, y)) if math.isfinite(rounded) else rounded
+
+
+def _plain(number: Any) -> Any:
+    if isinstance(number, numbers.Integral):
+        return int(number)
+    return float(number) if isinstance(number, Exact) else number
+
+
+def _exact(number: Any) -> Fraction | None:
+    if isinstance(number, Exact):
+        return number.exact
+    return Fraction(_plain(number)) if isinstance(number, numbers.Rational) else None
+
+
+def _overload(kind: type, name: str, *, reflected: bool) -> None:
+    operation = getattr(operator, name)
+
+    def method(self: Any, other: Any) -> Any:
+        if kind is Whole and isinstance(other, np.ndarray) and name != "truediv":
+            return NotImplemented  # An array of integers may be about to index another.
+        return _combine(operation, *((other, self) if reflected else (self, other)))
+
+    setattr(kind, f"__{'r' * reflected}{name}__", method)
+
+
+for _name in ("add", "sub", "mul", "truediv", "pow"):
+    for _kind in (Exact, Whole):
+        _overload(_kind, _name, reflected=False)
+        _overload(_kind, _name, reflected=True)
+for _name in ("lt", "le", "gt", "ge", "eq", "ne"):
+    _overload(Exact, _name, reflected=False)
