@@ -107,6 +107,8 @@ def _operate(node: Term, args: list[Interval]) -> Interval | None:
         return Interval(node.value, node.value)
     if node.op == "pi":
         return Interval(_below(arb.pi()), _above(arb.pi()))
+    if not args:
+        raise UnknownOperator(node.op)
     a, b = args[0], args[-1]
     match node.op:
         case "named" | "derivative":

@@ -69,8 +69,8 @@ def test_precision_follows_the_box():
 def test_the_mean_value_form_decides_what_plain_intervals_cannot():
     box = between("9/10", "11/10")
     gap = x**2 - 2 * x + 1
-    assert truth_on(gap > -0.03, box) is None
-    assert truth_on(gap > -0.03, box, mean_value=True) is True
+    assert truth_on(gap > exact("-0.03"), box) is None
+    assert truth_on(gap > exact("-0.03"), box, mean_value=True) is True
     assert truth_on(gap > 0.03, box, mean_value=True) is False
     assert truth_on(gap > 0, box, mean_value=True) is None
     assert truth_on(gap < 0.01, box, mean_value=True) is None
