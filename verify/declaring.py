@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal, TypeAlias, overload
+from typing import Any, Literal, TypeAlias, get_args, overload
 from weakref import WeakSet
 
 from powerproof.verify import bindings
@@ -39,6 +39,7 @@ class Run:
 
 
 Expectation: TypeAlias = str | Sequence[str]
+Grade: TypeAlias = Literal["error", "gap", "misprint", "unreproduced", "question"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +56,15 @@ class Claim:
     title: str = ""
     source: str = ""
     origin: Literal["paper", "ours"] = "ours"
+    part_of: str = ""
+    gloss_on: str = ""
     headline: bool = False
     reading: str = ""
     argument: str = ""
     erratum: str = ""
+    grade: Grade | None = None
+    by_hand: str = ""
+    symbols: Mapping[str, str] = field(default_factory=dict)
     repaired_by: "Claim | None" = None
     exhibits: Callable[[Run], Iterable[Exhibit]] | None = None
     prepare: Callable[[Run], object] | None = None
@@ -146,6 +152,8 @@ class Claim:
             raise StatementError("faults is a dict such as {'name': {'keyword': value}}")
         if self.origin not in ("paper", "ours"):
             raise StatementError(f"origin={self.origin!r} is not 'paper' or 'ours'")
+        if self.grade not in (None, *get_args(Grade)):
+            raise StatementError(f"grade={self.grade!r} is not among {', '.join(get_args(Grade))}")
         self.require_own_values()
         settings = {"run": run} if "run" in inspect.signature(self.function).parameters else {}
         return state(self.function, self.definition, self.over, self.faults, fault, settings)

@@ -24,6 +24,7 @@ def upgraded_report(report: Report) -> Report:
         return entry | {"cross_check": False, "conditions": list(map(part, entry["conditions"]))}
 
     added = {"origin": None, "assuming": [], "needs_coq": False}
+    added |= {"part_of": "", "gloss_on": "", "grade": None, "by_hand": "", "symbols": {}}
     claims = [added | r | {"parts": list(map(part, r["parts"]))} for r in report["claims"]]
     return report | {"claims": claims, "built_in_targets": []}
 
