@@ -1,5 +1,3 @@
-from .catalogue import Coverage as Coverage
-from .catalogue import Section as Section
 from .declaring import Claim as Claim
 from .declaring import Run as Run
 from .declaring import claim as claim
@@ -41,6 +39,9 @@ from .kernel.terms import named as named
 from .kernel.terms import pi as pi
 from .kernel.terms import sqrt as sqrt
 from .kernel.verdicts import Verdict as Verdict
+from .papers import Coverage as Coverage
+from .papers import Paper as Paper
+from .papers import Section as Section
 from .run.results import Result as Result
 from .run.results import check as check
 from .trusted_solvers.sympy_bridge import from_sympy as from_sympy

@@ -1,142 +1,230 @@
-"""Finding claims: in the built-in sections, in modules, and in users' files."""
+"""Finding claims: in files, modules, and packages or folders. The built-in ones are a package."""
 
 import importlib
+import importlib.machinery
 import importlib.util
-import pkgutil
+import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from powerproof.errors import InputError, did_you_mean
-from powerproof.verify.declaring import BUILT_IN, Claim, claims_of, require_distinct
+from powerproof.verify.declaring import BUILT_IN, Claim, claims_of, held_by, require_distinct
 from powerproof.verify.kernel.literals import StatementError
+from powerproof.verify.papers import Paper
 from powerproof.verify.run.certify import explain
 
-
-@dataclass(frozen=True)
-class Section:
-    """A module or package of built-in claims."""
-
-    name: str
-    title: str
-    source: str
-    result: int | None = None
-    """Its number, if it is one of the results that the report opens with."""
-
-
-@dataclass(frozen=True)
-class Coverage:
-    """One item of a paper, with the ids of the claims that check it or the reason that none can."""
-
-    paper: str
-    item: str
-    claims: Sequence[str] = ()
-    reason: str = ""
-
-
-def about() -> str:
-    return str(importlib.import_module(BUILT_IN).ABOUT)
-
-
-def sections() -> list[Section]:
-    return list(importlib.import_module(BUILT_IN).SECTIONS)
-
-
-def coverage() -> list[Coverage]:
-    return list(importlib.import_module(f"{BUILT_IN}.coverage").COVERAGE)
+_SCRIPTS = ("__init__", "__main__", "setup", "conftest")
 
 
 def select(targets: Sequence[str]) -> list[Claim]:
     """The claims that the targets name (all built-in ones if none), then what they rest on."""
-    named = [claim for target in targets or _section_names() for claim in resolve(target)]
-    chosen = list(dict.fromkeys(named + [c for claim in named for c in claim.with_dependencies()]))
+    named = [claim for target in targets or [BUILT_IN] for claim in resolve(target)]
+    chosen: dict[Claim, None] = {}
+    modules: dict[tuple[str, str, int], str] = {}
+    beneath = [each for claim in named for each in claim.with_dependencies()]
+    for claim in named + beneath:
+        # A file that is also imported by a neighbour runs twice, under two names.
+        code, module = claim.definition.__code__, claim.definition.__module__
+        place = (claim.id, str(Path(code.co_filename).resolve()), code.co_firstlineno)
+        if modules.setdefault(place, module) == module:
+            chosen[claim] = None
     try:
-        require_distinct(chosen)
+        require_distinct(list(chosen))
     except StatementError as error:
         raise InputError(str(error)) from None
-    return chosen
+    return list(chosen)
 
 
 def resolve(target: str) -> list[Claim]:
-    """A section, an id, an importable module, FILE.py or FILE.py::name."""
-    path, _, name = target.partition("::")
-    if path.endswith(".py"):
-        found = _own_claims(_load_file(Path(path).resolve(), path), path)
-        return _named(found, f"{Path(path).stem}.{name}") if name else found
-    section, _, name = target.removeprefix(f"{BUILT_IN}.").partition(".")
-    if section in _section_names():
-        found = _section(section)
-        return _named(found, f"{section}.{name}") if name else found
-    if name and Path(f"{section}.py").is_file():
-        raise InputError(f"name a claim of your own by its file: {section}.py::{name}")
-    if section.isidentifier() and importlib.util.find_spec(section):
-        with _importing(target, target):
-            module = importlib.import_module(target)
-        return _own_claims(module, target)
-    ids = [claim.id for section in _section_names() for claim in _section(section)]
-    same_name = [known for known in ids if known.endswith(f".{target}")]
-    hint = did_you_mean(same_name[0] if same_name else target, [*ids, *_section_names()])
-    raise InputError(
-        f"no claim, section or file is called {target}.{hint or ' Try `powerproof list`.'}"
-    )
+    """A built-in section or id; or a file, folder, package or module, with `::name` for a part."""
+    where, _, name = target.partition("::")
+    if built_in_among([target]) and where != BUILT_IN:
+        name = target.removeprefix(f"{BUILT_IN}.")
+        return _named(_claims_under(_import(f"{BUILT_IN}.{name.partition('.')[0]}")), name, "")
+    found = _claims_under(_load(where))
+    if not found:
+        raise InputError(f"{where} has no claims: decorate a function with @claim(...)")
+    return _named(found, name, f"{Path(where).stem}." * where.endswith(".py")) if name else found
 
 
 def built_in_among(targets: Sequence[str]) -> list[str]:
     """The targets that name built-in claims. Resolving those runs no user's code."""
-    names = _section_names()
-    stems = {target: target.removeprefix(f"{BUILT_IN}.").partition(".")[0] for target in targets}
-    return [t for t in targets if stems[t] in names and ".py" not in t] if targets else names
+    sections = _sections(_import(BUILT_IN))
+    return [
+        target
+        for target in targets or [BUILT_IN]
+        if target == BUILT_IN
+        or (
+            target.removeprefix(f"{BUILT_IN}.").partition(".")[0] in sections
+            and not target.partition("::")[0].endswith(".py")
+            and all(word.isidentifier() for word in target.split("."))
+        )
+    ]
 
 
-def _section_names() -> list[str]:
-    return [section.name for section in sections()]
+def described(targets: Sequence[str], claims: Sequence[Claim]) -> dict[str, Any]:
+    """The papers, sections and coverage that a report on these claims shows."""
+    present = {(claim.package, claim.section) for claim in claims}
+    whole = [_load(t) for t in targets or [BUILT_IN] if t == BUILT_IN or _is_whole(t)]
+    papers, sections, coverage = [], [], []
+    for package in dict.fromkeys(filter(None, (claim.package for claim in claims))):
+        for paper in held_by(package, Paper):
+            facts = {"paper": paper.name, "built_in": package.__name__ == BUILT_IN}
+            shown = [asdict(s) | facts for s in paper.sections if (package, s.name) in present]
+            if shown or not paper.sections:
+                papers.append({"name": paper.name, "citation": paper.citation})
+            sections += shown
+            if package in whole:
+                coverage += [asdict(item) | {"paper": paper.name} for item in paper.coverage]
+    cited = ", and of ".join(filter(None, (paper["citation"] for paper in papers)))
+    about = f"Machine checks of {cited}." if cited else ""
+    return {"about": about, "papers": papers, "sections": sections, "coverage": coverage} | {
+        "whole": all(claim.package in whole for claim in claims if claim.package)
+    }
 
 
-@cache
-def _section(name: str) -> list[Claim]:
-    package = importlib.import_module(f"{BUILT_IN}.{name}")
-    inner = pkgutil.walk_packages(getattr(package, "__path__", []), f"{package.__name__}.")
-    modules = [package, *(importlib.import_module(module.name) for module in inner)]
-    return [claim for claim in _claims_in(modules) if claim.section == name]
+def rerun_target(claim: Claim, targets: Sequence[str]) -> str:
+    """What to give `check` for this claim alone."""
+    if claim.built_in:
+        return claim.id
+    for where in (target.partition("::")[0] for target in targets):
+        if any(claim.id == each.id for each in select([where])):
+            return (
+                f"{where}::{claim.id.removeprefix(f'{Path(where).stem}.' * where.endswith('.py'))}"
+            )
+    raise AssertionError(claim.id)
 
 
-def _claims_in(modules: Iterable[ModuleType]) -> list[Claim]:
-    return list(dict.fromkeys(claim for module in modules for claim in claims_of(module)))
+def _is_whole(target: str) -> bool:
+    return "::" not in target and not built_in_among([target])
 
 
-def _own_claims(module: ModuleType, shown: str) -> list[Claim]:
-    found = [claim for claim in _claims_in([module]) if not claim.built_in]
-    if not found:
-        raise InputError(f"{shown} has no claims: decorate a function with @claim(...)")
-    return found
+def _sections(package: ModuleType) -> list[str]:
+    return [section.name for paper in held_by(package, Paper) for section in paper.sections]
 
 
-def _named(claims: list[Claim], wanted: str) -> list[Claim]:
-    if found := [claim for claim in claims if claim.id == wanted]:
-        return found
-    raise InputError(f"there is no claim {wanted}.{did_you_mean(wanted, (c.id for c in claims))}")
+def _named(claims: list[Claim], wanted: str, prefix: str) -> list[Claim]:
+    """By id or by section. A claim that these rest on may be named too."""
+    everything = list(dict.fromkeys(c for claim in claims for c in claim.with_dependencies()))
+    for found in (
+        [claim for claim in claims if prefix + wanted in (claim.id, claim.section)],
+        [claim for claim in everything if claim.id in (wanted, prefix + wanted)],
+        [claim for claim in claims if claim.id.endswith(f".{wanted}")],
+    ):
+        if found:
+            return found
+    hint = did_you_mean(prefix + wanted, (claim.id for claim in claims))
+    raise InputError(f"there is no claim {prefix}{wanted}.{hint}")
 
 
-def _load_file(path: Path, shown: str) -> ModuleType:
-    if not path.is_file():
+def _claims_under(module: ModuleType) -> list[Claim]:
+    """Those of a module, or of a package and all its modules."""
+    modules = [module]
+    for folder in map(Path, getattr(module, "__path__", [])):
+        modules += [_import(f"{module.__name__}.{name}") for name in _modules_in(folder)]
+    # A user's module may import a built-in claim to rest on, and a section those of another.
+    ours = f"{module.__name__}." if module.__name__.startswith(BUILT_IN) else None
+    claims = [
+        claim
+        for claim in dict.fromkeys(claim for each in modules for claim in claims_of(each))
+        if (f"{claim.definition.__module__}.".startswith(ours) if ours else not claim.built_in)
+    ]
+    if len(modules) > 1 and not any(claim.package for claim in claims):
+        # A folder may have no __init__.py, and a package need not declare a paper at all.
+        papers = [paper for each in modules for paper in held_by(each, Paper)]
+        vars(module)["PAPERS"] = papers or [Paper(Path(module.__path__[0]).name)]
+    if not (hasattr(module, "__path__") and held_by(module, Paper)):
+        return claims
+    _require_declared_to_exist(module, claims)
+    order = {name: place for place, name in enumerate(_sections(module))}
+    return sorted(claims, key=lambda claim: order.get(claim.section, len(order)))
+
+
+def _require_declared_to_exist(package: ModuleType, claims: list[Claim]) -> None:
+    ids, sections = {claim.id for claim in claims}, {claim.section for claim in claims}
+    for paper in held_by(package, Paper):
+        for name in (section.name for section in paper.sections if section.name not in sections):
+            hint = did_you_mean(name, sections)
+            raise InputError(f"{paper.name}'s section {name} is no module with claims.{hint}")
+        for name in (name for item in paper.coverage for name in item.claims if name not in ids):
+            raise InputError(
+                f"{paper.name}'s coverage names no claim: {name}.{did_you_mean(name, ids)}"
+            )
+
+
+def _modules_in(folder: Path) -> Iterator[str]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name == "__pycache__":
+            continue
+        if path.suffix == ".py" and path.stem not in _SCRIPTS:
+            if "." in path.stem:
+                raise InputError(f"{path} cannot be imported, as its name has a dot in it")
+            yield path.stem
+        elif path.is_dir() and not (path / "pyvenv.cfg").exists() and any(path.rglob("*.py")):
+            yield path.name
+            yield from (f"{path.name}.{name}" for name in _modules_in(path))
+
+
+def _load(where: str) -> ModuleType:
+    path = Path(where)
+    if where.endswith(".py") or path.is_dir():
+        return _load_path(path.resolve(), where)
+    first = where.partition(".")[0]
+    if Path(f"{first}.py").is_file():
+        raise InputError(
+            f"name your own claims by their file: {first}.py::{where[len(first) + 1 :]}"
+        )
+    if first.isidentifier() and Path(first).is_dir():
+        return _import(_load_path(Path(first).resolve(), first).__name__ + where[len(first) :])
+    if first.isidentifier() and importlib.util.find_spec(first):
+        return _import(where)
+    ids = [claim.id for claim in select([])]
+    same_name = [known for known in ids if known.endswith(f".{where}")]
+    hint = did_you_mean(same_name[0] if same_name else where, [*ids, *_sections(_import(BUILT_IN))])
+    raise InputError(
+        f"no claim, section, file or folder is called {where}.{hint or ' Try `powerproof list`.'}"
+    )
+
+
+def _load_path(path: Path, shown: str) -> ModuleType:
+    if not path.exists():
         nearby = (file.name for file in path.parent.glob("*.py"))
         raise InputError(f"there is no file {shown}.{did_you_mean(path.name, nearby)}")
-    # A name of its own, as the file may well be called claims.py or random.py.
+    # Its modules may import their neighbours, by the package's name or without it.
+    folders = [path.parent, path] if path.is_dir() else [path.parent]
+    sys.path += [str(folder) for folder in folders if str(folder) not in sys.path]
+    if path.is_dir() and path.name.isidentifier():
+        importlib.invalidate_caches()
+        spec = importlib.util.find_spec(path.name)
+        if spec and [Path(p).resolve() for p in spec.submodule_search_locations or ()][:1] == [
+            path
+        ]:
+            return _import(path.name)
+
+    # A name of its own, as it may well be called claims.py or random.py.
     name = f"powerproof_user_{sha256(bytes(path)).hexdigest()[:12]}"
     if name not in sys.modules:
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec is not None
-        assert spec.loader is not None
+        file = path / "__init__.py" if path.is_dir() else path
+        spec = importlib.util.spec_from_file_location(name, file) if file.is_file() else None
+        if spec is None:
+            spec = importlib.machinery.ModuleSpec(name, None, is_package=True)
+            spec.submodule_search_locations = [str(path)]
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        sys.path.append(str(path.parent))
         with _importing(shown, name):
-            spec.loader.exec_module(module)
+            if spec.loader:
+                spec.loader.exec_module(module)
     return sys.modules[name]
+
+
+def _import(name: str) -> ModuleType:
+    with _importing(re.sub(r"^powerproof_user_\w+\.", "", name), name):
+        return importlib.import_module(name)
 
 
 @contextmanager

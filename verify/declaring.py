@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal, TypeAlias, get_args, overload
+from typing import Any, Literal, TypeAlias, TypeVar, get_args, overload
 from weakref import WeakSet
 
 from powerproof.verify import bindings
@@ -17,12 +17,14 @@ from powerproof.verify.kernel.domains import Over
 from powerproof.verify.kernel.floats.typed import remember_running_code
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.statements import Statement
-from powerproof.verify.kernel.stating import state
+from powerproof.verify.kernel.stating import Faults, state
 from powerproof.verify.kernel.verdicts import HOLDING, Verdict
+from powerproof.verify.papers import Paper
 
 BUILT_IN = "powerproof.claims"
 MADE = "__claims__"
 """The global in which a module collects the claims that are made while it is imported."""
+T = TypeVar("T")
 _LIVING: "WeakSet[Claim]" = WeakSet()
 
 
@@ -44,7 +46,7 @@ Grade: TypeAlias = Literal["error", "gap", "misprint", "unreproduced", "question
 
 @dataclass(frozen=True, eq=False)
 class Claim:
-    """docs/claims.md describes each field."""
+    """What `claim` makes; its help describes each field. Pass one to `check`."""
 
     function: Callable[..., Any]
     _: KW_ONLY
@@ -93,10 +95,25 @@ class Claim:
         return bool(self.definition.__module__.startswith(f"{BUILT_IN}."))
 
     @property
+    def package(self) -> ModuleType | None:
+        """The nearest package around the claim that declares a paper."""
+        name = str(self.definition.__module__)
+        while name:
+            module = sys.modules.get(name)
+            if module and hasattr(module, "__path__") and held_by(module, Paper):
+                return module
+            name = name.rpartition(".")[0]
+        return None
+
+    @property
     def section(self) -> str:
-        if self.built_in:
-            return str(self.definition.__module__.split(".")[2])
-        return Path(self.definition.__code__.co_filename).stem
+        """In such a package, its declared section or else its module; otherwise its file."""
+        if (package := self.package) is None:
+            return Path(self.definition.__code__.co_filename).stem
+        module = self.definition.__module__.removeprefix(package.__name__).lstrip(".")
+        declared = (each.name for paper in held_by(package, Paper) for each in paper.sections)
+        around = [name for name in declared if f"{module}.".startswith(f"{name}.")]
+        return max(around, key=len, default=module or Path(package.__path__[0]).name)
 
     @property
     def id(self) -> str:
@@ -161,9 +178,13 @@ class Claim:
 
 def claims_of(module: ModuleType) -> list[Claim]:
     """Every claim made while the module ran, wherever it was put, and those that it imported."""
-    held = (entry for value in vars(module).values() for entry in _listed(value))
-    found = [*vars(module).get(MADE, []), *(entry for entry in held if isinstance(entry, Claim))]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys([*vars(module).get(MADE, []), *held_by(module, Claim)]))
+
+
+def held_by(module: ModuleType, kind: type[T]) -> list[T]:
+    """The module's values of this kind, alone or in lists."""
+    values = (entry for value in list(vars(module).values()) for entry in _listed(value))
+    return list({id(value): value for value in values if isinstance(value, kind)}.values())
 
 
 def require_distinct(claims: Sequence[Claim]) -> None:
@@ -182,11 +203,64 @@ def _listed(value: Any) -> list[Any]:
 
 
 @overload
-def claim(function: Callable[..., Any], /, **fields: Any) -> Claim: ...
+def claim(function: Callable[..., Any], /, **options: Any) -> Claim: ...
 @overload
-def claim(**fields: Any) -> Callable[[Callable[..., Any]], Claim]: ...
-def claim(function: Callable[..., Any] | None = None, /, **fields: Any) -> Any:
-    """Make a function a claim: `@claim(over={"x": (0, 1)})`. The keywords are Claim's fields."""
-    if function is None:
-        return lambda decorated: Claim(decorated, **fields)
-    return Claim(function, **fields)
+def claim(**options: Any) -> Callable[[Callable[..., Any]], Claim]: ...
+def claim(  # type: ignore[misc]
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    over: Over | None = None,
+    faults: Faults | None = None,
+    expect: Expectation | Callable[[Run], Expectation] = ("proved", "supported"),
+    depends_on: Sequence[Claim] = (),
+    name: str = "",
+    title: str = "",
+    source: str = "",
+    origin: Literal["paper", "ours"] = "ours",
+    part_of: str = "",
+    gloss_on: str = "",
+    headline: bool = False,
+    reading: str = "",
+    argument: str = "",
+    erratum: str = "",
+    grade: Grade | None = None,
+    by_hand: str = "",
+    symbols: Mapping[str, str] | None = None,
+    repaired_by: Claim | None = None,
+    exhibits: Callable[[Run], Iterable[Exhibit]] | None = None,
+    prepare: Callable[[Run], object] | None = None,
+) -> Any:
+    """Make a claim of a function that returns a statement. Its docstring says the claim in words.
+
+        @claim(over={"snr": (0, None)})
+        def below_the_tangent(snr):
+            return log(1 + snr) <= snr
+
+    Args:
+        over: Each variable's closed range, with None for no bound, or `array(shape, range)`.
+        faults: Named keyword overrides that make the claim false. Each must be caught.
+        expect: The verdicts that give exit status 0. It never changes the verdict.
+        depends_on: The claims that this one rests on. They are checked too.
+        name: The last part of the id, if not the function's name.
+        title: A short phrase for summaries.
+        source: Where the statement comes from, such as "Lemma 2".
+        origin: "paper" if the paper itself makes the statement, and otherwise "ours".
+        part_of: The published result, such as "Theorem 1", whose verdict this claim is part of.
+        gloss_on: The result that the paper explains with this statement, without its being a part.
+        headline: Whether the report opens with it.
+        reading: The reading of the source that the formal statement takes.
+        argument: Prose that leads from the statement to a wider claim. No machine checks it, so
+            the verdict is at most `supported` or `contradicted`.
+        erratum: What the authors should change. It is shown if the claim fails.
+        grade: How much the erratum matters: "error" in a result, "gap" in a proof, "misprint",
+            "unreproduced" experiment, or "question" about the copy that was read.
+        by_hand: A witness in the paper's symbols that a reader can check with a pencil.
+        symbols: The paper's LaTeX for each variable, for printing a witness.
+        repaired_by: The claim that holds in its place.
+        exhibits: Gives the `Table` and `Plot` objects that the report shows with it.
+        prepare: Is called once before the claims start, outside their limits, to fill a cache.
+    """
+    options = {key: value for key, value in locals().items() if value is not None}
+    made: Callable[..., Claim] = partial(Claim, **{key: options[key] for key in options if key != "function"})
+    return made if function is None else made(function)

@@ -39,3 +39,15 @@ jobs:
           name: report-${{ matrix.name }}
           path: reports/latest
           if-no-files-found: ignore
+
+  # Debian 12 has the Coq 8.16 that the proofs are written for.
+  proofs:
+    runs-on: ubuntu-latest
+    container: python:3.11-bookworm
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: apt-get update
+      - run: apt-get install -y --no-install-recommends coq libcoq-coquelicot libcoq-interval
+      - run: python -m pip install tox
+      - run: tox -e proofs,claims,replay

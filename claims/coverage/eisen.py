@@ -6,7 +6,7 @@ from powerproof.verify import Coverage
 def _item(item: str, *, gap: str = "", learning: str = "", reason: str = "") -> Coverage:
     ids = [f"duality_gap.{name}" for name in gap.split()]
     ids += [f"primal_dual.{name}" for name in learning.split()]
-    return Coverage("Eisen", item, tuple(ids), reason)
+    return Coverage(item, tuple(ids), reason)
 
 
 COVERAGE = (

@@ -14,7 +14,7 @@ _SECTIONS = {
 
 def _item(item: str, *, reason: str = "", **names: str) -> Coverage:
     ids = [f"{_SECTIONS[key]}.{name}" for key, listed in names.items() for name in listed.split()]
-    return Coverage("Song", item, tuple(ids), reason)
+    return Coverage(item, tuple(ids), reason)
 
 
 _MAIN_TEXT = (

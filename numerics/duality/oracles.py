@@ -157,7 +157,7 @@ class _SampledProblem:
     def best_levels(self, price: float) -> Floats:
         """The levels that maximise the Lagrangian, whose slope falls as a level rises."""
         if len(self.mass) == self.gains.size:
-            gains = np.bincount(self.label, self.gains.ravel())
+            gains = np.asarray(np.bincount(self.label, self.gains.ravel()), float)
             return water_fill(np.ones(()), price, gains, np.zeros(()), self.limit)
         rising, stopped = _bisect(lambda levels: self.slope(levels, price) > 0, self.limit)
         return np.where(self.slope(stopped, price) > 0, stopped, rising)

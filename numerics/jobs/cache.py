@@ -6,14 +6,12 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import platformdirs
-
+from powerproof.caches import VARIABLE, cache_root
 from powerproof.errors import InputError
 from powerproof.numerics.files.seals import read_intact, write_sealed
 from powerproof.numerics.jobs.job import Arrays
 from powerproof.outputs import require_folder
 
-VARIABLE = "POWERPROOF_CACHE"
 FORMAT = 2
 
 
@@ -25,8 +23,7 @@ class Cache:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._named = folder or os.environ.get(VARIABLE)
-        root = self._named or platformdirs.user_cache_dir("powerproof")
-        self.folder = Path(root) / f"jobs-{FORMAT}"
+        self.folder = (folder or cache_root()) / f"jobs-{FORMAT}"
 
     def get(self, key: str) -> Arrays | None:
         """None if the job has not been run, or its file is damaged or belongs to another job."""

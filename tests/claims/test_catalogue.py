@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from powerproof.claims import EISEN, SONG
 from powerproof.verify import Run, catalogue
 from powerproof.verify.kernel.statements import Experiment
 from powerproof.verify.run import loading
@@ -19,7 +20,7 @@ def test_the_committed_report_is_a_full_run_of_every_claim():
 
 
 def test_each_item_of_the_papers_has_claims_that_exist_or_a_reason():
-    for item in catalogue.coverage():
+    for item in (*SONG.coverage, *EISEN.coverage):
         assert item.claims or item.reason, item
         assert set(item.claims) <= CLAIMS.keys(), item
 

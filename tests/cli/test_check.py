@@ -68,7 +68,7 @@ def test_a_users_file_is_checked_reported_and_replayed(run, tmp_path):
     )
     assert "silence_wins" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert run("replay", "out", "--claims", "claims.py").returncode == 0
-    assert run("replay", "out").returncode == 1
+    assert run("replay", "out").returncode == 0
 
 
 def test_a_false_claim_gives_a_witness_and_status_one(run):
@@ -127,7 +127,7 @@ def test_list_and_show_check_nothing(run):
         (["show", "mine.silence_wins"], "mine.py::silence_wins"),
         (["check", "mien.py"], "Did you mean mine.py?"),
         (["check", "broken.py"], "SyntaxError"),
-        (["check", "twice.py"], "two claims called silence_wins"),
+        (["check", "twice.py"], "2 claims have the id twice.silence_wins"),
         (["check", "empty.py"], "has no claims"),
         (["check", "mine.py", "--out", "mine.py"], "mine.py"),
         (["check", "--ful"], "--full"),

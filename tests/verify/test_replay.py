@@ -229,7 +229,10 @@ def test_nothing_that_the_report_names_is_run(saved, monkeypatch):
     (saved / "mine.py").write_text(f"open({str(marker)!r}, 'w').close()")
     monkeypatch.syspath_prepend(saved)
     monkeypatch.chdir(saved)
-    names = {"sections": [{"name": "mine"}], "built_in_targets": ["mine", "mine.py"]}
+    names = {
+        "sections": [{"name": "mine", "built_in": True}],
+        "built_in_targets": ["mine", "mine.py"],
+    }
     rewrite(saved / "report.json", lambda report: report.update(names))
     assert replay(saved).rejected == {}
     assert not marker.exists()

@@ -149,7 +149,7 @@ def _rows(formula: Formula, labelled: bool) -> list[list[Any]]:
             *[str(node.value)] * (node.op in VALUED),
         )
         unlabelled = node.op == "named" and not labelled
-        place[node] = row[1] if unlabelled else rows.setdefault(row, len(rows))
+        place[node] = place[node.args[0]] if unlabelled else rows.setdefault(row, len(rows))
     return [list(row) for row in rows]
 
 

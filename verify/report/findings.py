@@ -132,7 +132,7 @@ def run(outline: Outline) -> str:
     report = outline.report
     if report["full"]:
         size = "Full run"
-    elif report["sections"]:
+    elif any(section.get("built_in") for section in report["sections"]):
         size = "Small run: experiments are scaled down"
     else:
         size = "Small run (without --full)"
@@ -180,8 +180,8 @@ def _evidence(record: Record) -> str:
         how = "refuted" if record["verdict"] == Verdict.REFUTED else "contradicted by samples"
         return how + " on a stated reading" * bool(record["reading"])
     if record["verdict"] == Verdict.PROVED:
-        how = {Trust.SOLVER: "proved, trusting a solver", Trust.COQ: "proved in Coq"}
-        return how.get(record["trust"], "proved")
+        ways = {Trust.SOLVER: "proved, trusting a solver", Trust.COQ: "proved in Coq"}
+        return ways.get(record["trust"], "proved")
     checked = [part for part in record["parts"] if part["verdict"] in HOLDING]
     proofs = [part for part in checked if part["trust"] != Trust.SAMPLED]
     if not proofs:

@@ -16,13 +16,13 @@ VERDICTS = (Verdict.PROVED, Verdict.SUPPORTED, *FAILING, Verdict.UNDECIDED, Verd
 
 @dataclass(frozen=True)
 class Chapter:
-    """A section of the catalogue, or a user's file."""
+    """A section that a paper declares, or a file of claims."""
 
     name: str
     title: str
     source: str
     result: int | None
-    built_in: bool
+    declared: bool
     claims: list[Record]
 
     @property
@@ -94,8 +94,8 @@ class Outline:
 
     @property
     def selection(self) -> bool:
-        """Whether built-in claims were picked by name, so that some may be missing."""
-        return bool(self.report["sections"]) and not self.report["coverage"]
+        """Whether a paper's claims were picked by name, so that some may be missing."""
+        return bool(self.report["sections"]) and not self.report["whole"]
 
     def beside(self, record: Record) -> list[Shown]:
         """The exhibits that stand with this claim."""
@@ -155,8 +155,8 @@ def _chapters(records: list[Record], sections: list[dict[str, Any]]) -> list[Cha
     ranked = sorted(records, key=lambda record: not record["headline"])
     return [
         Chapter(
-            **heading,
-            built_in=heading["name"] in known,
+            **{key: heading[key] for key in ("name", "title", "source", "result")},
+            declared=heading["name"] in known,
             claims=[record for record in ranked if record["section"] == heading["name"]],
         )
         for heading in headings

@@ -42,7 +42,7 @@ def outcome(judgement: Judgement, expected: list[str]) -> Record:
     parts = {n: {"name": n} | sentences.describe(*part) for n, part in judgement.parts.items()}
     deciding = [parts[name] for name in judgement.counted]
     if verdict not in HOLDING and deciding:
-        lowest = min((part["verdict"] for part in deciding), key=list(Verdict).index)
+        lowest = next(v for v in Verdict if any(part["verdict"] == v for part in deciding))
         deciding = [part for part in deciding if part["verdict"] == lowest]
     methods = (method for part in deciding for method in part["method"].split(", "))
     theorems = [

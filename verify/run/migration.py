@@ -11,7 +11,8 @@ from powerproof.verify.kernel.carrying import write_statement
 from powerproof.verify.kernel.certificates import Certificate
 from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
-from powerproof.verify.kernel.terms import Node, ordered
+from powerproof.verify.kernel.terms import Formula, Node, fold, ordered
+from powerproof.verify.report import notation
 from powerproof.verify.report.records import Record, Report
 
 _QUANTITY = re.compile(r"the mean of (.*) is (?:at most|at least|between) ", re.DOTALL)
@@ -23,10 +24,12 @@ def upgraded_report(report: Report) -> Report:
     def part(entry: Record) -> Record:
         return entry | {"cross_check": False, "conditions": list(map(part, entry["conditions"]))}
 
-    added = {"origin": None, "assuming": [], "needs_coq": False}
+    added: Record = {"origin": None, "assuming": [], "needs_coq": False}
     added |= {"part_of": "", "gloss_on": "", "grade": None, "by_hand": "", "symbols": {}}
     claims = [added | r | {"parts": list(map(part, r["parts"]))} for r in report["claims"]]
-    return report | {"claims": claims, "built_in_targets": []}
+    sections = [section | {"paper": "", "built_in": True} for section in report["sections"]]
+    new = {"papers": [], "whole": bool(report["coverage"]), "built_in_targets": []}
+    return report | new | {"claims": claims, "sections": sections}
 
 
 def upgraded_certificate(
@@ -67,10 +70,24 @@ def _matched(entry: Any, statements: Iterable[Statement], shown: Record) -> Any:
         wordings = [today, replace(today, scope=""), replace(today, scope=shown.get("scope", ""))]
         if isinstance(today, Experiment) and (then := _QUANTITY.match(shown.get("statement", ""))):
             wordings.append(replace(today, quantity=then[1]))
-        for statement in wordings if isinstance(today, Property | Experiment) else [today]:
+        if isinstance(today, ForAll):
+            wordings = [today, replace(today, formula=_relabelled(today.formula, shown))]
+        for statement in wordings if not isinstance(today, Exists) else [today]:
             if _hash(statement) == entry["statement"]:
                 return entry | {"statement": write_statement(statement)}
     return None
+
+
+def _relabelled(formula: Formula, shown: Record) -> Formula:
+    """With the labels that the old entry shows, since the hash covers labels too."""
+    then = (definition["text"].partition(" = ")[0] for definition in shown.get("definitions", []))
+    labels = dict(zip(notation.labels(formula), then, strict=False))
+
+    def visit(node: Any, args: list[Any]) -> Any:
+        return type(node)(node.op, *args, value=labels.get(node, node.value))
+
+    relabelled: Formula = fold(formula, visit)[formula]
+    return relabelled
 
 
 def _hash(statement: Statement) -> str:

@@ -64,7 +64,8 @@ class _Replaying:
 
         written_by = (self.format, report["versions"].get("powerproof"))
         self.this_release = written_by == (FORMAT, version("powerproof"))
-        listed = [str(each.get("name")) for each in report["sections"] if isinstance(each, dict)]
+        sections = [each for each in report["sections"] if isinstance(each, dict)]
+        listed = [str(each.get("name")) for each in sections if each.get("built_in")]
         self.built_in_sections = catalogue.built_in_among(listed) if listed else []
         self.given = _select(files)
         self.source = _select(self.built_in_sections) | self.given

@@ -6,10 +6,9 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, redirect_stdout
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 from urllib.parse import quote
 
 from threadpoolctl import threadpool_limits
@@ -84,7 +83,6 @@ def check_all(
         | {"command": _command(claim, targets, run), "certificate": certificate_path(name)}
         for name, claim in claims.items()
     ]
-    present = {claim.section for claim in claims.values() if claim.built_in}
     report = {
         "format": FORMAT,
         "claims": with_conditions(records),
@@ -95,9 +93,7 @@ def check_all(
         "versions": {"python": platform.python_version()}
         | {n: version(n) for n in LIBRARIES}
         | coq.version(),
-        "about": catalogue.about() if present else "",
-        "sections": [asdict(s) for s in catalogue.sections() if s.name in present],
-        "coverage": [] if targets else [asdict(item) for item in catalogue.coverage()],
+        **catalogue.described(targets, list(claims.values())),
     }
     return report, {name: results[name].certificate for name in claims}
 
@@ -159,11 +155,7 @@ def _lost(claim: Claim, run: Run, evidence: dict[str, str]) -> Checked:
 
 
 def _command(claim: Claim, targets: Sequence[str], run: Run) -> str:
-    target = claim.id
-    if not claim.built_in:
-        paths = (t.partition("::")[0] for t in targets)
-        path = next((p for p in paths if Path(p).name == f"{claim.section}.py"), None)
-        target = f"{path or f'{claim.section}.py'}::{claim.id.rpartition('.')[2]}"
+    target = catalogue.rerun_target(claim, targets)
     options = ["--full"] * run.full + ["--seed", str(run.seed)] * (run.seed != 0)
     options += ["--max-steps", str(run.max_steps)] * (run.max_steps is not None)
     return shlex.join(["powerproof", "check", target, *options])

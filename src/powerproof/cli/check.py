@@ -21,8 +21,8 @@ _COLOURS = {"proved": "green", "supported": "cyan", "undecided": "yellow", "erro
 Targets = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[ID | MODULE | FILE.py]...",
-        help="Claims, sections, or your own files (FILE.py::name for one claim). Default: all.",
+        metavar="[ID | FILE.py | FOLDER | MODULE]...",
+        help="Built-in claims or sections, or your own; add ::name for one claim. Default: all.",
         show_default=False,
     ),
 ]
@@ -88,7 +88,7 @@ def _in_words(report: dict[str, Any]) -> str:
         lines.append(verdict + indent(terminal.in_brief(record), " " * 16).lstrip())
     lines.append(terminal.tally(report["claims"]))
     forms = {part["form"] for record in report["claims"] for part in record["parts"]}
-    if "experiment" in forms and report["sections"] and not report["full"]:
+    if "experiment" in forms and report["built_in_targets"] and not report["full"]:
         lines.append("Experiments ran in a small version. --full runs them at the papers' sizes.")
     return "\n".join(lines)
 

@@ -66,7 +66,7 @@ def test_one_claim_of_a_user_gets_no_empty_sections(report, claims, read):
 
 
 def test_a_repair_that_was_not_checked_is_not_vouched_for(catalogue, claims, read):
-    catalogue.update(claims=[claims["as_printed"]], coverage=[])
+    catalogue.update(claims=[claims["as_printed"]], whole=False)
     text = read(catalogue).text
     assert "sample.repaired (not checked in this run)" in text
     assert "Does not hold: the determinant is never negative" in text

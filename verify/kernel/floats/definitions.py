@@ -107,8 +107,8 @@ def _mutated(nodes: list[ast.AST]) -> Iterator[str]:
         match node:
             case ast.Subscript() | ast.Attribute() if _is_stored(node):
                 targets = [node]
-            case ast.AugAssign(target=target):
-                targets = [target]
+            case ast.AugAssign():
+                targets = [node.target]
             case ast.Expr(value=ast.Call(func=ast.Name(id="print" | "display"))):
                 pass
             # A call whose result is dropped is there for its effect: `fill_diagonal(G, 1)`.

@@ -154,8 +154,8 @@ class _Names(dict[str, Any]):
         value = self._real[name]
         self[name] = self._rerun.copy(value)
         if isinstance(value, ModuleType) and not _is_numpy(value):
-            imported = definition_of(name, self._real)
-            if not (imported and isinstance(imported.statement, ast.Import | ast.ImportFrom)):
+            last = definition_of(name, self._real)
+            if not (last and isinstance(last.statement, ast.Import | ast.ImportFrom)):
                 self[name] = value  # This module may have changed that one's constants.
         found = _has_unknown(self[name]) and definition_of(name, self._real)
         match found and found.statement:
@@ -196,7 +196,7 @@ class _Module:
 
 
 class _Float64(np.float64):
-    def __new__(cls, value: Any = 0) -> Any:  # type: ignore[misc]
+    def __new__(cls, value: Any = 0) -> Any:
         return value if isinstance(value, Exact | Whole) else np.float64(value)
 
 

@@ -9,10 +9,12 @@ import re
 import subprocess
 from collections.abc import Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
+from powerproof.guard import guard
 from powerproof.progress import progress
 from powerproof.proofs import PROOFS
 from powerproof.verify.trusted_solvers.coq import store
@@ -143,18 +145,22 @@ def _imports(file: Path, folder: Path, content: bytes) -> list[Path]:
 
 
 def _run(command: Sequence[str], folder: Path | None = None) -> str:
-    try:
-        done = subprocess.run(
+    with (
+        subprocess.Popen(
             command,
             cwd=folder,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            timeout=SECONDS_PER_FILE,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        raise CoqError(f"Coq was stopped after {SECONDS_PER_FILE} s on {command[-1]}") from None
-    if done.returncode:
-        raise CoqError(f"Coq does not accept the proof: {' '.join(done.stderr.split())[:500]}")
-    return done.stdout
+        ) as process,
+        guard(process.pid) if folder else nullcontext(),  # Only compiling takes long.
+    ):
+        try:
+            output, complaint = process.communicate(timeout=SECONDS_PER_FILE)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            raise CoqError(f"Coq was stopped after {SECONDS_PER_FILE} s on {command[-1]}") from None
+    if process.returncode:
+        raise CoqError(f"Coq does not accept the proof: {' '.join(complaint.split())[:500]}")
+    return output
