@@ -262,5 +262,7 @@ def claim(  # type: ignore[misc]
         prepare: Is called once before the claims start, outside their limits, to fill a cache.
     """
     options = {key: value for key, value in locals().items() if value is not None}
-    made: Callable[..., Claim] = partial(Claim, **{key: options[key] for key in options if key != "function"})
+    made: Callable[..., Claim] = partial(
+        Claim, **{key: options[key] for key in options if key != "function"}
+    )
     return made if function is None else made(function)

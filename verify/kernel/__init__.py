@@ -1,4 +1,10 @@
-"""The trusted core: it re-checks evidence against a statement and derives the verdict.
+"""The trusted core: it reads statements, checks evidence against them, and derives verdicts.
 
-Read it in this order: intervals, algebra, truth, rules, verdicts.
+Read it in this order.
+
+    Statements   terms, literals (with floats/), calculus, domains, statements, stating
+    As JSON      encoding, carrying
+    Arithmetic   intervals, algebra, truth
+    Evidence     rules, sites, coverage
+    Verdicts     verdicts, universal, sampled, theorems, judgement, certificates
 """
