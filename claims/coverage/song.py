@@ -61,7 +61,7 @@ _MAIN_TEXT = (
     _item(
         "Claim 2, hypotheses (ii) and (iii): zero loss can be reached",
         claim_2="sigmoid_never_fits",
-        claim_3="geometric_rate",
+        claim_3="zero_loss_in_the_limit limit_is_stationary",
     ),
     _item("With optimal labels, SL optimises every sample", claim_2="optimal_labels_solve_ul"),
     _item(
@@ -153,11 +153,7 @@ _APPENDIX = (
     _item("Lemma 1", claim_3="lemma_1"),
     _item("Lemma 2, (39)-(42)", claim_3="lemma_2 sigmoid_is_smooth"),
     _item("Lemma 3, (43)", claim_3="lemma_3_end_points lemma_3_along_segment"),
-    _item(
-        "Proof of Claim 3(a)",
-        claim_3="geometric_rate",
-        reason="The paper cites [18] for it. We check the induction step and finite runs instead.",
-    ),
+    _item("Proof of Claim 3(a), for which the paper cites [18]", claim_3="geometric_rate"),
     _item("Proof of Claim 3(b): (45), (46) and Step 1.1", claim_3="jacobian_is_lipschitz"),
     _item(
         "Proof of Claim 3(b), Step 1.2: (47) and (48)",

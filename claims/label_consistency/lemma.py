@@ -18,12 +18,14 @@ from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import Supervised, on_torch, squared_norm
 from powerproof.numerics.networks.kronecker import vec
 from powerproof.numerics.symbolic import small_network
+from powerproof.proofs import PROOFS
 from powerproof.verify import (
     Formula,
     Stated,
     array,
     claim,
     close,
+    coq_theorem,
     for_all,
     holds_on,
     implies,
@@ -45,12 +47,13 @@ def small_eigenvalues(weights: list[Array]) -> Formula:
 @claim(
     title="A gives the second layer's gradient, and has equal columns for equal samples",
     source="Song, Lemma 4, (54) and (55)",
+    origin="paper",
     faults={"factor 2 missing": {"objective": HalvedGradient}},
 )
 def lemma_4(*, objective: type[Supervised] = Supervised) -> Stated:
     r"""$\mathrm{vec}(\nabla_{W_2} f_{sup}) = A \, \partial f_{sup}/\partial \mathrm{vec}(p)$. If
-    the first two samples are equal, then so are their columns of A, for each user. The differences
-    of those unit vectors are null vectors of A.
+    the first two samples are equal, then so are their columns of A, for each user. This holds for
+    any widths, without Assumption 1.
     """
 
     def by_sympy(h: Array, y: Array, w1: Array, w2: Array, w3: Array) -> dict[str, Formula]:
@@ -80,15 +83,21 @@ def lemma_4(*, objective: type[Supervised] = Supervised) -> Stated:
 
     over = {"h": array((2, 2, 2), NON_NEGATIVE), "y": array((2, 2), UNIT)}
     over |= {name: array(layer.shape, REAL) for name, layer in SMALL.items()}
-    return {
+    checks = {
         "on symbols": special_case(for_all(over, by_sympy), "widths 4-2-2-2, identity activation"),
         "against autograd": holds_on(random_networks(), by_autograd, examples=30, scope=NETWORKS),
+    }
+    proofs, scope = PROOFS / "Song/Lemma4/Proofs.v", "any K, N, widths and depth"
+    return {
+        "": coq_theorem(proofs, "lemma_4_gradient", cross_checks=checks, scope=scope),
+        "twins": coq_theorem(proofs, "lemma_4_columns", scope=scope),
     }
 
 
 @claim(
     title="for random weights, $A_0$ has rank (N - 1) K",
     source="Song, Step 3 of the proof of Claim 4",
+    origin="paper",
     depends_on=[lemma_4],
     faults={"the repeat not counted": {"repeats": 0}},
 )
@@ -107,13 +116,15 @@ def generic_rank(*, repeats: int = 1) -> Stated:
 
 @claim(
     over=NO_ZEROS,
-    title="Claim 4's hypotheses give $A_0$ rank (N - 1) K",
+    title="Claim 4's stated hypotheses alone give $A_0$ rank (N - 1) K",
     source="Song, Step 3 of the proof of Claim 4",
     expect="refuted",
     repaired_by=generic_rank,
-    reading="The proof calls the weights random, but the claim allows any start, such as equal "
-    "weights within a layer. For random weights the rank is as stated.",
-    erratum="Assume in Claim 4 that $F_1$ has rank N - 1, and $W_3$ to $W_L$ full column rank.",
+    reading="The proof says that the weights are random, and then the rank is as stated. The "
+    "statement of Claim 4 leaves that condition out, so it allows equal weights within a layer. "
+    "This is a gap in the statement, and no error in the proof.",
+    erratum="Move the proof's condition that the starting weights are random into the statement "
+    "of Claim 4.",
 )
 def rank_for_any_start(w1: Array, w2: Array, w3: Array) -> Stated:
     """For two equal samples of two users, and any start, the two distinct columns of $A_0$ are

@@ -12,6 +12,7 @@ from powerproof.numerics import rayleigh, solvers
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import Network, SmoothLeakyRelu, Supervised
 from powerproof.numerics.networks.initialisation import initial_conditions, lecun
+from powerproof.proofs import PROOFS
 from powerproof.verify import (
     Formula,
     Run,
@@ -20,6 +21,7 @@ from powerproof.verify import (
     all_of,
     array,
     claim,
+    coq_theorem,
     derivative,
     exact,
     exists,
@@ -36,49 +38,53 @@ TABLE_I = {200: (30_000, 40_000, 50_000), 600: (50_000, 100_000, 200_000)}
 
 
 @claim(
-    over={"x": REAL, "gamma": UNIT, "beta": NON_NEGATIVE},
     title="a smoothed leaky ReLU meets Assumption 2",
     source="Song, Assumption 2",
     faults={"twice as sharp": {"sharpness": 2}},
-    argument=r"By the mean value theorem, $\sigma(0) = 0$ and a slope in [0, 1] give "
-    r"$|\sigma(x)| \le |x|$, and $|\sigma''| \le \beta$ makes $\sigma'$ $\beta$-Lipschitz.",
 )
-def activation(x: Term, gamma: Term, beta: Term, *, sharpness: int = 1) -> Stated:
+def activation(*, sharpness: int = 1) -> Stated:
     r"""For each $\gamma \in (0, 1)$ and $\beta > 0$, a leaky ReLU blurred by a Gaussian has
     $\sigma' \in [\gamma, 1]$, $|\sigma(x)| \le |x|$ and a $\beta$-Lipschitz $\sigma'$.
     """
-    sigma = SmoothLeakyRelu(gamma, sharpness * beta)
-    slope = sigma.slope(x, TERMS)
-    curvature = derivative(slope, x)
-    parts = {
-        "the coded slope is its derivative": derivative(sigma.value(x, TERMS), x) == slope,
-        "it passes through 0": sigma.value(exact(0), TERMS) == 0,
-        "the slope is in range": (gamma <= slope) & (slope <= 1),
-        "the curvature is in range": (curvature >= 0) & (curvature <= beta),
-    }
-    valid = (gamma > 0) & (gamma < 1) & (beta > 0)
-    parts = {name: implies(valid, part) for name, part in parts.items()}
-    return scoped(parts, "all real x, and all allowed constants")
+
+    def derivatives(x: Term, gamma: Term, beta: Term) -> dict[str, Formula]:
+        sigma = SmoothLeakyRelu(gamma, sharpness * beta)
+        slope = sigma.slope(x, TERMS)
+        curvature = derivative(slope, x)
+        parts = {
+            "the coded slope is its derivative": derivative(sigma.value(x, TERMS), x) == slope,
+            "it passes through 0": sigma.value(exact(0), TERMS) == 0,
+            "the slope is in range": (gamma <= slope) & (slope <= 1),
+            "the curvature is in range": (curvature >= 0) & (curvature <= beta),
+        }
+        valid = (gamma > 0) & (gamma < 1) & (beta > 0)
+        return {name: implies(valid, part) for name, part in parts.items()}
+
+    over = {"x": REAL, "gamma": UNIT, "beta": NON_NEGATIVE}
+    return coq_theorem(
+        PROOFS / "Song/Assumption2/Proofs.v",
+        "leaky_relu_fits",
+        cross_checks=for_all(over, derivatives, scope="the coded activation"),
+        scope="all real x, and all allowed constants",
+    )
 
 
 @claim(
     title="some network meets Assumptions 1-3",
     source="Song, Assumptions 1-3 and (9)",
     headline=True,
-    depends_on=[activation],
     faults={
         "a smaller last layer": {"scales": (10, 0, 50)},
         "lambda_F overstated": {"optimism": "1/500"},
     },
-    argument="Each layer is a multiple of the identity, so its singular values are that multiple. "
-    r"Both margins grow with $\lambda_F$ and fall with $\|h\|_2$, so a lower bound for the first "
-    "and an upper bound for the second suffice. Positive pivots certify both bounds.",
+    reading="The cross-check is a second, larger network, with the smoothed leaky ReLU. Its layers "
+    "are multiples of the identity, and pivots bound the other singular values.",
 )
 def assumptions_satisfiable(
     *, scales: Sequence[int] = instance.SCALES, optimism: Any = 0
 ) -> Stated:
-    r"""Claim 3(a) is not empty: with $\gamma = 1/2$, $\beta = 1$ and widths 4-4-2-2, there are four
-    channels with labels and starting weights that meet all three assumptions.
+    """Claim 3(a) is not empty. A three-layer network for two users, with an activation that is not
+    linear, meets all three assumptions from a start whose loss is not 0.
     """
 
     def conditions(h: Array, y: Array, scale: Array, lambda_f: Term, data_norm: Term) -> Stated:
@@ -114,22 +120,29 @@ def assumptions_satisfiable(
 
     over = {"h": array((4, 2, 2), NON_NEGATIVE), "y": array((4, 2), UNIT)}
     bounds = dict.fromkeys(("lambda_f", "data_norm"), NON_NEGATIVE)
-    return exists(
+    larger = exists(
         over | {"scale": array(3, NON_NEGATIVE)} | bounds,
         conditions,
         witness=witness,
-        scope="K = 2, N = 4, widths 4-4-2-2",
+        scope=instance.SCOPE,
+    )
+    return coq_theorem(
+        PROOFS / "Song/Claim3a/Proofs.v",
+        "assumptions_satisfiable",
+        cross_checks=larger,
+        scope="K = N = 2, widths 4-2-2-2",
     )
 
 
 @claim(
-    title="a usual initialisation does not meet Assumption 3",
+    title="at a practical width, a usual initialisation does not meet Assumption 3",
     source="Song, Assumption 3",
     reading="The paper calls its initialisation special, so this is a limit of Claim 3(a) and no "
-    "error. We test that at most 5% of draws qualify.",
+    "error. We test that at most 5% of draws qualify, with 64 neurons in the first layer. That "
+    "says nothing of far wider layers.",
 )
 def usual_initialisations_miss(*, run: Run) -> Stated:
-    """LeCun's random weights, on Rayleigh channels, almost never meet Assumption 3."""
+    """At widths 4-64-8-2, LeCun's random weights on Rayleigh channels rarely meet Assumption 3."""
     draws = 2000 if run.full else 200
 
     def meets() -> Any:

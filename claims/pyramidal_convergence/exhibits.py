@@ -25,7 +25,8 @@ def loss_against_bound(run: Run) -> list[Exhibit]:
                 "supervised loss (squared power)",
                 [Series("loss", m, losses), Series("bound (44)", m, bound, style="dashed")],
                 y_log=bool(losses[-1] < losses[0] / 100),
-                caption="Gradient descent in torch on the network of `assumptions_satisfiable`. "
+                caption="Gradient descent in torch, on a network that meets Assumptions 1-3 "
+                f"({instance.SCOPE}). "
                 f"At its slowest, the loss falls about {slowest / promised:.0f} times faster than "
                 "the bound.",
             )

@@ -29,6 +29,8 @@ LABELS = np.array([[1, 0], [0, 1], [1, 0], [0, 1]])
 SHAPES = ((4, 4), (4, 2), (2, 2))
 SCALES = (10, 0, 100)
 GAMMA = Fraction(1, 2)
+SCOPE = "K = 2, N = 4, widths 4-4-2-2"
+EVERY_SIZE = "any K, N, widths and depth"
 STEPS = ("6e-11", "1.6e-8")
 """A cautious step, and one of about the reciprocal of the loss's largest curvature."""
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._ranges import NON_NEGATIVE
 from powerproof.claims._song.samples import NETWORKS, Sample, networks
 from powerproof.claims.pyramidal_convergence import instance
 from powerproof.claims.pyramidal_convergence.assumptions import assumptions_satisfiable
@@ -14,17 +13,15 @@ from powerproof.claims.pyramidal_convergence.exhibits import loss_against_bound
 from powerproof.numerics import strategies
 from powerproof.numerics.networks import train
 from powerproof.numerics.networks.initialisation import initial_conditions, meeting_assumption_3
+from powerproof.proofs import PROOFS
 from powerproof.verify import (
-    Formula,
     Run,
     Stated,
-    Term,
     at_most,
     claim,
+    coq_theorem,
     exact,
-    for_all,
     holds_on,
-    implies,
     maximum,
     minimum,
     named,
@@ -38,26 +35,22 @@ VISIBLE = 1e-9
 @claim(
     title="the supervised loss falls at a geometric rate",
     source="Song, Claim 3(a), (11) and (44)",
+    origin="paper",
     headline=True,
     depends_on=[assumptions_satisfiable],
     faults={"alpha0 300 times too large": {"boost": 300}, "step 3 times too long": {"stretch": 3}},
-    reading="The paper says that some step works, and takes its size from [18]. We choose steps, "
-    "and check at each iterate the two inequalities from which (44) follows by induction.",
+    reading="The paper says that some step works, and cites [18] for the proof. We prove it for "
+    r"every small enough step, with Assumption 3 and $\alpha_0$ as printed. Assumption 3 divides "
+    r"by $\lambda_3$ to $\lambda_L$, so we take it to say that they are not 0.",
     exhibits=loss_against_bound,
 )
 def geometric_rate(*, boost: int = 1, stretch: int = 1, run: Run) -> Stated:
     r"""Under Assumptions 1-3, for some constant step $\eta$, gradient descent has
     $f_{sup}(\Theta^m) \le (1 - \eta \alpha_0)^m f_{sup}(\Theta^0)$, where
-    $\alpha_0 = 4 \gamma^{-4} (\gamma^2/4)^L \lambda_F^2 \lambda_{3 \to L}^2$.
+    $\alpha_0 = 4 \gamma^{-4} (\gamma^2/4)^L \lambda_F^2 \lambda_{3 \to L}^2$. This constant is
+    positive unless every channel is 0 or the start already has zero loss.
     """
     steps = 40 if run.full else 10
-
-    def induction(
-        bound: Term, now: Term, after: Term, slope: Term, eta: Term, alpha: Term
-    ) -> Formula:
-        descends, steep = after <= now - eta / 2 * slope, slope >= 2 * alpha * now
-        so_far = (now <= bound) & (eta * alpha <= 1)
-        return implies(descends & steep & so_far, after <= (1 - eta * alpha) * bound)
 
     def enclosed(step: str) -> Any:
         eta, scales, floats = stretch * Fraction(step), exact(instance.SCALES), instance.measured()
@@ -81,7 +74,7 @@ def geometric_rate(*, boost: int = 1, stretch: int = 1, run: Run) -> Stated:
                 named("least pivot at the bound for lambda", instance.spare(first_layer, lambda_f))
                 < 0
             ),
-            f"the network of `assumptions_satisfiable`, {steps} steps",
+            f"{instance.SCOPE}, {steps} steps",
         )
 
     def trained(x: Sample) -> Any:
@@ -99,10 +92,8 @@ def geometric_rate(*, boost: int = 1, stretch: int = 1, run: Run) -> Stated:
         bound = (1 - promised) ** np.arange(len(losses))
         return at_most(losses[1:] / losses[0], bound[1:], tolerance=0)
 
-    numbers = dict.fromkeys(("bound", "now", "after", "slope", "eta", "alpha"), NON_NEGATIVE)
-    return {
+    runs = {
         **{f"enclosed run with step {step}": enclosed(step) for step in reversed(instance.STEPS)},
-        "induction step": for_all(numbers, induction, scope="one step of any run"),
         "torch runs on Rayleigh channels": holds_on(
             networks(strategies.rayleigh_channels),
             trained,
@@ -111,3 +102,9 @@ def geometric_rate(*, boost: int = 1, stretch: int = 1, run: Run) -> Stated:
             "see the bound",
         ),
     }
+    return coq_theorem(
+        PROOFS / "Song/Claim3a/Proofs.v",
+        "geometric_rate",
+        cross_checks=runs,
+        scope=instance.EVERY_SIZE,
+    )

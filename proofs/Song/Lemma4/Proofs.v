@@ -1,4 +1,4 @@
-(** The proof of Lemma 4, and an instance.
+(** The proof of Lemma 4, and its instances.
 
     - [A_backpropagates]: A vec G is vec of the gradient in W_2, for any derivative G in the powers.
     - [twin_columns]: equal samples give equal columns of A. *)
@@ -86,23 +86,31 @@ Qed.
 
 End LinearOutput.
 
-Theorem lemma_4_holds : lemma_4.
+Theorem lemma_4_gradient_holds : lemma_4_gradient.
 Proof.
-  intros N L n sigma h y W differentiable deep net A. split.
-  - exists (f_sup_gradient net N h y W). split.
-    + apply f_sup_is_gradient; [exact differentiable|exact identity_has_slope].
-    + intros a inside. symmetry. now apply A_backpropagates.
-  - intros twins k is_user. rewrite <- (Nat.add_0_r (k * N)) at 1. now apply twin_columns.
+  intros N L n sigma h y W differentiable deep net. exists (f_sup_gradient net N h y W). split.
+  - apply f_sup_is_gradient; [exact differentiable|exact identity_has_slope].
+  - intros a inside. symmetry. now apply A_backpropagates.
+Qed.
+
+Theorem lemma_4_columns_holds : lemma_4_columns.
+Proof.
+  intros N L n sigma h W k deep twins is_user column.
+  rewrite <- (Nat.add_0_r (k * N)) at 1. now apply twin_columns.
 Qed.
 
 (** Two users, three samples of which the first two are equal, and widths 4-3-2-2. *)
 Definition twin_samples : matrix := fun m j => INR (m / 2 + j).
+Definition tapering (l : nat) : nat := Nat.max 2 (4 - l).
 
-Example twin_samples_start_with_twins : starts_with_twins 3 4 twin_samples.
-Proof. split; [lia|easy]. Qed.
-
-Theorem lemma_4_instance : has_instance lemma_4.
+Theorem lemma_4_gradient_instance : has_instance lemma_4_gradient.
 Proof.
-  exists 3%nat, 3%nat, (fun l => Nat.max 2 (4 - l)), (sigmoid 1).
-  exists twin_samples, (fun _ _ => 1), (fun _ _ _ => 1). auto using sigmoid_has_slope.
+  exists 3%nat, 3%nat, tapering, (sigmoid 1), twin_samples, (fun _ _ => 1), (fun _ _ _ => 1).
+  auto using sigmoid_has_slope.
+Qed.
+
+Theorem lemma_4_columns_instance : has_instance lemma_4_columns.
+Proof.
+  exists 3%nat, 3%nat, tapering, (sigmoid 1), twin_samples, (fun _ _ _ => 1), 1%nat.
+  repeat split; auto.
 Qed.
