@@ -125,6 +125,10 @@ def generic_rank(*, repeats: int = 1) -> Stated:
     "This is a gap in the statement, and no error in the proof.",
     erratum="Move the proof's condition that the starting weights are random into the statement "
     "of Claim 4.",
+    grade="question",
+    by_hand=r"Take $K = N = 2$, $L = 3$, the identity activation, and equal weights within each "
+    r"layer. The two columns of $W_3$ are equal, so all four columns of $A_0$ are equal, and its "
+    r"rank is at most 1 and not 2.",
 )
 def rank_for_any_start(w1: Array, w2: Array, w3: Array) -> Stated:
     """For two equal samples of two users, and any start, the two distinct columns of $A_0$ are

@@ -36,6 +36,7 @@ VISIBLE = 1e-9
     title="the supervised loss falls at a geometric rate",
     source="Song, Claim 3(a), (11) and (44)",
     origin="paper",
+    part_of="Claim 3(a)",
     headline=True,
     depends_on=[assumptions_satisfiable],
     faults={"alpha0 300 times too large": {"boost": 300}, "step 3 times too long": {"stretch": 3}},
