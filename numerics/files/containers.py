@@ -78,7 +78,7 @@ def _identify(path: Path) -> tuple[str, Lister]:
 
         return "MAT file", list_matlab
     if head.startswith(OLD_TORCH_SIGNATURE):
-        return ".pt file", _torch
+        return ".pt file", partial(_torch, old=True)
     if head.startswith(pickle.PROTO) or path.suffix in (".pkl", ".pickle"):
         raise InputError(f"this is a pickle, {PICKLE_ADVICE}")
     if head.startswith(b"# Created by Octave"):
@@ -133,7 +133,7 @@ def _zip(path: Path, stack: ExitStack) -> Contents:
     return _refuse_lone_pickle(contents)
 
 
-def _torch(path: Path, stack: ExitStack) -> Contents:
+def _torch(path: Path, stack: ExitStack, *, old: bool = False) -> Contents:
     import torch
 
     try:
@@ -142,7 +142,9 @@ def _torch(path: Path, stack: ExitStack) -> Contents:
                 stack.enter_context(path.open("rb")), map_location="cpu", weights_only=True
             )
     except pickle.UnpicklingError:
-        raise InputError(f"it holds more than tensors, as a pickle, {PICKLE_ADVICE}") from None
+        # Recent releases of torch refuse the old format, whatever it holds.
+        cause = "is in the format of PyTorch before 1.6" if old else "holds more than tensors"
+        raise InputError(f"it {cause}, as a pickle, {PICKLE_ADVICE}") from None
 
     def load(tensor: torch.Tensor) -> NDArray[Any]:
         # numpy has no bfloat16.

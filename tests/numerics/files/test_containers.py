@@ -61,9 +61,6 @@ WRITERS = {
     "octave h5": save_octave,
     "pt": lambda path, a: torch.save(torch.tensor(a, requires_grad=True), path),
     "pt, nested": lambda path, a: torch.save({"test": [torch.tensor(a)], "epoch": 3}, path),
-    "pt, old": lambda path, a: torch.save(
-        torch.tensor(a), path, _use_new_zipfile_serialization=False
-    ),
 }
 every_format = pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
 
@@ -105,6 +102,18 @@ def test_matlab_columns_of_flattened_amplitudes_are_tx_rx(tmp_path, gains):
         tmp_path / "data.mat", key="X", quantity="amplitude", layout="tx-rx", noise=1
     )
     assert_array_equal(read.gains, gains)
+
+
+def test_the_old_pytorch_format_is_read_if_torch_can_do_so_safely(tmp_path, gains, plain):
+    path = tmp_path / "h"
+    torch.save(torch.tensor(gains), path, _use_new_zipfile_serialization=False)
+    try:
+        torch.load(path, weights_only=True)
+    except pickle.UnpicklingError:
+        with pytest.raises(InputError, match=r"before 1\.6.*numpy\.save"):
+            read_channels(path, **plain)
+    else:
+        assert_array_equal(read_channels(path, **plain).gains, gains)
 
 
 def test_half_precision_tensors_are_read(tmp_path, plain):
