@@ -46,7 +46,7 @@ COVERAGE = (
         "Assumption 2 and (8), Slater's condition",
         gap="multiplier_bound multiplier_bound_outside_class examples_meet_assumptions",
     ),
-    _item("Assumption 3, a monotone utility", gap="examples_meet_assumptions lower_bound_steps"),
+    _item("Assumption 3, a monotone utility", gap="examples_meet_assumptions bounds_repaired"),
     _item(
         "Assumption 4 and (9), a Lipschitz performance",
         gap="capacity_is_lipschitz capacity_has_no_lipschitz_constant capacity_modulus",
@@ -72,7 +72,7 @@ COVERAGE = (
     _item("Theorem 1, the upper side of (10)", gap="bounds_repaired upper_bound_any_policy_set"),
     _item(
         "Theorem 1, (11)",
-        gap="multiplier_bound multiplier_bound_on_instances multiplier_bound_outside_class",
+        gap="multiplier_bound multiplier_bound_outside_class",
     ),
     _item("(12), the step in theta", learning="gradient_steps learner_follows_the_lagrangian"),
     _item(
@@ -89,10 +89,16 @@ COVERAGE = (
         "Finite differences and the policy gradient estimate the gradient",
         learning="finite_differences_match policy_gradient_matches score_is_the_log_derivative",
     ),
-    _item("(16), the capacity problem", gap="water_filling", learning="solver_finds_water_filling"),
+    _item(
+        "(16), the capacity problem",
+        gap="water_filling water_filling_closed_forms",
+        learning="solver_finds_water_filling",
+    ),
     _item("The stochastic dual method solves (16) exactly", learning="baseline_is_exact"),
     _item(
-        "(17), the network", learning="bias_free_network_is_linear network_as_printed_is_universal"
+        "(17), the network",
+        learning="bias_free_network_is_linear one_slope_cannot_rise_from_silence "
+        "network_as_printed_is_universal",
     ),
     _item("Figure 1", learning="near_optimal"),
     _item("Figure 1 supports Theorem 1", gap="capacity_is_lipschitz capacity_modulus"),

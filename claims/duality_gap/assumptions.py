@@ -2,96 +2,106 @@
 
 from fractions import Fraction
 
-from powerproof.claims._ranges import NON_NEGATIVE, UNIT
-from powerproof.claims.duality_gap.theorem import lower_bound_steps
-from powerproof.verify import Stated, claim, for_all, implies, maximum, named
+import numpy as np
 
-
-@claim(
-    title="a fixed network is not epsilon-universal below half the range",
-    source="Eisen, Definition 1",
-    argument=(
-        "Scale a scalar h to be uniform on [0, 1], and the actions to [0, 1]. "
-        "Let p be a square wave with "
-        "half-period d, and pair each h where p = 1 with h + d where p = 0. A network of fixed "
-        "size has at most N monotone pieces, whatever its weights, so the integral of "
-        "|phi(h) - phi(h + d)| is at most N d. Integrating the first part gives an error of at "
-        "least 1/2 - N d, and the second part picks d. The proof of Theorem 1 needs only the error "
-        "at one optimal policy, which does shrink: the table under bounds_repaired has both."
-    ),
-    faults={"more than half the range": {"floor": Fraction(3, 5)}},
+from powerproof.claims._ranges import NON_NEGATIVE
+from powerproof.claims.duality_gap.networks import Layers, before_output, networks
+from powerproof.claims.duality_gap.steps import EVERY_SIZE, THEOREM_1, lower_bound_steps
+from powerproof.proofs import PROOFS
+from powerproof.verify import (
+    Comparison,
+    Stated,
+    at_most,
+    claim,
+    coq_theorem,
+    for_all,
+    holds_on,
+    implies,
+    maximum,
 )
-def epsilon_is_half_the_range(*, floor: Fraction = Fraction(1, 2)) -> Stated:
-    r"""If h is scalar and the policy set holds all functions into $[0, 1]$, no ReLU network of
-    fixed size, and no fixed set of bins, meets Definition 1 with $\epsilon < 1/2$. The constant
-    1/2 reaches that.
-    """
-    return {
-        "the mean error at two paired points": for_all(
-            {"here": UNIT, "there": UNIT},
-            lambda here, there: (abs(1 - here) + abs(there)) / 2 >= floor - abs(here - there) / 2,
-        ),
-        "a fast enough wave beats any epsilon": for_all(
-            {"pieces": (1, None), "eps": UNIT, "d": UNIT},
-            lambda pieces, eps, d: implies(
-                (eps < floor) & (d <= (floor - eps) / (2 * pieces)), floor - pieces * d > eps
-            ),
-            scope="any number of pieces",
-        ),
-        "a constant reaches it": for_all({"p": UNIT}, lambda p: abs(p - Fraction(1, 2)) <= floor),
-    }
+
+UNIVERSALITY = PROOFS / "Eisen/Universality/Proofs.v"
+ANY_NETWORK = "one input and one output, at any width and depth"
 
 
 @claim(
-    title="a large enough network meets Definition 1 with a small epsilon",
+    title="a fixed ReLU network is not epsilon-universal below half the range",
+    source="Eisen, Definition 1",
+    faults={"more than half the range": {"floor": 0.6}},
+)
+def epsilon_is_half_the_range(*, floor: float = 0.5) -> Stated:
+    r"""Let $h$ be uniform on $[0, 1]$, and let the policy set hold every integrable function into
+    $[0, 1]$. No ReLU network of fixed size meets Definition 1 with $\epsilon < 1/2$, with or
+    without biases, and whatever non-decreasing function it ends with.
+
+    A network with $n$ hidden units has at most $2^n$ monotone pieces, so it misses a square wave of
+    half-period $d$ by at least $1/2 - 2^{n+1} d$.
+    """
+    cells = 2**14
+
+    def misses_the_wave(layers: Layers) -> Comparison:
+        cell = np.arange(cells)
+        powers = before_output(layers, (cell + 0.5) / cells).clip(0, 1)
+        units = sum(len(bias) for _, bias in layers[:-1])
+        error = np.abs((cell % 2 == 0) - powers).mean()
+        return at_most(floor - 2 ** (units + 1) / cells, error, tolerance=0)
+
+    return coq_theorem(
+        UNIVERSALITY,
+        "epsilon_is_half_the_range",
+        scope=ANY_NETWORK,
+        cross_checks=holds_on(
+            networks(bias_spread=1),
+            misses_the_wave,
+            examples=30,
+            scope=f"up to six hidden units, on a wave of {cells:,} cells",
+        ),
+    )
+
+
+@claim(
+    title="a large enough ReLU network meets Definition 1 with a small epsilon",
     source="Eisen, Definition 1 and the remark after Theorem 1",
+    origin="paper",
+    headline=True,
     expect="refuted",
     depends_on=[epsilon_is_half_the_range],
     repaired_by=lower_bound_steps,
     reading=(
         "One network, with its size fixed as in (2), must serve every policy into [0, 1], as "
-        "Definition 1 asks. Any single policy can be approximated by a network sized for it."
-    ),
-    argument=(
-        "The witness breaks one size. "
-        "The formula is what Definition 1 demands of the square wave of half-period d, given the "
-        "least error from `epsilon_is_half_the_range`, which covers every size."
+        "Definition 1 asks. Any single policy can be approximated by a network sized for it. The "
+        "hidden layers are ReLU, as in section 4; other activations are not covered."
     ),
     erratum=(
         "Universal approximation lets the size of the network depend on the target. Ask (4) only "
         "of one optimal policy of (1), or restrict the policy set to a compact family."
     ),
 )
-def fixed_network_is_universal(*, pieces: int = 10**6) -> Stated:
-    r"""Some ReLU network is $\epsilon$-universal with $\epsilon = 2/5$, for actions in $[0, 1]$."""
-    return for_all(
-        {"d": UNIT},
-        lambda d: implies(
-            d > 0, named("least error on the wave", Fraction(1, 2) - pieces * d) <= Fraction(2, 5)
-        ),
-        scope=f"networks with up to {pieces:,} linear pieces",
-    )
+def fixed_network_is_universal() -> Stated:
+    r"""For a uniform $h$ and actions in $[0, 1]$, some ReLU network is $\epsilon$-universal with
+    some $\epsilon < 1/2$.
+    """
+    return coq_theorem(UNIVERSALITY, "fixed_network_is_universal", scope=ANY_NETWORK)
 
 
 @claim(
     title="Assumption 4 holds for discrete allocations if f is bounded",
     source="Eisen, Assumption 4 and the remark after it",
-    reading="With an unbounded f it can fail: on/off power on the channel of (16) has no finite L.",
-    argument="An inequality that holds at each h with one constant holds in expectation.",
+    reading="The remark names no condition. We ask that f is bounded, which that of (16) is not.",
     faults={"half the constant": {"factor": Fraction(1, 2)}},
 )
 def discrete_actions_are_lipschitz(*, factor: Fraction = Fraction(1)) -> Stated:
     r"""If $f$ stays in a range of width $B$ and distinct actions are at least $d$ apart, then (9)
     holds with $L = B / d$.
     """
-    return for_all(
-        dict.fromkeys(("width", "d", "apart", "sup", "a", "b"), NON_NEGATIVE),
-        lambda width, d, apart, sup, a, b: implies(
-            (d > 0)
-            & (maximum(a, b) <= width)
-            & ((apart >= d) | (a == b))
-            & (sup <= factor * width / d * apart),
-            maximum(sup, abs(a - b)) <= factor * width / d * apart,
+    at_one_channel = for_all(
+        dict.fromkeys(("width", "d", "apart", "a", "b"), NON_NEGATIVE),
+        lambda width, d, apart, a, b: implies(
+            (d > 0) & (maximum(a, b) <= width) & ((apart >= d) | (a == b)),
+            abs(a - b) <= factor * width / d * apart,
         ),
-        scope="any number of components of f, by induction on the sup-norm",
+        scope="one component of f, at one h",
+    )
+    return coq_theorem(
+        THEOREM_1, "discrete_actions_are_lipschitz", scope=EVERY_SIZE, cross_checks=at_one_channel
     )

@@ -1,7 +1,6 @@
 """The capacity problem (16): its exact solution, and how it stands to Assumption 4.
 
-Gains are exponential with mean 1, and rates are in nats. The users are alike, so each claim is
-about one of them.
+Rates are in nats. The closed forms are for users that are alike, with exponential gains of mean 1.
 """
 
 from fractions import Fraction
@@ -14,11 +13,13 @@ from powerproof.claims.duality_gap import exhibits
 from powerproof.numerics.duality.builtin import P_MAX
 from powerproof.numerics.duality.exact import waterfilling
 from powerproof.numerics.duality.formulas import capacity_performance
+from powerproof.proofs import PROOFS
 from powerproof.verify import (
     Stated,
     Term,
     all_of,
     claim,
+    coq_theorem,
     derivative,
     exists,
     exp,
@@ -31,6 +32,7 @@ from powerproof.verify import (
     named,
 )
 
+CAPACITY = PROOFS / "Eisen/Capacity/Proofs.v"
 USERS = 20
 
 
@@ -66,8 +68,8 @@ def optimum_is(budget: int, decimals: str) -> Stated:
             [
                 USERS * spend(cheap) > budget,
                 USERS * spend(dear) < budget,
-                named("P* at most", USERS * rate_beyond(cheap, cheap)) < value + half_digit,
-                named("P* at least", USERS * rate_beyond(dear, dear)) > value - half_digit,
+                named("m E1(ν) at most", USERS * rate_beyond(cheap, cheap)) < value + half_digit,
+                named("m E1(ν) at least", USERS * rate_beyond(dear, dear)) > value - half_digit,
             ]
         ),
         witness=bracket,
@@ -78,26 +80,48 @@ def optimum_is(budget: int, decimals: str) -> Stated:
 @claim(
     title="water-filling solves (16)",
     source="Eisen, (16)",
-    argument=(
-        "A policy that maximises the Lagrangian at every h and spends the budget is optimal, by "
-        "weak duality. The closed forms vanish as h grows, so they are the integrals from h "
-        "upwards. At a price of at least 1/10, the power limit of 10 never binds."
-    ),
     faults={"the water level of twice the noise": {"noise": 2}},
-    exhibits=exhibits.capacity_optima,
 )
 def water_filling(*, noise: int = 1) -> Stated:
-    r"""The policy $p = \max(0, 1/\nu - 1/h)$ solves (16), where $e^{-\nu}/\nu - E_1(\nu)$ is each
-    user's share of the budget, and $P^* = m E_1(\nu)$.
+    r"""For any price $\nu > 0$, the policy $p^i = \max(0, w^i/\nu - v^i/h^i)$ has the largest
+    weighted sum rate of all policies that spend no more power on average, where these means exist.
     """
-    over = {"h": NON_NEGATIVE, "price": NON_NEGATIVE}
 
     def rises_then_falls(h: Term, price: Term, p: Term) -> Any:
         level = maximum(0, 1 / price - noise / h)
-        return derivative(rate(p, h) - price * p, p) * (p - level) <= 0
+        slope = derivative(rate(p, h) - price * p, p)
+        return implies((h > 0) & (price > 0), slope * (p - level) <= 0)
+
+    return coq_theorem(
+        CAPACITY,
+        "water_filling",
+        scope="any number of users, any weights and any fading",
+        cross_checks={
+            "the Lagrangian rises up to the water level and falls beyond it": for_all(
+                dict.fromkeys(("h", "price", "p"), NON_NEGATIVE),
+                rises_then_falls,
+                scope="one user, at every gain and price",
+            )
+        },
+    )
+
+
+@claim(
+    title="the closed forms for water-filling are antiderivatives, with these values",
+    source="Eisen, (16)",
+    faults={"gains of mean 2": {"mean_gain": 2}},
+    exhibits=exhibits.capacity_optima,
+)
+def water_filling_closed_forms(*, mean_gain: int = 1) -> Stated:
+    r"""Our formulas for the mean power and rate above a gain $h$ have the right derivatives in $h$.
+
+    From the threshold $\nu$ they give $e^{-\nu}/\nu - E_1(\nu)$ and $E_1(\nu)$, which both fall as
+    $\nu$ rises. For 20 users, $m E_1(\nu)$ is 14.258577 at the $\nu$ that spends a budget of 20,
+    and 9.553947 for a budget of 10. These are the values that we use for $P^*$.
+    """
 
     def integrals(h: Term, price: Term) -> dict[str, Any]:
-        p, density = 1 / price - 1 / h, exp(-h)
+        p, density = 1 / price - 1 / h, exp(-h / mean_gain) / mean_gain
         power = waterfilling.power_beyond(h, price, exp=exp, e1=expint)
         return {
             "mean power": derivative(power, h) == -p * density,
@@ -108,17 +132,20 @@ def water_filling(*, noise: int = 1) -> Stated:
         }
 
     return {
-        "the Lagrangian rises up to the water level and falls beyond it": for_all(
-            over | {"p": NON_NEGATIVE},
-            lambda h, price, p: implies((h > 0) & (price > 0), rises_then_falls(h, price, p)),
-            scope="every gain and price",
-        ),
         "closed forms": for_all(
-            over,
+            {"h": NON_NEGATIVE, "price": NON_NEGATIVE},
             lambda h, price: {
                 name: implies((h > 0) & (price > 0), identity)
                 for name, identity in integrals(h, price).items()
             },
+        ),
+        "from the threshold": for_all(
+            {"price": NON_NEGATIVE},
+            lambda price: implies(
+                price > 0,
+                (spend(price) == exp(-price) / price - expint(price))
+                & (rate_beyond(price, price) == expint(price)),
+            ),
         ),
         "a higher price buys less": for_all(
             {"price": NON_NEGATIVE},
@@ -127,58 +154,61 @@ def water_filling(*, noise: int = 1) -> Stated:
                 (derivative(spend(price), price) < 0) & (derivative(expint(price), price) < 0),
             ),
         ),
-        "P* = 14.258577 for budget 20": optimum_is(20, "14.258577"),
-        "P* = 9.553947 for budget 10": optimum_is(10, "9.553947"),
+        "budget 20": optimum_is(20, "14.258577"),
+        "budget 10": optimum_is(10, "9.553947"),
     }
 
 
 @claim(
-    title="water-filling gives (16) a sharp modulus of continuity",
+    title="water-filling gives a user's rate a modulus of continuity",
     source="Eisen, (16) and Assumption 4",
-    depends_on=[water_filling],
-    argument=(
-        "So the mean change in rate is at most the mean rate of the policy |p - q|, whose mean "
-        "power is at most eps. Water-filling with budget eps maximises that, and attains it "
-        "against q = 0."
-    ),
     faults={"half the difference": {"factor": Fraction(1, 2)}},
 )
 def capacity_modulus(*, factor: Fraction = Fraction(1)) -> Stated:
-    r"""If $E|p - q| \le \epsilon$, a user's rate changes on average by at most $E_1(\nu)$, where
-    $e^{-\nu}/\nu - E_1(\nu) = \epsilon$. This tends to 0 with $\epsilon$, but not linearly.
+    r"""If $E|p - q|$ is at most the mean power of a water-filling policy, then a user's rate
+    changes on average by at most that policy's mean rate.
     """
-    return for_all(
+    at_one_gain = for_all(
         {"h": NON_NEGATIVE, "q": NON_NEGATIVE, "d": NON_NEGATIVE},
         lambda h, q, d: {
             "more power never lowers the rate": rate(q + d, h) >= rate(q, h),
             "and adds at most its own rate": rate(q + d, h) - rate(q, h) <= rate(factor * d, h),
         },
     )
+    return coq_theorem(CAPACITY, "capacity_modulus", scope="any fading", cross_checks=at_one_gain)
 
 
 @claim(
     title="no constant serves in Assumption 4 on (16)",
     source="Eisen, (16) and Assumption 4",
-    argument="It holds at every h above t, and both sides vanish below, so it holds on average.",
     faults={"a threshold that does not grow with L": {"growth": 0}},
 )
 def capacity_has_no_lipschitz_constant(*, growth: int = 2) -> Stated:
-    r"""For every $L$, let $t = 2L + 1$ and transmit $1/t$ when $h > t$. Against silence, this
-    policy gains more than $L$ times its power.
+    r"""With exponential gains, no $L$ meets (9) for a user's rate.
+
+    Let $t = 2L + 1$, and transmit $1/t$ when $t \le h < t + 1$. Against silence, this policy gains
+    more than $L$ times its power.
     """
 
     def beats(L: Term, beyond: Term) -> Any:
         t = growth * L + 1
         return rate(1 / t, t * beyond) > L / t
 
-    return for_all({"L": NON_NEGATIVE, "beyond": (1, None)}, beats, scope="every L")
+    return coq_theorem(
+        CAPACITY,
+        "capacity_has_no_lipschitz_constant",
+        scope="every L",
+        cross_checks=for_all(
+            {"L": NON_NEGATIVE, "beyond": (1, None)}, beats, scope="each gain above t"
+        ),
+    )
 
 
 @claim(
     title="(16) meets Assumption 4",
     source="Eisen, section 4 and Assumption 4",
     expect="refuted",
-    depends_on=[water_filling, capacity_has_no_lipschitz_constant],
+    depends_on=[capacity_has_no_lipschitz_constant],
     repaired_by=capacity_modulus,
     reading=(
         "The paper does not say this outright, but offers (16) as support for Theorem 1. We take "
@@ -186,7 +216,6 @@ def capacity_has_no_lipschitz_constant(*, growth: int = 2) -> Stated:
         "that order (16) does meet it. The gains are exponential, so unbounded: with gains cut off "
         "at H, the constant max(H, 1) serves."
     ),
-    argument="The witness breaks one L. `capacity_has_no_lipschitz_constant` breaks every L.",
     erratum=(
         "Put $L$ before the pair of policies in Assumption 4. Then bound the gains in (16), or "
         r"replace $L \epsilon$ in (10) by a modulus of continuity."
@@ -200,4 +229,9 @@ def capacity_is_lipschitz(*, constant: int = 1000) -> Stated:
         gained = named("E|rate change| given h > t", exp(t) * steady_rate_beyond(t, 1 / t))
         return gained <= constant * named("E|power change| given h > t", 1 / t)
 
-    return for_all({"t": (1, 10 * constant)}, threshold_policy, scope=f"L = {constant}")
+    return coq_theorem(
+        CAPACITY,
+        "capacity_is_lipschitz",
+        scope="one user with an exponential gain",
+        cross_checks=for_all({"t": (1, 10 * constant)}, threshold_policy, scope=f"L = {constant}"),
+    )

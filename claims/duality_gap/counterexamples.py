@@ -1,8 +1,9 @@
 """Readings of Theorem 1 that fail, on instances small enough to solve by hand.
 
 In the first three, h is uniform, the policies are all functions into [0, 1]^m, the class is the
-constants in [0, 1/2]^m, f is the sum of the actions, and there is no g. No optimum is typed in: a
-feasible point and a multiplier whose dual value it reaches certify each other by weak duality.
+constants in [0, 1/2]^m, f is the sum of the actions, and there is no g. Coq proves that each
+example meets every assumption. The cross-checks find the optima for themselves, with x kept in an
+interval: a feasible point and a multiplier whose dual value it reaches certify each other.
 """
 
 from collections.abc import Callable
@@ -13,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
-from powerproof.claims.duality_gap.theorem import bounds_repaired, multiplier_bound, weak_duality
+from powerproof.claims.duality_gap.theorem import bounds_repaired, multiplier_bound
 from powerproof.numerics.duality.formulas import lagrangian
 from powerproof.numerics.formulas import Array
+from powerproof.proofs import PROOFS
 from powerproof.verify import (
     Formula,
     Stated,
@@ -23,6 +25,7 @@ from powerproof.verify import (
     all_of,
     array,
     claim,
+    coq_theorem,
     exact,
     exists,
     for_all,
@@ -32,8 +35,10 @@ from powerproof.verify import (
     named,
 )
 
+READINGS = PROOFS / "Eisen/Readings/Proofs.v"
 HALF = Fraction(1, 2)
 LIPSCHITZ, EPSILON = 1, HALF
+ANY_PROBLEM = "any problem that meets the assumptions"
 NONE = np.array([], dtype=object)
 
 
@@ -79,7 +84,7 @@ SATURATING = Example(1, 2, lambda x: minimum(x, "3/4"), lambda price: [0, "3/4"]
 def meets_assumptions(example: Example, lipschitz: Fraction | int, epsilon: Fraction) -> Stated:
     g0, policy, x_range = example.utility, array(example.m, UNIT), (0, example.x_max)
     return {
-        "g0 is concave and non-decreasing": for_all(
+        "g0 is concave at midpoints, and non-decreasing": for_all(
             {"a": REAL, "b": REAL},
             lambda a, b: implies(a <= b, (g0(a) <= g0(b)) & (g0(a) + g0(b) <= 2 * g0((a + b) / 2))),
         ),
@@ -115,19 +120,15 @@ def meets_assumptions(example: Example, lipschitz: Fraction | int, epsilon: Frac
 
 
 @claim(
-    title="the counterexamples meet the theorem's assumptions",
+    title="at each h, the counterexamples meet the inequalities of the assumptions",
     source="Eisen, Definition 1 and Assumptions 1-4",
-    argument=(
-        "h is uniform, hence non-atomic. The inequalities for Definition 1, Assumption 4 and the "
-        "dual function hold at each h, so they hold in expectation. A continuous function that is "
-        "concave at midpoints is concave."
-    ),
     faults={"a smaller epsilon": {"epsilon": Fraction(2, 5)}, "a smaller L": {"lipschitz": HALF}},
 )
 def examples_meet_assumptions(
     *, lipschitz: Fraction | int = LIPSCHITZ, epsilon: Fraction = EPSILON
 ) -> Stated:
-    r"""The examples meet Assumptions 1-4 with $L = 1$, and Definition 1 with $\epsilon = 1/2$.
+    r"""At each $h$, the examples meet (9) with $L = 1$ and (4) with $\epsilon = 1/2$. They have a
+    Slater point in the class, and the dual function that the cross-checks use.
 
     Their utilities are $x$ (with $m = 3$), $x - x^2/4$ up to 2, and $\min(x, 3/4)$.
     """
@@ -148,60 +149,61 @@ def lower_bound(example: Example, loss: Callable[[Term, Term], Any]) -> Stated:
     return for_all(example.variables, body, scope=f"one instance, with m = {example.m}")
 
 
+def mixed_norms(factor: int) -> Stated:
+    return lower_bound(LINEAR, lambda own, phi: factor * maximum(own, phi) * LIPSCHITZ * EPSILON)
+
+
 @claim(
-    title="the lower bound (10) holds with the two norms as printed",
+    title="the lower bound (10) holds with the two norms of our copy",
     source="Eisen, Theorem 1, (4), (9) and (10)",
-    headline=True,
     expect="refuted",
-    depends_on=[examples_meet_assumptions, weak_duality],
     repaired_by=bounds_repaired,
     reading=(
-        "(4) has the sup-norm and (9) has the 1-norm of the actions, as in our copy. That copy is "
-        "machine-read, and the subscript in (9) may be damaged. If the norms match, or m = 1, "
-        "this counterexample does not apply. It takes the larger of the two duals' multipliers."
+        "This is a question for the authors: do (4) and (9) use the same norm on the actions? Our "
+        "copy has the sup-norm in (4) and the 1-norm in (9), but it is machine-read, and that one "
+        "subscript may be damaged. If the norms match, or m = 1, the counterexample does not apply."
     ),
-    erratum="Use one norm on the actions in (4) and (9), or add a factor m to (10).",
 )
-def lower_bound_mixed_norms(*, factor: int = 1) -> Stated:
-    r"""$P^* - \|\lambda^*\|_1 L \epsilon \le D^*_\phi$, with the printed norms of (4) and (9)."""
-    return lower_bound(LINEAR, lambda own, phi: factor * maximum(own, phi) * LIPSCHITZ * EPSILON)
+def lower_bound_mixed_norms() -> Stated:
+    r"""$P^* - \|\lambda^*\|_1 L \epsilon \le D^*_\phi$, with our copy's norms in (4) and (9).
+
+    With $m = 3$ and $g_0 = x$, $P^* = 3$ and $D^*_\phi = 3/2$, but the bound allows a loss of 1/2.
+    """
+    return coq_theorem(
+        READINGS, "lower_bound_mixed_norms", scope=ANY_PROBLEM, cross_checks=mixed_norms(factor=1)
+    )
 
 
 @claim(
     title="the lower bound (10) holds with the multiplier of problem (1)",
     source="Eisen, Theorem 1, (10)",
-    headline=True,
     expect="refuted",
-    depends_on=[examples_meet_assumptions, weak_duality],
     repaired_by=bounds_repaired,
     reading=(
-        r"The paper does not define $\lambda^*$. This reads it as the multiplier of (1), which "
-        "goes with $P^*$. With the multiplier of the parameterised dual (7), the bound holds "
-        "for m = 1 or matching norms."
+        r"The paper does not define $\lambda^*$, and writes only one dual, (7). With that dual's "
+        "multiplier the bound holds, for m = 1 or matching norms. This shows that the multiplier "
+        "of (1), which goes with $P^*$, cannot take its place."
     ),
-    erratum=r"Define $\lambda^*$ in (10) as the minimiser of the parameterised dual (7).",
+    erratum=(
+        r"Define $\lambda^*$ and $x_0$ in Theorem 1: $\lambda^*$ minimises (7), and $x_0$ meets "
+        r"(8) with $p_0 = \phi(h, \theta_0)$."
+    ),
 )
-def lower_bound_original_multiplier(*, of_the_class: bool = False) -> Stated:
-    r"""$P^* - \|\lambda^*\|_1 L \epsilon \le D^*_\phi$, with $\lambda^*$ from the dual of (1)."""
-    return lower_bound(
-        QUADRATIC, lambda own, phi: (phi if of_the_class else own) * LIPSCHITZ * EPSILON
+def lower_bound_original_multiplier() -> Stated:
+    r"""$P^* - \|\lambda^*\|_1 L \epsilon \le D^*_\phi$, with $\lambda^*$ from the dual of (1).
+
+    With $g_0 = x - x^2/4$, $P^*$ is 3/4 and $D^*_\phi$ is 7/16, but the bound allows a loss of 1/4.
+    """
+    return coq_theorem(
+        READINGS,
+        "lower_bound_original_multiplier",
+        scope=ANY_PROBLEM,
+        cross_checks=lower_bound(QUADRATIC, lambda own, phi: own * LIPSCHITZ * EPSILON),
     )
 
 
-@claim(
-    title="(11) holds for a Slater point outside the class",
-    source="Eisen, Theorem 1, (8) and (11)",
-    expect="refuted",
-    depends_on=[examples_meet_assumptions, weak_duality],
-    repaired_by=multiplier_bound,
-    reading=(
-        r"$\lambda^*$ is the parameterised dual's, as (10) needs, and $p_0$ in (8) is any policy. "
-        "Assumption 2 also asks for a Slater point of (3), and with that one (11) holds."
-    ),
-    erratum=r"Write (8) with $\phi(h, \theta_0)$ for $p_0(h)$, so that (11) applies to (3).",
-)
-def multiplier_bound_outside_class(*, reach: Fraction | int = 1) -> Stated:
-    r"""$\|\lambda_\phi\|_1 \le (P^* - g_0(x_0)) / s$ for any strictly feasible point of (1)."""
+def multiplier_at_most(reach: Fraction | int) -> Stated:
+    """(11), for a Slater point whose action is at most `reach`."""
     example, g0 = SATURATING, SATURATING.utility
     return for_all(
         example.variables | {"p0": (0, reach), "x0": (0, example.x_max), "s": NON_NEGATIVE},
@@ -213,6 +215,29 @@ def multiplier_bound_outside_class(*, reach: Fraction | int = 1) -> Stated:
             price_phi <= (named("P*", g0(x)) - g0(x0)) / s,
         ),
         scope="one instance, with m = 1",
+    )
+
+
+@claim(
+    title="(11) holds for a Slater point outside the class",
+    source="Eisen, Theorem 1, (8) and (11)",
+    expect="refuted",
+    repaired_by=multiplier_bound,
+    reading=(
+        r"$\lambda^*$ is the parameterised dual's, as (10) needs, and $p_0$ in (8) is any policy. "
+        "Assumption 2 also asks for a Slater point of (3), and with that one (11) holds."
+    ),
+)
+def multiplier_bound_outside_class() -> Stated:
+    r"""$\|\lambda_\phi\|_1 \le (P^* - g_0(x_0)) / s$ for any strictly feasible point of (1).
+
+    With $g_0 = \min(x, 3/4)$, the multiplier is 1 and the bound is 0.
+    """
+    return coq_theorem(
+        READINGS,
+        "multiplier_bound_outside_class",
+        scope=ANY_PROBLEM,
+        cross_checks=multiplier_at_most(reach=1),
     )
 
 
@@ -235,14 +260,14 @@ def rigid_lagrangian(p: Term, x: Array, prices: Array, mu: Array) -> Any:
 
 
 @claim(
-    title="constant policies meet the assumptions but cannot share time",
+    title="over constant policies, a mixture bounds the dual of maximising p^2",
     source="Eisen, (1) and Assumptions 1-4",
-    argument="g0 and g are linear, g0 does not decrease, and h is uniform and plays no part.",
     faults={"a smaller L": {"lipschitz": 1}},
 )
 def constant_policies_example(*, lipschitz: int = 2) -> Stated:
-    r"""Maximise $p^2$ over constants $p \le 1/2$. This meets Assumptions 1-4, a policy that spends
-    the budget is optimal, and every dual value is at least the value of any feasible mixture.
+    r"""Maximise $p^2$ over constants $p \le 1/2$. There is a Slater point, (9) holds with $L = 2$,
+    a policy that spends the budget is optimal, and every dual value is at least the value of any
+    feasible mixture of $p = 0$ and $p = 1$.
     """
     return {
         "Slater": exists(
@@ -282,19 +307,26 @@ def on_and_off(share: Term) -> Array:
 @claim(
     title="the upper bound (10) holds for any convex policy set",
     source="Eisen, (1), Theorem 1 and the null gap",
+    origin="paper",
+    headline=True,
     expect="refuted",
-    depends_on=[constant_policies_example],
     repaired_by=bounds_repaired,
     reading=(
         "The policy set is any convex set of integrable functions, as section 2 allows. The "
-        "authors surely mean limits on p(h) at each h, as in all their examples."
+        "authors surely mean sets like those of their examples, which allow time sharing."
     ),
-    argument="The class is the whole policy set, so this refutes the null gap of (1) as well.",
-    erratum="Require in (1) that the policy set limits $p(h)$ at each $h$ separately.",
+    erratum=(
+        "Require in Theorem 1 that the set of achievable mean performances is convex. That follows "
+        "from Assumption 1 if the policy set limits $p(h)$ at each $h$ separately."
+    ),
 )
 def upper_bound_any_policy_set() -> Stated:
-    r"""$D^*_\phi \le P^*$, and (1) has no duality gap, whatever the convex policy set."""
-    return for_all(
+    r"""$D^*_\phi \le P^*$ whatever the convex policy set, at least if the class is all of it.
+
+    Maximising $p^2$ over constants in $[0, 1]$ with $p \le 1/2$ gives $P^* = 1/4$ and a dual value
+    of 1/2. So (1) itself has a duality gap, although it meets Assumptions 1-4.
+    """
+    on_the_example = for_all(
         {"best": UNIT, "share": UNIT, "x": SQUARE},
         lambda best, share, x: implies(
             (best >= HALF)
@@ -304,18 +336,23 @@ def upper_bound_any_policy_set() -> Stated:
         ),
         scope="one instance, with m = 1",
     )
+    return coq_theorem(
+        READINGS, "upper_bound_any_policy_set", scope=ANY_PROBLEM, cross_checks=on_the_example
+    )
 
 
 @claim(
     title="the charitable readings survive these examples",
     source="Eisen, Theorem 1",
-    depends_on=[examples_meet_assumptions, weak_duality],
+    depends_on=[examples_meet_assumptions],
     faults={"a factor 2 where m = 3": {"factor": 2}},
 )
 def repairs_hold_on_examples(*, factor: int = LINEAR.m) -> Stated:
     """On the instances that refute them, the three readings hold once they are repaired."""
     return {
-        "(10) with the factor m": lower_bound_mixed_norms(factor=factor),
-        "(10) with the multiplier of (7)": lower_bound_original_multiplier(of_the_class=True),
-        "(11) with a Slater point in the class": multiplier_bound_outside_class(reach=HALF),
+        "(10) with the factor m": mixed_norms(factor),
+        "(10) with the multiplier of (7)": lower_bound(
+            QUADRATIC, lambda own, phi: phi * LIPSCHITZ * EPSILON
+        ),
+        "(11) with a Slater point in the class": multiplier_at_most(reach=HALF),
     }

@@ -1,15 +1,28 @@
-"""Random instances that meet Assumptions 1-4 by construction, for exact property tests."""
+"""Random instances that meet Assumptions 1-4 by construction, and exact tests of (10) on them."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 from hypothesis import strategies as st
 
-from powerproof.numerics.duality.exact.cells import Affine, CellProblem, PolicyClass, Vector
+from powerproof.numerics.duality.exact.cells import (
+    Affine,
+    CellProblem,
+    PolicyClass,
+    Vector,
+    universality,
+)
 from powerproof.numerics.duality.formulas import interference_performance
 from powerproof.numerics.strategies import rayleigh_channels
+from powerproof.verify import Stated, holds_on
+
+CELLS = (
+    "non-atomic h, f rational and constant in h on up to 4 cells, up to 9 actions, "
+    "piecewise linear g0, linear g, binned classes"
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +58,34 @@ def fading_instances(draw: st.DrawFn) -> Instance:
         for cell in rates
     )
     return _completed(draw, actions, performance)
+
+
+def on_instances(test: Callable[[Instance], bool | list[bool]], examples: int) -> dict[str, Stated]:
+    """The test, on both kinds of instance."""
+    kinds = {"arbitrary f": arbitrary_instances(), "Rayleigh channels": fading_instances()}
+    return {
+        name: holds_on(instances, test, examples=examples, scope=CELLS)
+        for name, instances in kinds.items()
+    }
+
+
+def bounds_hold(instance: Instance, allowance: Fraction = Fraction(1)) -> dict[str, bool]:
+    """Both sides of the repaired (10), with three readings of epsilon."""
+    problem, policies = instance.problem, instance.policies
+    best, mixed = problem.time_sharing(problem.all_policies), problem.time_sharing(policies)
+    dual = problem.dual_function(policies, mixed.prices, mixed.mu)
+    allowed, m = [problem.actions[a] for a in policies.allowed], len(problem.actions[0])
+    errors = {
+        "m times the sup-norm": m * universality(problem.actions, allowed, max),
+        "the 1-norm": universality(problem.actions, allowed, sum),
+        "the error at one optimal policy": problem.error_at(best, policies, sum),
+    }
+    per_error = allowance * sum(mixed.prices) * problem.lipschitz()
+    return {
+        "the multipliers are optimal": dual == mixed.value,
+        "the upper side": dual <= best.value,
+        **{name: best.value - per_error * error <= dual for name, error in errors.items()},
+    }
 
 
 def _grid(resources: int, levels: int) -> tuple[Vector, ...]:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from hypothesis import strategies as st
 
-from powerproof.claims.duality_gap.capacity import water_filling
+from powerproof.claims.duality_gap.capacity import water_filling, water_filling_closed_forms
 from powerproof.claims.primal_dual import exhibits, runs
 from powerproof.numerics.duality.builtin import P_MAX, capacity
 from powerproof.numerics.duality.inner import water_fill
@@ -28,7 +28,8 @@ from powerproof.verify import (
 @claim(
     title="the learner comes close to water-filling",
     source="Eisen, Figure 1",
-    depends_on=[water_filling],
+    origin="paper",
+    depends_on=[water_filling, water_filling_closed_forms],
     reading=(
         "This is about our tuned learner. It departs from the text in its step sizes, its input "
         "scaling and its biases, and fills in what the text leaves open. Two tables list both."
@@ -85,7 +86,8 @@ def near_optimal(*, run: Run) -> Stated:
 @claim(
     title="the baseline and cvxpy reach the closed form",
     source="Eisen, section 4",
-    depends_on=[water_filling],
+    origin="paper",
+    depends_on=[water_filling, water_filling_closed_forms],
 )
 def baseline_is_exact(*, run: Run) -> Stated:
     """The stochastic dual method solves (16). So does cvxpy on sampled channels.

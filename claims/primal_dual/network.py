@@ -1,98 +1,92 @@
 """What the network (17) can express when it is taken as written, without biases."""
 
-from fractions import Fraction
 from typing import Any
 
-from powerproof.claims._ranges import NON_NEGATIVE, REAL
+import numpy as np
+
+from powerproof.claims._ranges import NON_NEGATIVE
+from powerproof.claims.duality_gap.assumptions import ANY_NETWORK, UNIVERSALITY
+from powerproof.claims.duality_gap.networks import Layers, before_output, networks
 from powerproof.verify import (
+    Comparison,
     Stated,
     Term,
     claim,
+    close,
+    coq_theorem,
     derivative,
     exp,
     for_all,
-    implies,
-    maximum,
-    minimum,
-    named,
+    holds_on,
 )
-
-
-def least_miss(low: Term, high: Term) -> Any:
-    return minimum(5 - low, (high - low) / 2)
 
 
 @claim(
-    title="without biases, a user's network is one slope",
+    title="without biases, a user's ReLU network is one slope",
     source="Eisen, (17) and section 4",
-    argument=(
-        "The input is h times 1. By the first two parts every sum and every ReLU after it is h "
-        "times a constant too, at any width and depth. Each output is then 10 sigmoid(c h)."
-    ),
-    faults={"a bias": {"bias": 1}},
+    faults={"biases": {"bias_spread": 1}},
 )
-def bias_free_network_is_linear(*, bias: int = 0) -> Stated:
-    r"""With one input $h \ge 0$, ReLU layers and no biases, (17) computes $c h$ before its sigmoid.
+def bias_free_network_is_linear(*, bias_spread: float = 0) -> Stated:
+    r"""With one input $h \ge 0$, ReLU layers and no biases, (17) computes $c h$ before its last
+    activation.
+    """
 
-    So each output is either at least half its range everywhere, or never rises with the gain.
+    def is_linear(layers: Layers) -> Comparison:
+        h, slope = np.linspace(0, 10, 21), before_output(layers, np.ones(1))
+        return close(before_output(layers, h), slope * h, tolerance=1e-9)
+
+    return coq_theorem(
+        UNIVERSALITY,
+        "bias_free_network_is_linear",
+        scope=ANY_NETWORK,
+        cross_checks=holds_on(
+            networks(bias_spread), is_linear, examples=30, scope="up to six hidden units"
+        ),
+    )
+
+
+@claim(
+    title="a sigmoid of one slope cannot rise from below half power",
+    source="Eisen, (17) and section 4",
+    faults={"a bias": {"bias": -1}},
+)
+def one_slope_cannot_rise_from_silence(*, bias: int = 0) -> Stated:
+    r"""The power $10 / (1 + e^{-c h})$ is either at least 5 at every gain, or never rises with it.
+
+    Water-filling, by contrast, rises from 0.
     """
 
     def power(c: Term, h: Term) -> Any:
-        return 10 / (1 + exp(-(c * h)))
+        return 10 / (1 + exp(-(c * h + bias)))
 
     return {
-        "a weighted sum": for_all(
-            {"h": NON_NEGATIVE, "a": REAL, "b": REAL, "w": REAL},
-            lambda h, a, b, w: a * h + w * (b * h) + bias == (a + w * b) * h,
-            scope="any width, by induction",
-        ),
-        "a ReLU": for_all(
-            {"h": NON_NEGATIVE, "a": REAL},
-            lambda h, a: maximum(0, a * h + bias) == maximum(0, a) * h,
-            scope="any depth, by induction",
-        ),
         "a rising output never goes below 5": for_all(
             {"c": NON_NEGATIVE, "h": NON_NEGATIVE}, lambda c, h: power(c, h) >= 5
         ),
         "any other output never rises": for_all(
             {"c": (None, 0), "h": NON_NEGATIVE}, lambda c, h: derivative(power(c, h), h) <= 0
         ),
-        "either way it misses one of two rising targets": for_all(
-            dict.fromkeys(("first", "second", "low", "high"), (0, 10)),
-            lambda first, second, low, high: implies(
-                (first >= 5) | (second <= first),
-                maximum(abs(first - low), abs(second - high)) >= least_miss(low, high),
-            ),
-        ),
     }
 
 
 @claim(
-    title="the network (17), without biases, is universal",
+    title="the network (17), with ReLU layers and no biases, is universal",
     source="Eisen, (17) and section 4",
+    origin="paper",
     expect="refuted",
     depends_on=[bias_free_network_is_linear],
     reading=(
-        "(17) is taken as written, with section 4's ReLU layers and final sigmoid, as the "
-        "deterministic policy of (2). The mean of section 4's random policy also depends on its "
-        "spread, and can rise from below 5. The authors' code may well have had biases."
+        "(17) is taken as written, with section 4's ReLU layers, as the deterministic policy of "
+        "(2). The counterexample does not cover softplus or sigmoid layers, which are not 0 at 0 "
+        "and so can supply biases, nor section 4's random policy, whose mean also depends on its "
+        "spread. The authors' code may well have had biases."
     ),
-    argument=(
-        "By `bias_free_network_is_linear`, the output is at least 5 at the weaker gain, or no "
-        "larger at the stronger one. Either way it misses the target at one of them by the amount "
-        "shown, and by continuity on a set of gains of positive probability."
-    ),
-    erratum="Add bias vectors to (17). The universality that the paper cites needs them.",
+    erratum="Add bias vectors to (17). For ReLU layers, the universality that is cited needs them.",
 )
 def network_as_printed_is_universal() -> Stated:
-    """With enough units, (17) comes arbitrarily close to any policy, such as water-filling."""
+    r"""With enough ReLU units, (17) comes arbitrarily close to any policy of one exponential gain.
 
-    def least_error(weak: Term, strong: Term) -> Any:
-        low, high = (maximum(0, Fraction(5, 2) - 1 / h) for h in (weak, strong))
-        return named("least error", least_miss(low, high))
-
-    return for_all(
-        {"weak": ("1/10", 1), "strong": (1, 10)},
-        lambda weak, strong: least_error(weak, strong) <= 0,
-        scope="water-filling at the price 2/5",
-    )
+    Whatever non-decreasing function it ends with, it is monotone in the gain, so it misses the
+    policy that transmits only when $2 \le h < 3$.
+    """
+    return coq_theorem(UNIVERSALITY, "network_as_printed_is_universal", scope=ANY_NETWORK)

@@ -1,4 +1,4 @@
-"""The updates (12)-(15) as algebra, on the formulas that the learner runs."""
+"""The updates (12)-(15), proved in Coq and cross-checked on the formulas that the learner runs."""
 
 from fractions import Fraction
 from typing import Any
@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from powerproof.claims._ranges import NON_NEGATIVE, REAL
-from powerproof.claims.duality_gap.capacity import USERS, spend, water_filling
+from powerproof.claims.duality_gap.capacity import USERS, spend, water_filling_closed_forms
 from powerproof.numerics.duality import formulas
 from powerproof.numerics.formulas import Array
+from powerproof.proofs import PROOFS
 from powerproof.verify import (
     Formula,
     Stated,
@@ -16,6 +17,7 @@ from powerproof.verify import (
     all_of,
     array,
     claim,
+    coq_theorem,
     derivative,
     exact,
     exists,
@@ -26,6 +28,7 @@ from powerproof.verify import (
     named,
 )
 
+UPDATES = PROOFS / "Eisen/Updates/Proofs.v"
 NO_MU, NO_JACOBIAN = np.zeros(0, dtype=object), np.zeros((0, 1), dtype=object)
 
 GENERIC = {
@@ -38,11 +41,8 @@ GENERIC = {
 }
 """a holds the value and slopes of g0 and two constraints, and b those of E f's components."""
 
-TANGENTS = (
-    "A gradient at a point depends only on the functions' tangents there, so affine g0, g and E f "
-    "with free coefficients stand for all differentiable ones. The Lagrangian is a sum with one "
-    "term for each constraint, so two of each show every term."
-)
+AFFINE = "affine g0, g and E f, with u = r = 2"
+DIFFERENTIABLE = "any size, wherever the functions have gradients"
 
 
 def generic(theta: Term, x: Array, prices: Array, mu: Array, a: Array, b: Array) -> tuple[Any, ...]:
@@ -63,7 +63,7 @@ def equal(left: Array, right: Array) -> Formula:
 @claim(
     title="(12), (14) and (15) are gradient steps",
     source="Eisen, (5), (12), (14) and (15)",
-    argument=TANGENTS,
+    origin="paper",
     faults={"the multipliers ascend": {"sign": 1}},
 )
 def gradient_steps(*, sign: int = -1) -> Stated:
@@ -80,13 +80,17 @@ def gradient_steps(*, sign: int = -1) -> Stated:
             "(15)": equal(formulas.mu_direction(g), sign * gradient(lagrangian, mu)),
         }
 
-    return for_all(GENERIC, steps)
+    return coq_theorem(
+        UPDATES,
+        "gradient_steps",
+        scope=DIFFERENTIABLE,
+        cross_checks=for_all(GENERIC, steps, scope=AFFINE),
+    )
 
 
 @claim(
     title="(13), corrected, is a gradient step",
     source="Eisen, (5) and (13)",
-    argument=TANGENTS,
     faults={"(13) as printed": {"as_printed": True}},
 )
 def x_update_corrected(*, as_printed: bool = False) -> Stated:
@@ -100,12 +104,18 @@ def x_update_corrected(*, as_printed: bool = False) -> Stated:
         )
         return equal(taken, gradient(lagrangian, x))
 
-    return for_all(GENERIC, step)
+    return coq_theorem(
+        UPDATES,
+        "x_update_corrected",
+        scope=DIFFERENTIABLE,
+        cross_checks=for_all(GENERIC, step, scope=AFFINE),
+    )
 
 
 @claim(
     title="(13) as printed is a gradient step",
     source="Eisen, (13)",
+    origin="paper",
     expect="refuted",
     repaired_by=x_update_corrected,
     reading=(
@@ -135,8 +145,11 @@ def x_direction(weight: Any, x: Term, price: Any, as_printed: bool = False) -> A
 @claim(
     title="(13) as printed reports more than the optimum",
     source="Eisen, (13) and (16)",
-    depends_on=[water_filling],
-    argument="The value of the dual function at any price is an upper bound on P*.",
+    depends_on=[water_filling_closed_forms],
+    argument=(
+        "The closed forms vanish as h grows, so they are the means under water-filling, and give "
+        "the dual function of (16). Its value at any price is an upper bound on P*."
+    ),
     faults={"(13) corrected": {"as_printed": False}},
 )
 def printed_update_overstates(*, as_printed: bool = True) -> Stated:
@@ -196,7 +209,6 @@ def linear_utility_orbits(*, coupling: int = 1) -> Stated:
 @claim(
     title="the multiplier's rise bounds the summed shortfall",
     source="Eisen, (14) and (15)",
-    argument=("By induction on the steps. (15) has the same form."),
     faults={"a flipped dual sign": {"sign": -1}},
 )
 def averages_are_feasible(*, sign: int = 1) -> Stated:
@@ -206,32 +218,36 @@ def averages_are_feasible(*, sign: int = 1) -> Stated:
     an infinite sum. Neither is checked, and an exponential decay without a floor has a finite sum.
     """
 
-    def one_more(total: Term, start: Term, price: Term, rate: Term, x: Term, f: Term) -> Formula:
-        after = maximum(0, price + sign * rate * formulas.price_direction(f, x))
-        return implies(total <= price - start, total + rate * (x - f) <= after - start)
+    def summed(start: Term, rates: Array, x: Array, f: Array) -> Formula:
+        price = start
+        for change in rates * formulas.price_direction(f, x):
+            price = maximum(0, price + sign * change)
+        shortfall: Term = (rates * (x - f)).sum()
+        return shortfall <= price - start
 
-    over = dict.fromkeys(("start", "price", "rate"), NON_NEGATIVE)
-    return for_all(
-        over | dict.fromkeys(("total", "x", "f"), REAL), one_more, scope="any N, by induction"
+    over = {"rates": array(2, NON_NEGATIVE), "x": array(2, REAL), "f": array(2, REAL)}
+    return coq_theorem(
+        UPDATES,
+        "averages_are_feasible",
+        scope="any number of steps",
+        cross_checks=for_all(over | {"start": NON_NEGATIVE}, summed, scope="two steps"),
     )
 
 
 @claim(
-    title="with constant steps, the corrected iteration always converges",
+    title="with a small constant step, the corrected iteration always converges",
     source="Eisen, section 3.1",
     expect="refuted",
-    depends_on=[linear_utility_orbits],
     repaired_by=averages_are_feasible,
     reading=(
         "The paper states no convergence theorem, but iterates until it reaches a point of "
         "convergence. This takes exact gradients, constant steps, g0 = x, X = [0, 2], and a policy "
-        "that has settled at E f = 1. Smaller steps lengthen the orbit and do not shrink it. "
+        "that has settled at E f = 1. "
         "The decaying dual step of section 4 is not covered."
     ),
-    argument="An iteration that converges cannot return to a point that it has left.",
 )
 def iteration_converges() -> Stated:
-    """Updates (12)-(15), with (13) corrected and constant steps, converge from every start."""
+    """For some constant step up to 1, (14) and the corrected (13) converge from every start."""
 
     def no_cycle(x: Term, price: Term) -> Formula:
         states = [(x, price)]
@@ -241,4 +257,11 @@ def iteration_converges() -> Stated:
         moved = (named("x after one step", states[1][0]), named("λ after one step", states[1][1]))
         return implies(inside & equal(states[6], states[0]), equal(moved, states[0]))
 
-    return for_all({"x": (0, 2), "price": (0, 2)}, no_cycle, scope="cycles of length 6")
+    return coq_theorem(
+        UPDATES,
+        "iteration_converges",
+        scope="one linear problem, with any step up to 1",
+        cross_checks=for_all(
+            {"x": (0, 2), "price": (0, 2)}, no_cycle, scope="steps of 1, and cycles of length 6"
+        ),
+    )

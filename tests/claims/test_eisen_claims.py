@@ -8,9 +8,13 @@ from hypothesis import Phase, find, given, settings
 
 from powerproof.claims.coverage import eisen
 from powerproof.claims.duality_gap import counterexamples, exhibits, measured, theorem
-from powerproof.claims.duality_gap.instances import arbitrary_instances, fading_instances
+from powerproof.claims.duality_gap.instances import (
+    arbitrary_instances,
+    bounds_hold,
+    fading_instances,
+)
 from powerproof.claims.primal_dual import figure, runs
-from powerproof.verify import Run, Table, catalogue, check
+from powerproof.verify import Run, Table, catalogue, check, claim
 
 INSTANCES = arbitrary_instances() | fading_instances()
 QUICK = settings(max_examples=500, phases=[Phase.generate])
@@ -41,29 +45,28 @@ def test_random_instances_meet_the_assumptions(instance):
 @pytest.mark.parametrize("instances", [arbitrary_instances(), fading_instances()])
 def test_random_instances_come_within_a_factor_of_the_bound(instances):
     tight = find(
-        instances, lambda i: not all(theorem.bounds_hold(i, Fraction(1, 3))), settings=QUICK
+        instances, lambda i: not all(bounds_hold(i, Fraction(1, 3)).values()), settings=QUICK
     )
-    assert all(theorem.bounds_hold(tight))
+    assert all(bounds_hold(tight).values())
 
 
 @pytest.mark.parametrize(
-    ("claim", "witness"),
+    ("declared", "witness"),
     [
         (counterexamples.lower_bound_mixed_norms, {"x": "3", "x_phi": "3/2", "price_phi": "1"}),
         (counterexamples.lower_bound_original_multiplier, {"price": "1/2", "price_phi": "3/4"}),
     ],
 )
-def test_the_engine_finds_the_optima_and_multipliers_itself(claim, witness):
-    result = check(replace(claim, depends_on=()))
+def test_the_engine_finds_the_optima_and_multipliers_itself(declared, witness):
+    example = replace(declared()["cross-check"], serves="")
+    result = check(claim(lambda: example, name="example", expect="refuted"))
     assert result.verdict == "refuted"
     assert witness.items() <= result.witness.items()
 
 
 def test_the_measured_part_can_fail_and_skips_no_class():
-    def outcomes(**keywords):
-        part = theorem.bounds_repaired(run=Run(), **keywords)[
-            "capacity, staircase and interference"
-        ]
+    def outcomes(allowance=Fraction(1)):
+        part = theorem.measured_bounds(allowance, Run())
         return [part.test(case) for case in measured.classes(full=False)]
 
     assert all(outcome == [True] * 3 for outcome in outcomes())
@@ -74,6 +77,13 @@ def test_the_tables_say_where_each_bound_holds():
     tables = [e for e in exhibits.gap_against_bound(Run()) if isinstance(e, Table)]
     assert len(tables) == 3
     assert {tuple(row[-2:]) for table in tables for row in table.rows} == {("holds", "holds")}
+
+
+def test_no_headline_and_no_erratum_rests_on_prose():
+    claims = [c for section in ("duality_gap", "primal_dual") for c in catalogue.resolve(section)]
+    reported = [c for c in claims if c.headline or c.erratum]
+    assert reported
+    assert [c for c in reported if any(other.argument for other in c.with_dependencies())] == []
 
 
 def test_runs_that_are_cut_short_do_not_contradict_the_figure():
