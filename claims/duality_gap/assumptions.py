@@ -63,6 +63,7 @@ def epsilon_is_half_the_range(*, floor: float = 0.5) -> Stated:
     title="a large enough ReLU network meets Definition 1 with a small epsilon",
     source="Eisen, Definition 1 and the remark after Theorem 1",
     origin="paper",
+    gloss_on="Theorem 1",
     headline=True,
     expect="refuted",
     depends_on=[epsilon_is_half_the_range],
@@ -75,6 +76,13 @@ def epsilon_is_half_the_range(*, floor: float = 0.5) -> Stated:
     erratum=(
         "Universal approximation lets the size of the network depend on the target. Ask (4) only "
         "of one optimal policy of (1), or restrict the policy set to a compact family."
+    ),
+    grade="error",
+    by_hand=(
+        r"Let $h$ be uniform on $[0, 1]$, and let $p(h)$ alternate between 1 and 0 on cells of "
+        r"length $d$. Where $\phi$ is monotone, the cells pair up so that the two mean errors add "
+        r"up to at least 1. With $n$ ReLU units, $\phi$ has at most $2^n$ monotone pieces, so "
+        r"$E|p - \phi| \ge 1/2 - 2^{n+1} d$ for every $\theta$, and $d$ can be as small as we like."
     ),
 )
 def fixed_network_is_universal() -> Stated:

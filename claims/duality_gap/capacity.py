@@ -220,6 +220,11 @@ def capacity_has_no_lipschitz_constant(*, growth: int = 2) -> Stated:
         "Put $L$ before the pair of policies in Assumption 4. Then bound the gains in (16), or "
         r"replace $L \epsilon$ in (10) by a modulus of continuity."
     ),
+    grade="question",
+    by_hand=(
+        r"Let $p_1 = 1/t$ for $t \le h < t + 1$ and 0 elsewhere, and let $p_2 = 0$. There the "
+        r"rates differ by at least $\ln 2$, so (9) needs $L \ge t \ln 2$ for every $t \ge 1$."
+    ),
 )
 def capacity_is_lipschitz(*, constant: int = 1000) -> Stated:
     r"""Some $L$ has $E|f(p_1) - f(p_2)| \le L\, E|p_1 - p_2|$ for all policies of (16)."""

@@ -159,16 +159,22 @@ def mixed_norms(factor: int) -> Stated:
     expect="refuted",
     repaired_by=bounds_repaired,
     reading=(
-        "This is a question for the authors: do (4) and (9) use the same norm on the actions? Our "
-        "copy has the sup-norm in (4) and the 1-norm in (9), but it is machine-read, and that one "
-        "subscript may be damaged. If the norms match, or m = 1, the counterexample does not apply."
+        "Our copy has the sup-norm in (4) and the 1-norm in (9), but it is machine-read, and that "
+        "one subscript may be damaged. If the norms match, or m = 1, the example does not apply."
+    ),
+    erratum=(
+        "Do (4) and (9) use the same norm on the actions? If they have the sup-norm and the "
+        "1-norm, as in our copy, then (10) needs a factor $m$."
+    ),
+    grade="question",
+    by_hand=(
+        r"Take $p \in [0, 1]^3$, $f = p_1 + p_2 + p_3$ and $g_0 = x$, and let $\phi$ be the "
+        r"constants in $[0, 1/2]^3$. Then $L = 1$, $\epsilon = 1/2$ and $\lambda^* = 1$, but "
+        r"$P^* = 3$ and $D^*_\phi = 3/2$."
     ),
 )
 def lower_bound_mixed_norms() -> Stated:
-    r"""$P^* - \|\lambda^*\|_1 L \epsilon \le D^*_\phi$, with our copy's norms in (4) and (9).
-
-    With $m = 3$ and $g_0 = x$, $P^* = 3$ and $D^*_\phi = 3/2$, but the bound allows a loss of 1/2.
-    """
+    r"""$P^* - \|\lambda^*\|_1 L \epsilon \le D^*_\phi$, with the norms of our copy."""
     return coq_theorem(
         READINGS, "lower_bound_mixed_norms", scope=ANY_PROBLEM, cross_checks=mixed_norms(factor=1)
     )
@@ -188,12 +194,15 @@ def lower_bound_mixed_norms() -> Stated:
         r"Define $\lambda^*$ and $x_0$ in Theorem 1: $\lambda^*$ minimises (7), and $x_0$ meets "
         r"(8) with $p_0 = \phi(h, \theta_0)$."
     ),
+    grade="question",
+    by_hand=(
+        r"The choice matters. Take $f = p \in [0, 1]$ and $g_0 = x - x^2/4$ for $x \le 2$, and let "
+        r"$\phi$ be the constants in $[0, 1/2]$, so that $L = 1$ and $\epsilon = 1/2$. The gap is "
+        r"$3/4 - 7/16 = 5/16$. The multiplier of (7) allows $3/8$, but that of (1) only $1/4$."
+    ),
 )
 def lower_bound_original_multiplier() -> Stated:
-    r"""$P^* - \|\lambda^*\|_1 L \epsilon \le D^*_\phi$, with $\lambda^*$ from the dual of (1).
-
-    With $g_0 = x - x^2/4$, $P^*$ is 3/4 and $D^*_\phi$ is 7/16, but the bound allows a loss of 1/4.
-    """
+    r"""$P^* - \|\lambda^*\|_1 L \epsilon \le D^*_\phi$, with $\lambda^*$ from the dual of (1)."""
     return coq_theorem(
         READINGS,
         "lower_bound_original_multiplier",
@@ -308,6 +317,7 @@ def on_and_off(share: Term) -> Array:
     title="the upper bound (10) holds for any convex policy set",
     source="Eisen, (1), Theorem 1 and the null gap",
     origin="paper",
+    part_of="Theorem 1",
     headline=True,
     expect="refuted",
     repaired_by=bounds_repaired,
@@ -319,12 +329,17 @@ def on_and_off(share: Term) -> Array:
         "Require in Theorem 1 that the set of achievable mean performances is convex. That follows "
         "from Assumption 1 if the policy set limits $p(h)$ at each $h$ separately."
     ),
+    grade="error",
+    by_hand=(
+        r"Let the policy set and the class be the constants $p \in [0, 1]$, with $f = (p^2, -p)$, "
+        r"$g_0 = x_1$ and $g = x_2 + 1/2$. Then $P^* = 1/4$, at $p = 1/2$. The dual can mix "
+        r"$p = 0$ with $p = 1$, so $D^*_\phi = 1/2$."
+    ),
 )
 def upper_bound_any_policy_set() -> Stated:
     r"""$D^*_\phi \le P^*$ whatever the convex policy set, at least if the class is all of it.
 
-    Maximising $p^2$ over constants in $[0, 1]$ with $p \le 1/2$ gives $P^* = 1/4$ and a dual value
-    of 1/2. So (1) itself has a duality gap, although it meets Assumptions 1-4.
+    The two duals are then the same, so this is also the null gap of (1) under Assumptions 1-4.
     """
     on_the_example = for_all(
         {"best": UNIT, "share": UNIT, "x": SQUARE},

@@ -23,6 +23,7 @@ from powerproof.verify import (
     for_all,
     implies,
     maximum,
+    named,
 )
 
 THEOREM_1 = PROOFS / "Eisen/Theorem1/Proofs.v"
@@ -47,7 +48,8 @@ def lagrangian_bounds_the_objective(sign: int) -> Stated:
     return for_all(
         POINT | {"expected": array(2, REAL)},
         lambda g0, g, x, prices, mu, expected: implies(
-            feasible(sign * g, x, expected), lagrangian(g0, g, expected, x, prices, mu) >= g0
+            feasible(sign * g, x, expected),
+            named("the Lagrangian", lagrangian(g0, g, expected, x, prices, mu)) >= g0,
         ),
         scope="u = r = 2",
     )
@@ -80,6 +82,8 @@ def weak_duality(*, sign: int = 1) -> Stated:
     repaired_by=weak_duality,
     reading="That sentence reverses the constraint of (1) and (3). It is only a misprint.",
     erratum=r"In the sentence above (5), write $g(x) \ge 0$, as in (3), for $g(x) \le 0$.",
+    grade="misprint",
+    by_hand=r"With $g(x) = -1$, $\mu = 1$ and $\lambda = 0$, the Lagrangian (5) is $g_0(x) - 1$.",
 )
 def constraint_sign_as_printed() -> Stated:
     r"""With $\mu \ge 0$ attached to $g(x) \le 0$, the Lagrangian (5) bounds the objective."""

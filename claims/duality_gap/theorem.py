@@ -92,6 +92,7 @@ def measured_bounds(allowance: Fraction, run: Run) -> Stated:
 @claim(
     title="the parameterised dual is within the repaired bounds (10) of the optimum",
     source="Eisen, Theorem 1",
+    part_of="Theorem 1",
     headline=True,
     reading=(
         r"The paper does not define $\lambda^*$. We take the minimiser of (7), and one $L$ for all "
@@ -132,6 +133,7 @@ def bounds_repaired(*, allowance: Fraction = Fraction(1), run: Run) -> Stated:
 @claim(
     title="a Slater point of (3) bounds the multiplier as in (11)",
     source="Eisen, Theorem 1, (8) and (11)",
+    part_of="Theorem 1",
     reading=SWITCHING,
     faults={"twice the Slater margin": {"stretch": 2}},
 )

@@ -82,11 +82,16 @@ def one_slope_cannot_rise_from_silence(*, bias: int = 0) -> Stated:
         "spread. The authors' code may well have had biases."
     ),
     erratum="Add bias vectors to (17). For ReLU layers, the universality that is cited needs them.",
+    grade="misprint",
+    by_hand=(
+        r"For $h \ge 0$, a ReLU of $a h$ is $h$ times the ReLU of $a$. So with one input, (17) is "
+        r"$\sigma_L(c h)$ for some $c$, at any size. It cannot approach a policy that is not "
+        r"monotone in $h$."
+    ),
 )
 def network_as_printed_is_universal() -> Stated:
     r"""With enough ReLU units, (17) comes arbitrarily close to any policy of one exponential gain.
 
-    Whatever non-decreasing function it ends with, it is monotone in the gain, so it misses the
-    policy that transmits only when $2 \le h < 3$.
+    Its last activation may be any non-decreasing function.
     """
     return coq_theorem(UNIVERSALITY, "network_as_printed_is_universal", scope=ANY_NETWORK)

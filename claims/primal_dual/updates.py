@@ -123,6 +123,8 @@ def x_update_corrected(*, as_printed: bool = False) -> Stated:
         "is a misprint, and says nothing about the code that the authors ran."
     ),
     erratum=r"In (13), replace the last $x_k$ by $\lambda_k$.",
+    grade="misprint",
+    symbols={"price": r"\lambda", "rate": "E f"},
 )
 def x_update_as_printed() -> Stated:
     r"""The gradient of the Lagrangian in $x$ is $\nabla g_0 + \nabla g\, \mu - x$."""
