@@ -23,6 +23,7 @@ from powerproof.numerics.networks.initialisation import lecun
 from powerproof.numerics.networks.smoothness import Bounds
 
 NETWORKS = "K = 2 or 3, up to 4 samples, 3 or 4 layers"
+ANY_NETWORK = "any K, N, widths and depth"
 
 
 @dataclass(frozen=True)

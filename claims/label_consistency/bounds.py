@@ -6,15 +6,16 @@ import numpy as np
 
 from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
 from powerproof.claims._song.exact import scoped
-from powerproof.claims._song.samples import NETWORKS, Sample, distance
+from powerproof.claims._song.samples import ANY_NETWORK, NETWORKS, Sample, distance
 from powerproof.claims.label_consistency.datasets import (
+    CLAIM_4,
     CONSISTENT,
     a_matrix,
     datasets,
     floor,
     random_networks,
 )
-from powerproof.claims.label_consistency.lemma import NO_ZEROS, SMALL, generic_rank, lemma_4
+from powerproof.claims.label_consistency.lemma import NO_ZEROS, SMALL, lemma_4
 from powerproof.claims.pyramidal_convergence.lemmas import lemma_2
 from powerproof.claims.pyramidal_convergence.smoothness import lemma_3_along_segment
 from powerproof.numerics.formulas import Array
@@ -28,13 +29,13 @@ from powerproof.verify import (
     array,
     at_most,
     claim,
+    coq_theorem,
     for_all,
     holds_on,
     implies,
     maximum,
     named,
     special_case,
-    sqrt,
 )
 
 FACTORS = {"eta": UNIT, "least": UNIT, "eps": NON_NEGATIVE, "eps2": NON_NEGATIVE}
@@ -48,14 +49,17 @@ def proper(eta: Term, least: Term, eps: Term, eps2: Term) -> Any:
 @claim(
     title="the supervised gradient is Lipschitz on bounded weights",
     source="Song, Step 1 of the proof of Claim 4, (58)",
+    origin="paper",
     depends_on=[lemma_2],
     faults={"constant 10,000 times too small": {"tighten": 10_000}},
-    reading=r"The paper leaves $Q_0$ open. We take $2 C_1^2 + 2 C_2 \|f_L - y\|$, by the split "
-    "in (46), and bound the last factor by (39). Like (42), it is loose by orders of magnitude.",
+    reading=r"The paper leaves $Q_0$ open, and so does the theorem. The cross-check takes "
+    r"$2 C_1^2 + 2 C_2 \|f_L - y\|$, by the split in (46), and bounds the last factor by (39). "
+    "Like (42), that is loose by orders of magnitude.",
 )
 def gradient_is_lipschitz(*, tighten: int = 1) -> Stated:
     r"""$\|\nabla f_{sup}(\Theta^a) - \nabla f_{sup}(\Theta^b)\| \le
-    Q_0 \|\Theta^a - \Theta^b\|$, where $Q_0$ depends only on the data and the layers' norms.
+    Q_0 \|\Theta^a - \Theta^b\|$, for all weights in a ball. $Q_0$ depends only on the data, the
+    network and the radius.
     """
 
     def holds(x: Sample) -> Any:
@@ -65,22 +69,28 @@ def gradient_is_lipschitz(*, tighten: int = 1) -> Stated:
         limit = bounds.supervised_lipschitz(problem.labels) * apart
         return at_most(tighten * change, limit, tolerance=0)
 
-    return holds_on(random_networks(), holds, examples=40, scope=NETWORKS)
+    checks = {"on random networks": holds_on(random_networks(), holds, examples=40, scope=NETWORKS)}
+    return coq_theorem(CLAIM_4, "gradient_is_lipschitz", cross_checks=checks, scope=ANY_NETWORK)
 
 
 @claim(
     title="the one-step bound is better for consistent labels",
     source="Song, Claim 4, (59)-(66)",
+    part_of="Claim 4",
+    origin="paper",
     headline=True,
-    depends_on=[lemma_4, generic_rank, gradient_is_lipschitz, lemma_3_along_segment],
+    depends_on=[lemma_4, gradient_is_lipschitz, lemma_3_along_segment],
     faults={"clash counted in favour": {"clash": -1}, "decrease 100 times larger": {"boost": 100}},
     reading=r"We take the proof's own $\beta$ and $\beta'$, since that some such pair exists says "
     "nothing (`some_factors_exist`). These are upper bounds: their order does not order the losses "
-    "(`decreases_faster`).",
+    "(`decreases_faster`). The proof takes $A_0$ to have rank (N - 1) K, and we make that a "
+    r"hypothesis (`generic_rank`). It takes the labels to differ for one user; our $\epsilon$ sums "
+    "(64) over the users. The bound 1 on the eigenvalues is not needed.",
 )
 def bound_ordering(*, clash: int = 1, boost: int = 1) -> Stated:
-    r"""Let $\lambda$ be the least non-zero eigenvalue of $A_0^T A_0$. One small step multiplies the
-    loss by at most $\beta = 1 - \eta \lambda/2$ for consistent labels, and by at most
+    r"""Let $A_0$ have rank (N - 1) K, and let $\lambda$ be the least non-zero eigenvalue of
+    $A_0^T A_0$, or any smaller positive number. One small step multiplies the loss by at most
+    $\beta = 1 - \eta \lambda/2$ for consistent labels, and by at most
     $\beta' = \beta + (1 - \beta) \epsilon/\epsilon_2$ for clashing ones, and $\beta < \beta'$. Here
     $\epsilon$ is half the squared distance between the clashing labels, $\epsilon_2$ their loss.
     """
@@ -101,15 +111,6 @@ def bound_ordering(*, clash: int = 1, boost: int = 1) -> Stated:
             & (beta_prime * eps2 == eps + beta * (eps2 - eps)),
         )
 
-    def one_more(bound: Term, mass: Term, c: Term, value: Term, least: Term, eta: Term) -> Formula:
-        beta = factors(eta, least, 0, 1)[0]
-        so_far = (bound <= beta * mass) & (value >= least)
-        return implies(so_far, bound + c**2 * (1 - eta * value / 2) <= beta * (mass + c**2))
-
-    def null_part(output: Term, y1: Term, y2: Term) -> Any:
-        along = sqrt(2) / 2 * (output - y1) - sqrt(2) / 2 * (output - y2)
-        return along**2 == (y1 - y2) ** 2 / 2
-
     def on_networks(x: Sample) -> Any:
         """One torch step of size 1 / Q0 keeps each loss ratio under its own factor."""
         data, radius = datasets(x), 0.1
@@ -124,23 +125,15 @@ def bound_ordering(*, clash: int = 1, boost: int = 1) -> Stated:
         ratios = [path.losses[1] / path.losses[0] for path in paths]
         return [at_most(ratios, betas, tolerance=1e-14), bool(betas[0] < betas[1])]
 
-    spectral = {"bound": NON_NEGATIVE, "mass": NON_NEGATIVE, "c": REAL}
-    return {
+    checks = {
         "both bounds, with the proof's step": holds_on(
             random_networks(), on_networks, examples=60, scope=NETWORKS
         ),
         "the order of the two factors": for_all(
             FACTORS, ordered, scope="all steps and eigenvalues up to 1"
         ),
-        "induction step: one more eigenvector in (65) and (66)": for_all(
-            spectral | dict.fromkeys(("value", "least", "eta"), UNIT),
-            one_more,
-            scope="one eigenvector",
-        ),
-        "the null part (63) and (64), for each user": for_all(
-            {"output": REAL, "y1": UNIT, "y2": UNIT}, null_part, scope="one user"
-        ),
     }
+    return coq_theorem(CLAIM_4, "bound_ordering", cross_checks=checks, scope=ANY_NETWORK)
 
 
 @claim(
@@ -206,11 +199,17 @@ def quadratic_form(*, factor: int = 4) -> Stated:
     over=NO_ZEROS,
     title="step (iv) of (59) is an equality",
     source="Song, (59)",
+    origin="paper",
     expect="refuted",
     repaired_by=quadratic_form,
-    reading="The loss is (3), without a factor 1/2. The bound in (59) survives.",
-    erratum="The gradient of (3) in the outputs is 2 (f - y), so (iv) needs a factor 4, "
-    "or to be an inequality.",
+    reading="The loss is (3), without a factor 1/2. With that factor (iv) would be an equality, "
+    "and (62) would have its 1/2 (`spurious_half`), so the two probably have one cause. The bound "
+    "in (59) survives.",
+    erratum="(59)(iv) and (62) fit a loss with a factor 1/2, which (3) does not have. Make (iv) an "
+    "inequality, and remove the 1/2 from each line of (62) after the first.",
+    grade="misprint",
+    by_hand=r"The gradient of (3) in the outputs is $2 (f_L^0 - y)$. So by (55) the squared "
+    r"gradient in $W_2$ is $4 (f_L^0 - y)^T A_0^T A_0 (f_L^0 - y)$.",
 )
 def missing_factor_4(w1: Array, w2: Array, w3: Array) -> Stated:
     r"""The squared gradient in $W_2$ equals $(f_L^0 - y)^T A_0^T A_0 (f_L^0 - y)$."""
@@ -233,10 +232,11 @@ def both_sides_of_62(r: Array, values: Array, turn: Term, eta: Term) -> tuple[Te
     over=SPECTRUM | {"values": array(2, ("1/2", 1)), "eta": ("1/100", "1/10")},
     title="the spectral sum (62) has a factor 1/2",
     source="Song, (62)",
+    origin="paper",
     expect="refuted",
     repaired_by=quadratic_form,
-    reading="(65) and (66) use (62) without the 1/2, so nothing later depends on it.",
-    erratum="Remove the factor 1/2 from each line of (62) after the first.",
+    reading="This is probably the same slip as `missing_factor_4`, whose erratum covers both. (65) "
+    "and (66) use (62) without the 1/2, so nothing later depends on it.",
 )
 def spurious_half(r: Array, values: Array, turn: Term, eta: Term) -> Stated:
     r"""$r^T (I - \eta A_0^T A_0/2) r = \frac{1}{2} \sum_i (v_i^T r)^2 (1 - \eta \lambda_i/2)$."""
@@ -246,13 +246,18 @@ def spurious_half(r: Array, values: Array, turn: Term, eta: Term) -> Stated:
 
 @claim(
     over=FACTORS | {"eta": (0, "1/100"), "least": ("1/10", "1/2")},
-    title=r"the factors are in order, with $\beta'$ as defined after (66)",
+    title=r"the factors are in order, with $\beta'$ as our copy defines it after (66)",
     source="Song, after (66)",
     expect="refuted",
     repaired_by=bound_ordering,
-    reading=r"That definition starts with $1 - \lambda$ where (66) has $1 - \eta \lambda/2$. It is "
-    r"a slip of the pen, or damage in our copy of the text. In the witness, `least` is $\lambda$.",
-    erratum=r"In the definition of $\beta'$, write $1 - \eta \lambda/2$ for $1 - \lambda$.",
+    origin="paper",
+    reading="Our copy was read by OCR and may be damaged here, so this is a question and not a "
+    r"finding. In the witness, `least` is $\lambda$.",
+    erratum=r"Should the definition of $\beta'$ start with $1 - \eta \lambda/2$, as (66) does? Our "
+    r"copy has $1 - \lambda$, where $\lambda$ is the least non-zero eigenvalue.",
+    grade="question",
+    by_hand=r"With $\eta = 1/100$, $\lambda = 1/2$ and $\epsilon = \epsilon_2$, our copy gives "
+    r"$\beta = 399/400$ and $\beta' = 200/399$, which is smaller.",
 )
 def beta_prime_as_printed(eta: Term, least: Term, eps: Term, eps2: Term) -> Stated:
     r"""$\beta < (1 - \lambda)(1 - \epsilon/\epsilon_2 + \epsilon/(\epsilon_2 \beta))$."""

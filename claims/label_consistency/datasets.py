@@ -12,7 +12,10 @@ from powerproof.numerics.formulas import Array
 from powerproof.numerics.instances import Floats
 from powerproof.numerics.networks import Supervised, Weights, squared_norm
 from powerproof.numerics.networks.kronecker import gradient_matrix
+from powerproof.proofs import PROOFS
 from powerproof.verify import exact
+
+CLAIM_4 = PROOFS / "Song/Claim4/Proofs.v"
 
 TWINS = exact([[[1, 10], [10, 2]]] * 2)
 CONSISTENT = Supervised(LINEAR, TWINS, np.array([[0, 1], [0, 1]]))

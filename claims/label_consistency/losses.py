@@ -7,8 +7,9 @@ import numpy as np
 from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
 from powerproof.claims._song.exact import LINEAR, equal, rate, scoped
 from powerproof.claims._song.faults import QuarticLoss
-from powerproof.claims._song.samples import NETWORKS, Sample
+from powerproof.claims._song.samples import ANY_NETWORK, NETWORKS, Sample
 from powerproof.claims.label_consistency.datasets import (
+    CLAIM_4,
     CLASHING,
     CONSISTENT,
     TWINS,
@@ -39,6 +40,7 @@ from powerproof.verify import (
     array,
     claim,
     close,
+    coq_theorem,
     exists,
     experiment,
     for_all,
@@ -61,23 +63,16 @@ def one_step_ratio(objective: Supervised, weights: Weights, eta: Any) -> Any:
 @claim(
     title="clashing labels put a floor under the loss",
     source="The true form of Song, Claim 4",
+    part_of="Claim 4",
     headline=True,
     faults={"floor twice as high": {"divisor": 1}, "fourth powers": {"objective": QuarticLoss}},
-    argument="Any network gives equal samples equal outputs. The loss is a sum over users and "
-    "samples, and the other samples' terms are the same on both sides, so the identity for one "
-    "user gives it for any K and N.",
     exhibits=floor_in_training,
 )
 def loss_floor(*, divisor: int = 2, objective: type[Supervised] = Supervised) -> Stated:
     r"""If two equal samples have labels $y_1$ and $y_2$, the loss is $\|y_1 - y_2\|^2/2$ plus the
-    loss with both labels replaced by their mean. So training follows the same path as for the mean
-    label, and the loss never falls below that floor, which is 0 only for consistent labels.
+    loss with both labels replaced by their mean. So the two have the same gradient, and the loss
+    never falls below that floor, which is 0 only for consistent labels.
     """
-
-    def each_user(output: Term, y: Array) -> Any:
-        clashing, outputs = objective(LINEAR, None, y), np.array([[output], [output]])
-        rest = with_mean_label(clashing).of_powers(outputs)
-        return (clashing.of_powers(outputs) == floor(clashing, divisor) + rest) & (rest >= 0)
 
     def whole_network(h: Array, y: Array, w1: Array, w2: Array) -> Formula:
         clashing, weights = objective(LINEAR, h[[0, 0, 1]], y), [w1, w2]
@@ -88,16 +83,8 @@ def loss_floor(*, divisor: int = 2, objective: type[Supervised] = Supervised) ->
 
     network = {"h": array((2, 2, 2), NON_NEGATIVE), "y": array((3, 2), UNIT)}
     network |= {"w1": array((4, 2), REAL), "w2": array((2, 2), REAL)}
-    return {
-        "each user": for_all(
-            {"output": REAL, "y": array((2, 1), UNIT)},
-            each_user,
-            scope="one user, hence any network, K and N by the argument",
-        ),
-        "written out for K = 2, N = 3": for_all(
-            network, whole_network, scope="K = 2, N = 3, two linear layers"
-        ),
-    }
+    checks = {"written out": for_all(network, whole_network, scope="K = 2, N = 3, linear layers")}
+    return coq_theorem(CLAIM_4, "loss_floor", cross_checks=checks, scope=ANY_NETWORK)
 
 
 @claim(
@@ -171,44 +158,53 @@ def clash_can_be_faster(*, last_layer: Any = (1, "1/2")) -> Stated:
 
 @claim(
     over={"w": (0, "1/2"), "scales": array(2, ("1/4", 1))},
-    title="consistent labels lower the loss faster",
-    source="Song, Claim 4",
+    title="consistent labels always lower the loss faster",
+    source="Song, the last words of Claim 4",
+    gloss_on="Claim 4",
+    origin="paper",
     headline=True,
     expect="refuted",
     repaired_by=loss_floor,
-    reading='We take "decreases faster" to compare the losses themselves, each relative to its '
-    "start. The proof orders two upper bounds, and that much holds: see `bound_ordering`. The data "
-    "are two copies of (1, 10, 10, 2), labelled (0, 1) twice, or (0, 1) and (1, 0). The activation "
+    reading="Claim 4's printed inequalities hold: see `bound_ordering`. Only its gloss fails, if "
+    '"decreases faster" compares the losses themselves, each relative to its start. On most '
+    "random networks the consistent labels do win (`clash_is_often_faster`). The counterexample "
+    "is two copies of (1, 10, 10, 2), labelled (0, 1) twice, or (0, 1) and (1, 0). The activation "
     "is the identity, $W_1$ has the one non-zero entry w, $W_2$ is 0, and $W_3$ has the diagonal "
-    r"`scales`. Assumption 3 is not a hypothesis of Claim 4, and cannot be: a repeated sample "
-    r"makes $\lambda_F = 0$.",
+    "`scales`; Coq takes w = 1/2 and the diagonal (1, 1/2). Assumption 3 is not a hypothesis of "
+    r"Claim 4, and cannot be: a repeated sample makes $\lambda_F = 0$.",
     erratum="In Claim 4, say that the upper bound is better for consistent labels, or that "
     "clashing labels leave a floor under the loss. The first step can be faster with either.",
-    argument=r"The one-step ratio is $1 - \eta \|\nabla f\|^2/f + O(\eta^2)$. If that coefficient "
-    "is strictly larger for the clashing labels, they win for all small steps. "
-    r"`clash_can_be_faster` proves this, with no such argument, for each $\eta \le 1/10$.",
+    grade="error",
+    by_hand=r"Take two copies of $h = (1, 10, 10, 2)$, widths 4-2-2-2 and the identity activation. "
+    r"Let $W_1$ be $1/2$ in its first entry and $0$ elsewhere, $W_2 = 0$ and "
+    r"$W_3 = \mathrm{diag}(1, 1/2)$. One step multiplies the loss by $1 - \eta/2 + \eta^2/16$ for "
+    r"the labels $(0, 1), (0, 1)$, and by the smaller $1 - 5 \eta/8 + 17 \eta^2/64$ for "
+    r"$(0, 1), (1, 0)$, whenever $\eta \le 1/2$.",
 )
 def decreases_faster(w: Term, scales: Array) -> Stated:
-    r"""For a small enough step, and eigenvalues of $A_0^T A_0$ in [0, 1], the ratio
-    $f_{sup}(\Theta^1)/f_{sup}(\Theta^0)$ is smaller with consistent labels than with clashing ones.
+    r"""Under the hypotheses of Claim 4, with the rank that its proof assumes, each small enough
+    step makes $f_{sup}(\Theta^1)/f_{sup}(\Theta^0)$ smaller with consistent labels than with
+    clashing ones.
     """
     weights = [np.outer([1, 0, 0, 0], [1, 0]) * w, np.zeros((2, 2), int), np.diag(scales)]
     consistent = named("rate with consistent labels", initial_rate(CONSISTENT, weights))
     clashing = named("rate with clashing labels", initial_rate(CLASHING, weights))
-    return scoped(
+    at_first = scoped(
         implies(small_eigenvalues(weights) & (w > 0), consistent >= clashing),
         "two copies of one channel, widths 4-2-2-2",
     )
+    checks = {"as the step tends to 0": at_first}
+    return coq_theorem(CLAIM_4, "decreases_faster", cross_checks=checks, scope=ANY_NETWORK)
 
 
 @claim(
-    title="clashing labels are faster on many random networks",
+    title="clashing labels are faster on a sizeable minority of random networks",
     source="Against Song, Claim 4",
-    reading="This asks whether the counterexample is a freak. We test for at least 5% of draws.",
+    reading="This asks whether the counterexample is a freak. We test for 5% to 50% of draws.",
 )
 def clash_is_often_faster(*, run: Run) -> Stated:
     """On random networks and Rayleigh channels that meet Claim 4's hypotheses, the clashing labels
-    often give the smaller loss ratio for all small steps.
+    often give the smaller loss ratio for all small steps, but the consistent ones do so more often.
     """
     draws = 2000 if run.full else 300
 
@@ -223,7 +219,7 @@ def clash_is_often_faster(*, run: Run) -> Stated:
     return experiment(
         faster,
         samples=draws,
-        mean_in=(0.05, None),
+        mean_in=(0.05, 0.5),
         test="proportion",
         quantity="share of draws in which the clash is faster",
         scope="K = 2, N = 4, widths 4-8-4-2, LeCun weights",

@@ -10,6 +10,7 @@ from powerproof.claims.rates.derivatives import gradient
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import squared_norm
 from powerproof.numerics.symbolic import power_control
+from powerproof.proofs import PROOFS
 from powerproof.verify import (
     Formula,
     Stated,
@@ -17,11 +18,14 @@ from powerproof.verify import (
     all_of,
     array,
     claim,
+    coq_theorem,
     derivative,
     for_all,
     implies,
     named,
 )
+
+CLAIM_3B = PROOFS / "Song/Claim3b/Proofs.v"
 
 
 def cubic(a: Term, b: Term, t: Any) -> Any:
@@ -36,40 +40,31 @@ def cubic_slope(a: Term, b: Term, t: Any) -> Any:
     title="the descent lemma holds, given the Lipschitz bound along the segment",
     source="Song, Lemma 3, (43)",
     faults={"C/4 for C/2": {"divisor": 4}},
-    argument=r"Put $d = y - x$ and $u = \nabla f(x + t d) - \nabla f(x)$. The right side of (43) "
-    r"at $x + t d$, less its left side, is 0 at t = 0 and has slope $C t \|d\|^2 - u \cdot d$. "
-    "Summing the inequality over the coordinates shows that this is not negative.",
 )
 def lemma_3_along_segment(*, divisor: int = 2) -> Stated:
     r"""If $\|\nabla f(z) - \nabla f(x)\| \le C \|z - x\|$ for every z between x and y, then
     $f(y) \le f(x) + \nabla f(x) \cdot (y - x) + (C/2) \|y - x\|^2$.
     """
 
-    def coordinate(u: Term, d: Term, c: Term, t: Term) -> Formula:
-        growth = derivative(c / divisor * (t * d) ** 2, t) - u * d
-        return implies(c * t > 0, 2 * c * t * growth >= (c * t * d) ** 2 - u**2)
-
     def cubics(a: Term, b: Term, c: Term) -> Formula:
         # The slope over t is affine in t, so it is largest in size at an end of the segment.
         along = (abs(2 * a) <= c) & (abs(cubic_slope(a, b, 1)) <= c)
         return implies(along, cubic(a, b, 1) <= c / divisor)
 
-    return {
-        "all cubics on [0, 1]": for_all(
-            {"a": REAL, "b": REAL, "c": NON_NEGATIVE}, cubics, scope="cubics on [0, 1]"
-        ),
-        "each coordinate": for_all(
-            {"u": REAL, "d": REAL, "c": NON_NEGATIVE, "t": UNIT},
-            coordinate,
-            scope="one coordinate, hence any dimension by the argument",
-        ),
-    }
+    over = {"a": REAL, "b": REAL, "c": NON_NEGATIVE}
+    return coq_theorem(
+        PROOFS / "Song/Lemma3/Proofs.v",
+        "lemma_3_along_segment",
+        cross_checks={"on cubics": for_all(over, cubics, scope="cubics on [0, 1]")},
+        scope="any dimension",
+    )
 
 
 @claim(
     over={"a": (-5, 5), "b": (-5, 5), "c": (1, 5)},
     title="the descent lemma needs the Lipschitz bound at x and y only",
     source="Song, Lemma 3, (43)",
+    origin="paper",
     expect="refuted",
     repaired_by=lemma_3_along_segment,
     reading="The lemma fixes x and y and assumes the bound for that pair, and (45) and (58) supply "
@@ -77,6 +72,9 @@ def lemma_3_along_segment(*, divisor: int = 2) -> Stated:
     "The proof's constants do hold along the segment, so nothing else is lost. The witness "
     "is $f(t) = a t^2 + b t^3$ from x = 0 to y = 1, with C = c.",
     erratum="In Lemma 3, assume the Lipschitz bound at every point between x and y.",
+    grade="gap",
+    by_hand=r"Take $f(t) = 3 t^2 - 2 t^3$, $x = 0$, $y = 1$ and $C = 1$. Then $f'(x) = f'(y) = 0$, "
+    r"but the left side of (43) is $1$ and the right side is $1/2$.",
 )
 def lemma_3_end_points(a: Term, b: Term, c: Term) -> Stated:
     r"""If $|f'(y) - f'(x)| \le C |y - x|$, then (43) holds. Here $f(t) = a t^2 + b t^3$, x = 0 and
@@ -92,18 +90,15 @@ def lemma_3_end_points(a: Term, b: Term, c: Term) -> Stated:
 
 
 @claim(
-    title="the rate's gradient and whole Hessian are bounded",
+    title="the rate's gradient is bounded and Lipschitz in the powers",
     source="Song, Steps 1.3 and 1.4 of the proof of Claim 3(b), (52)",
+    origin="paper",
     depends_on=[gradient],
     faults={"bound halved": {"tighten": 2}},
-    argument="As a function of its own power and two others, a link is the first link of a "
-    "three-user channel whose noise includes the remaining interference. Summing over links bounds "
-    "each entry of the gradient and Hessian for any K. A bounded Hessian makes the gradient "
-    "Lipschitz on the box of powers, which is (52).",
 )
 def full_hessian_step(*, tighten: int = 1) -> Stated:
-    r"""With noise at least 1, link k's rate has first derivatives of size at most $g_{ki}$, and
-    second derivatives, mixed ones included, of size at most $g_{ki} g_{kj}$.
+    r"""Let g be the gradient of $f_{UL}$ in the powers. For some C, and all powers p and q in
+    [0, 1], $\|g(p)\| \le C$ and $\|g(p) - g(q)\| \le C \|p - q\|$.
     """
 
     def bounded(g: Array, p: Array, noise: Term) -> dict[str, Formula]:
@@ -131,29 +126,38 @@ def full_hessian_step(*, tighten: int = 1) -> Stated:
         }
 
     link = {"g": array(3, NON_NEGATIVE), "p": array(3, UNIT), "noise": (1, None)}
-    return for_all(link, bounded, scope="one link, hence any K by the argument")
+    checks = {"one link's derivatives": for_all(link, bounded, scope="one link among three")}
+    return coq_theorem(CLAIM_3B, "full_hessian_step", cross_checks=checks, scope="any K and N")
 
 
 @claim(
     over={"g": array((2, 2), (1, 5)), "p": array(2, ("1/10", "9/10")), "v": array(2, (-1, 1))},
     title="the Hessian's diagonal bounds the change in the gradient",
     source="Song, (49)-(51)",
+    origin="paper",
     expect="refuted",
     repaired_by=full_hessian_step,
-    reading="(49) lists only the unmixed second derivatives. Conclusion (52) is still true. The "
-    "witness gives gains g, powers p and a direction v in which the powers move.",
+    reading="(49) lists only the unmixed second derivatives. Conclusion (52) is still true. In "
+    "Coq's counterexample two users have all gains 1, and the powers go from (1, 1) to (0.9, 0.9). "
+    "The cross-check takes a very short move, from powers p in the direction v, with gains g.",
     erratum="Use the whole Hessian in (49), and an inequality in (50): the mean value theorem "
     "gives no equality for a vector.",
-    argument="Divide (51) by the length of the move, and shrink the move to 0 in the direction v. "
-    "If this limit fails strictly, then (51) fails for all short moves, whichever point between "
-    "their ends it uses.",
+    grade="gap",
+    by_hand=r"Take $K = 2$, $N = 1$ and all gains $1$, and move the powers from $(1, 1)$ to "
+    r"$(0.9, 0.9)$. Each entry of the gradient changes by $17/798$, so the left side of (51) is "
+    r"$0.030$. On the way the unmixed second derivatives are under $1/10$ in size, so the right "
+    r"side is under $0.02$.",
 )
 def diagonal_hessian_step(g: Array, p: Array, v: Array) -> Stated:
-    r"""The rate's Hessian H in the powers has $\|H v\| \le \|\mathrm{diag}(H)\| \, \|v\|$."""
+    r"""Between any powers p and q there is a point where the rate's Hessian H has
+    $\|\nabla R(p) - \nabla R(q)\| \le \|\mathrm{diag}(H)\| \, \|p - q\|$.
+    """
     problem = power_control(2)
     hessian = as_terms(problem.hessian, (problem.gains, g), (problem.powers, p))
     change = named("squared change", squared_norm([hessian @ v]))
-    return scoped(
+    short = scoped(
         change <= named("squared diagonal", squared_norm([hessian.diagonal()])) * (v @ v),
         "K = 2, positive gains and interior powers",
     )
+    checks = {"for a short move": short}
+    return coq_theorem(CLAIM_3B, "diagonal_hessian_step", cross_checks=checks, scope="any K")

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
-from powerproof.claims._song.exact import TERMS, determinant, equal, positive, scoped
+from powerproof.claims._song.exact import TERMS, determinant, equal, positive
 from powerproof.claims._song.faults import FlippedGradient
-from powerproof.claims._song.samples import NETWORKS, Sample, networks
+from powerproof.claims._song.samples import ANY_NETWORK, NETWORKS, Sample, networks
 from powerproof.claims.pyramidal_convergence import instance
 from powerproof.claims.pyramidal_convergence.lemmas import lemma_1, lemma_2
 from powerproof.claims.pyramidal_convergence.smoothness import (
+    CLAIM_3B,
     full_hessian_step,
     lemma_3_along_segment,
 )
@@ -39,6 +40,7 @@ from powerproof.verify import (
     array,
     at_most,
     claim,
+    coq_theorem,
     exact,
     experiment,
     for_all,
@@ -59,8 +61,6 @@ from powerproof.verify import (
     reading="The last display divides only its right side by M, and sums over m = 1 to M where the "
     "steps give 0 to M - 1. With the indices mended it is true but too weak: the conclusion needs "
     "1/M on both sides or on neither. We check the mended form.",
-    argument="Induction on M. The loss is bounded below because each rate is at most that of a "
-    "link alone at full power, so the smallest squared gradient is O(1/M).",
 )
 def telescoping(*, factor: int = 1) -> Stated:
     r"""If each of M steps lowers f by $\eta/2$ times the squared gradient, then
@@ -68,38 +68,20 @@ def telescoping(*, factor: int = 1) -> Stated:
     of those squared gradients is at most $2 (f(\Theta^0) - f(\Theta^M))/(\eta M)$.
     """
 
-    def step(f: Array, total: Term, slope: Term, least: Term, eta: Term, m: Term) -> Any:
-        first, now, after = f
-        so_far = now - first <= -eta / 2 * total
-        descends = after <= now - eta / 2 * slope
-        fall = factor * eta / 2 * (total + slope)
-        return {
-            "one more step": implies(so_far & descends, after - first <= -fall),
-            "the smallest gradient": implies(
-                so_far & (m * least <= total) & (eta > 0), least <= 2 * (first - now) / (eta * m)
-            ),
-            "1/M on one side is weaker": implies(so_far, now - first <= -eta / (2 * m) * total),
-        }
+    def three_steps(f: Array, slopes: Array, eta: Term) -> Formula:
+        descends = all_of(f[m + 1] <= f[m] - eta / 2 * slopes[m] for m in range(3))
+        total = f[3] - f[0] <= -factor * eta / 2 * slopes.sum()
+        return implies(descends, total & (3 * eta * minimum(slopes) <= 2 * (f[0] - f[3])))
 
-    def floor(signal: Term, others: Term, gain: Term) -> Formula:
-        return implies(signal <= gain, log(1 + signal / (1 + others)) <= log(1 + gain))
-
-    sizes = dict.fromkeys(("total", "slope", "least", "eta"), NON_NEGATIVE)
-    return {
-        "induction": for_all(
-            sizes | {"f": array(3, REAL), "m": (1, None)},
-            step,
-            scope="one step, hence any M by the argument",
-        ),
-        "each rate is bounded": for_all(
-            dict.fromkeys(("signal", "others", "gain"), NON_NEGATIVE), floor, scope="one link"
-        ),
-    }
+    over = {"f": array(4, REAL), "slopes": array(3, NON_NEGATIVE), "eta": NON_NEGATIVE}
+    checks = {"three steps": for_all(over, three_steps, scope="M = 3")}
+    return coq_theorem(CLAIM_3B, "telescoping", cross_checks=checks, scope="any M")
 
 
 @claim(
-    title="with a small step, unsupervised training nears stationarity",
+    title="with bounded weights and a small step, the UL gradient tends to 0",
     source="Song, Claim 3(b)",
+    part_of="Claim 3(b)",
     headline=True,
     depends_on=[telescoping, lemma_1, lemma_2, lemma_3_along_segment, full_hessian_step],
     faults={
@@ -112,9 +94,10 @@ def telescoping(*, factor: int = 1) -> Stated:
 def unsupervised_stationary(
     *, objective: type[Unsupervised] = Unsupervised, stretch: int = 1, run: Run
 ) -> Stated:
-    r"""While the weights stay bounded, each small step lowers $f_{UL}$ by at least $\eta/2$ times
-    the squared gradient. After M steps, the smallest squared gradient is therefore at most
-    $2 (f_{UL}(\Theta^0) - f_{UL}(\Theta^M))/(\eta M)$.
+    r"""For any bound there is a limit on the step, under which this holds from every start: if the
+    weights keep to the bound, each step lowers $f_{UL}$ by at least $\eta/2$ times the squared
+    gradient, the gradient tends to 0, and each limit point is stationary. Such runs exist: one
+    network, from a start that is not stationary, stays bounded for every step up to 1/2.
     """
     steps = 40 if run.full else 10
 
@@ -147,31 +130,44 @@ def unsupervised_stationary(
             return None
         return at_most(eta / 2 * slopes, -np.diff(losses), tolerance=rounding)
 
-    return {
+    checks = {
         "enclosed run": special_case(enclosed(), f"K = 2, widths 4-4-2-2, {steps} steps"),
         "torch runs with the proof's step": holds_on(
             networks(), trained, examples=40, scope=f"{NETWORKS}, gains up to 1, 10 steps"
         ),
+    }
+    return {
+        "": coq_theorem(
+            CLAIM_3B, "unsupervised_stationary", cross_checks=checks, scope=ANY_NETWORK
+        ),
+        "not vacuous": coq_theorem(CLAIM_3B, "bounded_run_exists", scope="K = 2, widths 4-2-2"),
     }
 
 
 @claim(
     title="bounded weights converge to a stationary point, for any step",
     source="Song, Claim 3(b) as restated in the appendix",
+    part_of="Claim 3(b)",
+    origin="paper",
     expect="refuted",
     repaired_by=unsupervised_stationary,
-    reading="The appendix puts no limit on the step and no condition on the start; the main text "
-    "also asks for Assumption 3, which this witness does not meet. The proof does choose a small "
-    "step, and then the gradient tends to 0: see `unsupervised_stationary`.",
-    erratum=r"In the appendix's Claim 3(b), state that $\eta < 1/(C_1 C_4 + C_2 C_3)$, and "
-    "conclude that the gradient tends to 0, as the proof does, and not that the weights converge.",
-    argument="Weights that return after two steps are bounded for ever, and visit two points only. "
-    "They converge to a stationary point only if the start is one. The network has widths 4-2-2 "
-    "and identity activations, so it meets Assumptions 1 and 2.",
+    reading="This is a gap in the statement, and no error in the proof, which does choose a small "
+    "step: see `unsupervised_stationary`. The appendix's statement has no limit on the step and no "
+    "condition on the start. The main text also asks for Assumption 3, which our counterexample "
+    "does not meet. It has widths 4-2-2 and identity activations, and one large step takes its "
+    "weights to their negatives and back for ever.",
+    erratum=r"Move the proof's condition $\eta < 1/(C_1 C_4 + C_2 C_3)$ into the statement of "
+    "Claim 3(b). Conclude that the gradient tends to 0, as the proof shows, and not that the "
+    "weights converge.",
+    grade="question",
+    by_hand=r"Take $K = N = 2$, the samples $(2, 0, 0, 1)$ and $(1, 0, 0, 2)$, and the identity "
+    r"activation. Let $W_1 = w (1, 0, 0, -1)^T (1, 0)$ and $W_2 = w (1, 0)^T (1, -1)$, with "
+    r"$w^2 = \ln 9$. With rates in nats the gradient is $(9/2530) \Theta$, so the step "
+    r"$\eta = 5060/9$ takes $\Theta$ to $-\Theta$ and back.",
 )
 def unsupervised_any_step() -> Stated:
-    """Gradient descent on the UL loss cannot cycle: weights that two steps bring back are
-    stationary.
+    """Under Assumptions 1 and 2, for any step: if gradient descent on the UL loss keeps the weights
+    bounded, then they converge, or at least the gradient tends to 0.
     """
     h = exact([[[2, 0], [0, 1]], [[1, 0], [0, 2]]])
     problem = Unsupervised(Network(output=Sigmoid(), functions=TERMS), h)
@@ -187,12 +183,14 @@ def unsupervised_any_step() -> Stated:
 
     # Search cannot land on an equality. With this step, w goes to -w and back.
     cycle = {"odds": 9, "eta": "5060/9"}
-    return for_all(
+    stationary = for_all(
         {"odds": (1, None), "eta": NON_NEGATIVE},
         no_cycle,
         candidates=[cycle],
         scope="K = 2, N = 2, widths 4-2-2",
     )
+    checks = {"weights that two steps bring back are stationary": stationary}
+    return coq_theorem(CLAIM_3B, "unsupervised_any_step", cross_checks=checks, scope=ANY_NETWORK)
 
 
 @claim(
@@ -200,13 +198,12 @@ def unsupervised_any_step() -> Stated:
     source="Song, the hypothesis of Claim 3(b)",
     depends_on=[scaling_up_helps, lemma_1],
     faults={"rank not required": {"least_rank": 0}},
-    argument="Going backwards from the powers, no factor of Lemma 1 sends a non-zero vector to 0, "
-    "if $F_1$ has full row rank and the later layers full column rank. So where the weights "
-    "stay bounded, as Claim 3(b) supposes, they can only approach a rank-deficient network.",
+    reading="So bounded weights, which Claim 3(b) supposes, can only approach a network that has "
+    "lost rank. Behind a sigmoid no power is at its limit, and more power always raises the rate.",
 )
 def no_full_rank_stationary_point(*, least_rank: int = 2) -> Stated:
-    """Behind a sigmoid the rate always gains from more power, so the UL gradient in the second
-    layer vanishes only where some layer has lost rank.
+    """If $F_1$ has full row rank and $W_3$ to $W_L$ have full column rank, the UL gradient in $W_2$
+    is not 0. The users' weights in (1), and the direct gains of some sample, must be positive.
     """
 
     def in_powers(g: Array, p: Array) -> Formula:
@@ -222,14 +219,15 @@ def no_full_rank_stationary_point(*, least_rank: int = 2) -> Stated:
         )
 
     layer = {"layer": array((2, 2), REAL), "slopes": array(2, UNIT), "upstream": array(2, REAL)}
-    parts = {
+    checks = {
         "through a layer": special_case(for_all(layer, through_layer), "width 2"),
-        "through the sigmoid": for_all({"z": REAL}, through_sigmoid),
+        "through the sigmoid": for_all({"z": REAL}, through_sigmoid, scope="all real logits"),
         "in the powers": special_case(
             for_all({"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}, in_powers), "K = 2"
         ),
     }
-    return scoped(parts, "all real logits")
+    name = "no_full_rank_stationary_point"
+    return coq_theorem(CLAIM_3B, name, cross_checks=checks, scope=ANY_NETWORK)
 
 
 @claim(

@@ -65,7 +65,7 @@ ROWS_FOR_COLUMNS = kronecker, "vec", lambda matrix: matrix.reshape(-1)
             "cross-check: on symbols: (54), differentiated by sympy",
         ),
         (NO_FACTOR_2, "label_consistency.lemma_4", "cross-check: against autograd"),
-        (WRONG_SLOPE, "pyramidal_convergence.lemma_1", "against autograd"),
+        (WRONG_SLOPE, "pyramidal_convergence.lemma_1", "cross-check: against autograd"),
         (
             WRONG_VALUE,
             "pyramidal_convergence.activation",
@@ -73,7 +73,7 @@ ROWS_FOR_COLUMNS = kronecker, "vec", lambda matrix: matrix.reshape(-1)
         ),
         (WRONG_SIGN, "rates.scaling_up_helps", "the terms add up, for three users"),
         (WRONG_SIGN, "local_minimum.family_on_numbers", ""),
-        (ROWS_FOR_COLUMNS, "pyramidal_convergence.lemma_1", "against autograd"),
+        (ROWS_FOR_COLUMNS, "pyramidal_convergence.lemma_1", "cross-check: against autograd"),
     ],
 )
 def test_a_bug_in_the_numerics_breaks_a_claim(bug, claim_id, part, monkeypatch):
