@@ -148,8 +148,7 @@ def test_a_false_model_of_log_is_not_a_witness():
 
 
 def test_a_lying_solver_is_an_error(monkeypatch):
-    monkeypatch.setattr(universal._Attempt, "_search_quickly", lambda self: None)
-    monkeypatch.setattr(universal.Search, "hypothesis", lambda self: None)
+    monkeypatch.setattr(universal._Attempt, "_glance", lambda self: None)
     monkeypatch.setattr(smt, "ask", lambda *args: smt.Answer(proved=True))
     assert checked(lambda x: x > 0.1).verdict == "error"
 

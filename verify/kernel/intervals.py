@@ -96,7 +96,7 @@ def subtract(a: Interval, b: Interval) -> Interval:
 
 
 def multiply(a: Interval, b: Interval) -> Interval:
-    if a.low >= 0 and b.low >= 0:
+    if a.low >= _ZERO and b.low >= _ZERO:
         return Interval(a.low * b.low, a.high * b.high)
     products = (a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high)
     return Interval(min(products), max(products))
@@ -174,8 +174,11 @@ def _increasing(function: Callable[[arb], arb], a: Interval, floor: End, ceiling
 
 def _shortened(a: Interval, bits: int) -> Interval:
     """Round long fractions outwards, so that they do not grow without end."""
-    low, high = (not isinstance(end, Infinity) and end.height_bits() > 4 * bits for end in a)
-    return Interval(_below(arb(a.low)) if low else a.low, _above(arb(a.high)) if high else a.high)
+    if a.low is not BELOW and a.low.height_bits() > 4 * bits:
+        a = Interval(_below(arb(a.low)), a.high)
+    if a.high is not ABOVE and a.high.height_bits() > 4 * bits:
+        a = Interval(a.low, _above(arb(a.high)))
+    return a
 
 
 def _below(ball: arb) -> End:

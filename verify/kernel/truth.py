@@ -19,6 +19,7 @@ from powerproof.verify.kernel.terms import (
     Node,
     Term,
     UnknownOperator,
+    fold,
     ordered,
     substitute,
     variable,
@@ -62,7 +63,15 @@ def _closed_truth(formula: Formula) -> Truth:
 
 
 def _exact_zero(gap: Term) -> Interval | None:
-    return Interval(0, 0) if vanishes(gap) else None
+    """Algebra settles the sign of a number under abs, so it is given sqrt(t^2) as abs(t)."""
+
+    def visit(node: Term, args: list[Term]) -> Term:
+        if node.op == "sqrt" and args[0].op == "pow" and args[0].value == 2:
+            return abs(args[0].args[0])
+        return Term(node.op, *args, value=node.value)
+
+    rooted = any(node.op == "sqrt" for node in ordered(gap))
+    return Interval(0, 0) if vanishes(fold(gap, visit)[gap] if rooted else gap) else None
 
 
 def _truth(formula: Formula, box: Box, bits: int, refine: _Gap | None) -> Truth:

@@ -1,16 +1,16 @@
 """Floating-point looks at a formula. They only suggest points; the kernel decides about them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 from scipy import special
 
-from powerproof.verify.kernel.intervals import Box, End, Infinity, Interval
+from powerproof.verify.kernel.intervals import End, Infinity, Interval
 from powerproof.verify.kernel.terms import (
     CONNECTIVES,
     RELATIONS,
@@ -18,10 +18,16 @@ from powerproof.verify.kernel.terms import (
     Node,
     Term,
     UnknownOperator,
+    defined,
     exact,
     fold,
+    ordered,
+    variable,
 )
 
+Floats: TypeAlias = NDArray[np.float64]
+
+JITTER = 1e-14
 NOISE = 1e-12
 """Differences below this share of the two sides may be rounding."""
 
@@ -52,20 +58,73 @@ class Margins(NamedTuple):
     fails: Any
 
 
+class Program:
+    """Terms compiled for evaluation at many points at once. It gives nan where one is undefined."""
+
+    def __init__(self, terms: Sequence[Term], names: Sequence[str]) -> None:
+        nodes = [node for node in ordered(bundle(terms)) if isinstance(node, Term)]
+        place = {node: index for index, node in enumerate(nodes)}
+        last_use = {arg: node for node in nodes for arg in node.args} | dict.fromkeys(terms)
+        self.size = len(nodes)
+        self._inputs = {place[x]: row for row, x in enumerate(map(variable, names)) if x in place}
+        self._outputs = [place[term] for term in terms]
+        self._steps = [
+            (
+                place[node],
+                _operation(node),
+                [place[arg] for arg in node.args],
+                [place[arg] for arg in node.args if last_use[arg] is node],
+            )
+            for node in nodes
+            if node.op != "var"
+        ]
+
+    def __call__(self, points: Floats, jitter: np.random.Generator | None = None) -> Floats:
+        """A row for each term, from a row for each name.
+
+        `jitter` disturbs every result by a little more than rounding does. What that changes in
+        the outcome cannot be trusted.
+        """
+        count = points.shape[1]
+        values: list[Any] = [None] * self.size
+        for index, row in self._inputs.items():
+            values[index] = points[row]
+        wobble = 1 + JITTER * jitter.normal(size=self.size + count) if jitter else None
+        with np.errstate(all="ignore"):
+            for index, operation, args, spent in self._steps:
+                values[index] = operation(*[values[arg] for arg in args])
+                if wobble is not None:
+                    values[index] = values[index] * wobble[index : index + count]
+                for arg in spent:
+                    values[arg] = None
+        results = np.empty((len(self._outputs), count))
+        for row, index in enumerate(self._outputs):
+            results[row] = values[index]
+        return results
+
+
+def bundle(terms: Iterable[Term]) -> Formula:
+    """One root for several terms, so that what they share is visited once."""
+    return Formula("and", *map(defined, terms))
+
+
+def _operation(node: Node) -> Callable[..., Any]:
+    match node.op:
+        case "const":
+            number = np.float64(to_float(node.value))
+            return lambda: number
+        case "pow":
+            return lambda base: base**node.value
+    if node.op not in _FUNCTIONS:
+        raise UnknownOperator(node.op)
+    return _FUNCTIONS[node.op]
+
+
 def margins(formula: Formula, columns: Mapping[str, Any]) -> Margins:
     def visit(node: Node, args: list[Any]) -> Any:
         if isinstance(node, Formula):
             return _combine(node.op, args)
-        match node.op:
-            case "const":
-                return np.float64(to_float(node.value))
-            case "var":
-                return columns[node.value]
-            case "pow":
-                return args[0] ** node.value
-        if node.op not in _FUNCTIONS:
-            raise UnknownOperator(node.op)
-        return _FUNCTIONS[node.op](*args)
+        return columns[node.value] if node.op == "var" else _operation(node)(*args)
 
     with np.errstate(all="ignore"):
         result: Margins = fold(formula, visit)[formula]
@@ -76,12 +135,11 @@ def _combine(op: str, args: list[Any]) -> Margins:
     if op == "defined":
         return Margins(np.where(np.isnan(args[0]), -np.inf, np.inf), -np.inf)
     if op in RELATIONS:
-        gap, noise = args[1] - args[0], NOISE * (np.abs(args[0]) + np.abs(args[1]))
-        both = (gap + noise, -gap - noise)
-        if op in ("eq", "ne"):
-            apart = np.abs(gap) - noise
-            both = (-apart, apart) if op == "eq" else (apart, -apart)
-        return Margins(*(np.where(np.isnan(side), -np.inf, side) for side in both))
+        # Sides within rounding of each other count as equal.
+        gap, noise = args[1] - args[0], NOISE * (np.abs(args[0]) + np.abs(args[1])) + 1e-300
+        gap = gap if op in ("lt", "le") else np.abs(gap) if op == "ne" else -np.abs(gap)
+        room = gap + noise if op in ("le", "eq") else gap - noise
+        return Margins(np.fmax(room, -np.inf), np.fmax(-room, -np.inf))
     if op not in CONNECTIVES:
         raise UnknownOperator(op)
     if op in ("not", "implies"):
@@ -95,27 +153,9 @@ def _combine(op: str, args: list[Any]) -> Margins:
 def to_float(end: End) -> float:
     if isinstance(end, Infinity):
         return end.sign * math.inf
-    if abs(end) > 10**300:
+    if end.height_bits() > 990 and abs(end) > 10**300:
         return 1e300 if end > 0 else -1e300
     return float(end)
-
-
-def scatter(box: Box, count: int, rng: np.random.Generator) -> dict[str, NDArray[np.float64]]:
-    """Points spread over the box, on several scales, with many on its faces."""
-    # A point is wild or tame as a whole, or with many variables none would be tame.
-    wildness = rng.choice([0.0, 0.3, 0.9], count)
-    columns = {}
-    for name, interval in box.items():
-        low, high = map(to_float, interval)
-        start = low if low > -math.inf else min(high, 0) - 4
-        stop = high if high < math.inf else max(low, 0) + 4
-        origins = [end for end in (low, high, 0.0) if math.isfinite(end) and low <= end <= high]
-        steps = rng.choice([-1, 0, 1], count) * 10 ** rng.normal(0, 2.5, count)
-        origin = rng.choice(origins, count)
-        wild = np.where(origin + steps < low, origin - steps, origin + steps)
-        values = np.where(rng.random(count) < wildness, wild, rng.uniform(start, stop, count))
-        columns[name] = np.clip(values, low, high)
-    return columns
 
 
 def nearest_in(interval: Interval, value: float, digits: int = 17) -> Term:

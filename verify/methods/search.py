@@ -1,9 +1,11 @@
-"""Looking for a point at which a formula certainly fails."""
+"""Exact points at which a formula may fail: obvious ones, round ones, and simpler ones."""
 
 import itertools
 import math
+import zlib
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import cached_property, lru_cache
 
 import numpy as np
 from flint import fmpq
@@ -24,19 +26,25 @@ from powerproof.verify.kernel.terms import (
 )
 from powerproof.verify.kernel.truth import Point, truth_at, truth_on
 from powerproof.verify.kernel.universal import guarded, inside
-from powerproof.verify.methods.floats import margins, nearest_in, scatter, to_float
+from powerproof.verify.methods.cases import define
+from powerproof.verify.methods.floats import Floats, Margins, margins, nearest_in, to_float
+from powerproof.verify.methods.scatter import Scatter
 
 EXACT_WORK = 20_000
 """Operations that each stage may spend on exact evaluations."""
+GLANCED_POINTS = 2_000
 _SCALES = (3, 8, 20, 50, 400)
-_MARKS = 4
+_MARKS = 8
+_SUSPECTS = 4
+_CHEAP_SIZE = 60
+"""A formula this small is evaluated exactly about as fast as in floats."""
 
 
 class Search:
     """The stages of a search on one formula. Each returns a confirmed counterexample or None."""
 
     def __init__(self, formula: Formula, box: Box, seed: int, effort: int = 1) -> None:
-        self.formula, self.box, self.seed, self.effort = guarded(formula), box, seed, effort
+        self.formula, self.box, self.seed = guarded(formula), box, seed
         self.reduced, self.definitions = _without_definitions(formula, box)
         self.free_box = {name: box[name] for name in box if name not in self.definitions}
         self.size = len(ordered(formula))
@@ -44,9 +52,10 @@ class Search:
         self.undefined: tuple[Term, Point] | None = None
         """An operation, and a point that takes it outside its domain, if one was met."""
 
-    def confirm(self, points: Iterable[Point]) -> Point | None:
+    def confirm(self, points: Iterable[Point], *, roughly: bool = False) -> Point | None:
+        """`roughly` passes over sides that are equal or very close, which are dear to decide."""
         for point in points:
-            truth = truth_at(self.formula, point)
+            truth = (_rough_truth if roughly else truth_at)(self.formula, point)
             if truth is False and inside(point, self.box):
                 return point
             if truth is None and not self.undefined and inside(point, self.box):
@@ -66,110 +75,119 @@ class Search:
         filled = {name: point.get(name, _landmarks(ends)[0]) for name, ends in self.box.items()}
         return self.confirm([filled, self.complete(filled)])
 
+    def glance(self) -> Point | None:
+        """Corners and random points in floats. Only the few that seem to fail cost anything."""
+        if not self.free_box:
+            return self.confirm([self.complete({})])
+        corners = self._corners[:GLANCED_POINTS]
+        holds, fails = self._margins(self._floats(corners))
+        suspects = {*np.flatnonzero(fails > 0)[:_SUSPECTS], *np.flatnonzero(holds < 0)[:2]}
+        points = (self.complete(corners[index]) for index in sorted(suspects))
+        if (found := self.confirm(points)) is not None:
+            return found
+        count, rng = min(GLANCED_POINTS, 10_000_000 // self.size), np.random.default_rng(self.seed)
+        scatter = Scatter(self.free_box)
+        sample = np.hstack([scatter.plain(count // 4, rng), scatter.varied(count, rng)])
+        holds, fails = self._margins(sample)
+        clearest = np.argsort(-fails, kind="stable")[: min(_SUSPECTS, (fails > 0).sum())]
+        undefined = np.flatnonzero((holds == -np.inf) & (fails == -np.inf))[:2]
+        return self.confirm(map(self._point, sample.T[[*clearest, *undefined]]), roughly=True)
+
     def landmarks(self) -> Point | None:
         """Corners and round numbers, then along each axis: the formula's own numbers, points ever
-        nearer to those and to the ends, and points ever further out.
+        nearer to those and to the ends, and points ever further out. All are evaluated exactly.
         """
-        names, marks = list(self.free_box), [_landmarks(i) for i in self.free_box.values()]
-        diagonals = ([mark[i % len(mark)] for mark in marks] for i in range(5))
-        rows = itertools.chain(diagonals, itertools.product(*marks)) if names else iter([()])
-        points = [dict(zip(names, row, strict=True)) for row in itertools.islice(rows, self.tries)]
+        marks = {
+            name: [mark for mark in _marks(self.formula, name) if low <= mark <= high]
+            for name, (low, high) in itertools.islice(self.free_box.items(), self.tries)
+        }
+        marked = {name: exact(numbers) for name, numbers in marks.items() if numbers}
+        rows = itertools.islice(itertools.product(*marked.values()), self.tries)
+        own = (self._corners[0] | dict(zip(marked, row, strict=True)) for row in rows)
         approaches = (
             {**base, name: value}
-            for base in points[: 1 if len(names) == 1 else 3]
-            for name in names
-            for value in _approaches(self.free_box[name], _marks(self.formula, name))
+            for base in self._corners[: 1 if len(marks) == 1 else 3]
+            for name in marks
+            for value in _approaches(self.free_box[name], marks[name])
         )
         further = itertools.islice(approaches, self.tries)
-        return self.confirm(map(self.complete, itertools.chain(points, further)))
-
-    def sampling(self) -> Point | None:
-        """The most promising of many random points, then a local search from each."""
-        if not self.free_box:
-            return None
-        count = min(4_000 * self.effort, 20_000_000 // self.size)
-        columns = scatter(self.free_box, count, np.random.default_rng(self.seed))
-        holds, fails = (np.broadcast_to(m, count) for m in margins(self.reduced, columns))
-        order = np.argsort(-fails, kind="stable")
-        rows = np.column_stack(list(columns.values()))
-        suspects = [*order[:4], *np.flatnonzero((holds == -np.inf) & (fails == -np.inf))[:2]]
-        starts = rows[order[[0, 1, count // 100, count // 10]]]
-        found = self.confirm(map(self._point, rows[suspects]))
-        return found or self.confirm(map(self._point, self._climb(starts)))
-
-    def hypothesis(self) -> Point | None:
-        """Hypothesis's awkward floats, each read exactly."""
-        from hypothesis import strategies
-
-        from powerproof.verify.methods.seeded import Found, explore
-
-        found: list[Point] = []
-
-        def visit(row: tuple[float, ...]) -> None:
-            if point := self.confirm([self._point(row)]):
-                found.append(point)
-                raise Found
-
-        if self.free_box:
-            ends = [np.clip([*map(to_float, i)], -1e300, 1e300) for i in self.free_box.values()]
-            rows = strategies.tuples(*(strategies.floats(low, high) for low, high in ends))
-            explore(rows, visit, examples=min(self.tries, 60 * self.effort), seed=self.seed)
-        return found[0] if found else None
-
-    def typical_points(self) -> Iterator[Point]:
-        """Random short decimals at which the formula seems to fail."""
-        count = min(50_000, 20_000_000 // self.size)
-        columns = scatter(self.free_box, count, np.random.default_rng(self.seed))
-        fails = np.broadcast_to(margins(self.reduced, columns).fails, count)
-        for index in np.flatnonzero(fails > 0):
-            yield self._point([column[index] for column in columns.values()], digits=4)
+        return self.confirm(map(self.complete, itertools.chain(self._corners, own, further)))
 
     def simplified(self, witness: Point) -> Point:
         """Make each coordinate in turn as short a rational as still breaks the formula."""
         tries = iter(range(20 * self.tries))
-        for name in [*self.free_box] * 2:
-            for value, _ in zip(_simpler(witness[name]), tries, strict=False):
-                low, high = self.box[name]
-                if low <= value.value <= high:
-                    point = self.complete({**witness, name: value})
-                    if self.confirm([point]):
-                        witness = point
-                        break
+        rational = all(witness[name].op == "const" for name in self.free_box)
+        screened = rational and self.size > _CHEAP_SIZE and self._seeming_failures([witness])
+        for name, _ in zip([*self.free_box] * 2, tries, strict=False):
+            low, high = self.box[name]
+            values = (value for value in _simpler(witness[name]) if low <= value.value <= high)
+            points: list[Point] = [{**witness, name: value} for value in values]
+            points = self._seeming_failures(points) if screened and points else points
+            for point, _ in zip(map(self.complete, points), tries, strict=False):
+                if self.confirm([point]):
+                    witness = point
+                    break
         return witness
 
-    def _point(self, row: Iterable[float], digits: int = 17) -> Point:
-        pairs = zip(self.free_box.items(), row, strict=True)
-        return self.complete({name: nearest_in(i, value, digits) for (name, i), value in pairs})
+    @cached_property
+    def _corners(self) -> list[dict[str, Term]]:
+        names, marks = list(self.free_box), [_landmarks(i) for i in self.free_box.values()]
+        diagonals = ([mark[i % len(mark)] for mark in marks] for i in range(5))
+        rows = itertools.chain(diagonals, itertools.product(*marks)) if names else iter([()])
+        return [dict(zip(names, row, strict=True)) for row in itertools.islice(rows, self.tries)]
 
-    def _climb(self, rows: np.ndarray) -> np.ndarray:
-        """Move each row towards failure, by random steps on many scales at once."""
-        rng = np.random.default_rng(self.seed)
-        low, high = np.array([[*map(to_float, i)] for i in self.free_box.values()]).T
-        trials, (starts, width) = 64, rows.shape
-        for _ in range(min(30 * self.effort, 10 * self.tries)):
-            steps = rng.normal(size=(starts, trials, width))
-            steps *= 10 ** rng.uniform(-9, 0, (starts, trials, 1))
-            steps *= rng.random(steps.shape) < rng.choice([0.4, 1], (starts, trials, 1))
-            steps[:, 0] = 0
-            moved = np.clip(rows[:, None] + steps * (1 + np.abs(rows[:, None])), low, high)
-            columns = dict(zip(self.free_box, np.moveaxis(moved, -1, 0), strict=True))
-            fails = np.broadcast_to(margins(self.reduced, columns).fails, (starts, trials))
-            rows = moved[np.arange(starts), fails.argmax(1)]
-        return rows
+    def _seeming_failures(self, points: list[Point]) -> list[Point]:
+        return list(itertools.compress(points, self._margins(self._floats(points)).fails > 0))
+
+    def _floats(self, points: Iterable[Point]) -> Floats:
+        return np.array([[_float_of(point[name]) for name in self.free_box] for point in points]).T
+
+    def _margins(self, points: Floats) -> Margins:
+        found = margins(self.reduced, dict(zip(self.free_box, points, strict=True)))
+        return Margins(*(np.broadcast_to(side, points.shape[1]) for side in found))
+
+    def _point(self, row: Iterable[float]) -> Point:
+        pairs = zip(self.free_box.items(), row, strict=True)
+        return self.complete({name: nearest_in(i, value) for (name, i), value in pairs})
 
 
 def seems_false(formula: Formula, box: Box) -> bool:
     """A quick look for a point where the formula fails or is undefined, to prune a proof search."""
-    box, count = {name: box[name] for name in sorted(formula.free)}, 300
-    columns = scatter(box, count, np.random.default_rng(0))
-    holds, fails = (np.broadcast_to(m, count) for m in margins(formula, columns))
+    return _seems_false(formula, tuple((name, box[name]) for name in sorted(formula.free)))
+
+
+@lru_cache(maxsize=1024)
+def _seems_false(formula: Formula, ranges: tuple[tuple[str, Interval], ...]) -> bool:
+    columns = {name: _column(name, interval) for name, interval in ranges}
+    holds, fails = np.broadcast_arrays(*np.atleast_1d(*margins(formula, columns)))
     for index in {int(fails.argmax()), int(holds.argmin())}:
         if holds[index] <= 0:
-            values = {name: nearest_in(box[name], columns[name][index]).value for name in box}
-            truth = truth_on(formula, {name: Interval(v, v) for name, v in values.items()})
+            point = {name: nearest_in(ends, columns[name][index]) for name, ends in ranges}
+            truth = _rough_truth(formula, point)
             if truth is False or (truth is None and holds[index] == -np.inf == fails[index]):
                 return True
     return False
+
+
+@lru_cache(maxsize=4096)
+def _column(name: str, interval: Interval) -> Floats:
+    """Values for one variable: ordinary ones, ones on any scale, and ones that are often ends."""
+    scatter, rng = Scatter({name: interval}), np.random.default_rng(zlib.crc32(name.encode()))
+    plain, varied = scatter.plain(200, rng)[0], scatter.varied(120, rng)[0]
+    ends = rng.choice([_float_of(mark) for mark in _landmarks(interval)], 100)
+    mixed = np.where(rng.random(100) < np.linspace(0.1, 0.9, 100), ends, plain[100:])
+    return np.concatenate([plain[:100], varied, mixed])
+
+
+@lru_cache(maxsize=4096)
+def _float_of(number: Term) -> float:
+    return to_float(number.value)
+
+
+def _rough_truth(formula: Formula, point: Point) -> bool | None:
+    if all(value.op == "const" for value in point.values()):
+        return truth_on(formula, {name: Interval(v.value, v.value) for name, v in point.items()})
+    return truth_on(substitute(formula, point), {})
 
 
 def _without_definitions(formula: Formula, box: Box) -> tuple[Formula, dict[str, Term]]:
@@ -178,17 +196,8 @@ def _without_definitions(formula: Formula, box: Box) -> tuple[Formula, dict[str,
     while formula.op == "implies":
         hypotheses.extend(formula.args[0].args if formula.args[0].op == "and" else formula.args[:1])
         formula = formula.args[1]
-    kept = []
-    for hypothesis in hypotheses:
-        sides = substitute(hypothesis, definitions).args if hypothesis.op == "eq" else ()
-        for x, value in (sides, sides[::-1]) if sides else ():
-            if x.op == "var" and x.value not in value.free:
-                definitions = {n: substitute(t, {x.value: value}) for n, t in definitions.items()}
-                definitions[x.value] = value
-                kept.append(within(x, box[x.value]))
-                break
-        else:
-            kept.append(hypothesis)
+    kept = [h for h in hypotheses if not (h.op == "eq" and define(definitions, *h.args))]
+    kept += [within(value, box[name]) for name, value in definitions.items()]
     return substitute(implies(all_of(kept), formula), definitions), definitions
 
 
@@ -215,7 +224,7 @@ def _marks(formula: Formula, name: str) -> list[fmpq]:
             for x, number in (node.args, node.args[::-1]):
                 if (x.op, x.value, number.op) == ("var", name, "const"):
                     marks.append(-number.value if node.op == "add" else number.value)
-    return marks[:_MARKS]
+    return list(dict.fromkeys(marks))[:_MARKS]
 
 
 def _approaches(interval: Interval, marks: list[fmpq]) -> Iterator[Term]:

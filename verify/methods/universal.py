@@ -1,11 +1,13 @@
 """Evidence for or against a for-all statement, from the cheapest method to the dearest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from powerproof.verify.kernel.encoding import encode
 from powerproof.verify.kernel.rules import Goal, Step, premises
+from powerproof.verify.kernel.sites import Site
 from powerproof.verify.kernel.statements import ForAll
 from powerproof.verify.kernel.terms import (
     RELATIONS,
@@ -16,10 +18,12 @@ from powerproof.verify.kernel.terms import (
     implies,
     ordered,
 )
-from powerproof.verify.kernel.truth import Point, truth_at
-from powerproof.verify.kernel.universal import ENOUGH_POINTS, hypotheses_of, inside
+from powerproof.verify.kernel.truth import Point
+from powerproof.verify.kernel.universal import ENOUGH_POINTS, doubts_about, hypotheses_of
 from powerproof.verify.kernel.verdicts import Evidence
-from powerproof.verify.methods.prover import Proof, Prover
+from powerproof.verify.methods.adversary import Adversary
+from powerproof.verify.methods.locating import encoded_site
+from powerproof.verify.methods.prover import MAX_ARGUED_VARIABLES, Proof, Prover
 from powerproof.verify.methods.search import Search
 from powerproof.verify.methods.subdivision import subdivide
 from powerproof.verify.report.notation import point_text, text
@@ -30,11 +34,13 @@ ARGUMENT_WORK = 500_000
 SUBDIVISION_WORK = 500_000
 """Budgets for each clause, in operations evaluated; a statement's `effort` multiplies them."""
 RLIMIT = 300_000
+_FEW_VARIABLES = 4
+"""With no more than these z3 answers fast, so it need not wait for the adversary."""
 
 
 class _Refuted(Exception):
-    def __init__(self, witness: Point, method: str) -> None:
-        self.witness, self.method = witness, method
+    def __init__(self, site: Site, method: str) -> None:
+        self.site, self.method = site, method
 
 
 def examine(statement: ForAll, seed: int, *, refute_only: bool = False) -> Evidence:
@@ -42,7 +48,10 @@ def examine(statement: ForAll, seed: int, *, refute_only: bool = False) -> Evide
     try:
         return attempt.refute() if refute_only else attempt.settle()
     except _Refuted as found:
-        witness = attempt.search.simplified(found.witness)
+        if found.site.equations:
+            crossing = encoded_site(found.site, statement.formula)
+            return {"crossing": crossing, "found_by": "change of sign"}
+        witness = attempt.search.simplified(found.site.path)
         return {"witness": encoded(witness), "found_by": found.method}
 
 
@@ -52,7 +61,7 @@ def encoded(point: Point) -> dict[str, Any]:
 
 class _Attempt:
     def __init__(self, statement: ForAll, seed: int) -> None:
-        self.formula, self.box = statement.formula, statement.domain.box
+        self.statement, self.formula, self.box = statement, statement.formula, statement.domain.box
         self.seed, self.effort = seed, statement.effort
         self.rlimit = RLIMIT * self.effort
         self.search = Search(self.formula, self.box, seed, self.effort)
@@ -67,20 +76,37 @@ class _Attempt:
     def unproved(self) -> list[Goal]:
         return [clause for clause in self.clauses if clause not in self.proofs]
 
+    @property
+    def width(self) -> int:
+        """The most variables in a clause that is not proved."""
+        return max((len(clause.formula.free) for clause in self.unproved), default=0)
+
+    @cached_property
+    def adversary(self) -> Adversary:
+        """It attacks the clauses that were not proved when it was first called on."""
+        doubtful = all_of(clause.formula for clause in self.unproved)
+        return Adversary(doubtful, self.box, self.seed, self.effort)
+
     def refute(self) -> Evidence:
-        self._search_quickly()
-        self._search_thoroughly()
+        self._glance()
+        self._offer(self.search.landmarks(), "search of special points")
+        self._attack(dives=2)
+        self._ask_z3(self.rlimit)
+        self._attack()
         self._subdivide()
         return {"undecided": "no counterexample was found"}
 
     def settle(self) -> Evidence:
-        self._search_quickly()
-        if not self.search.undefined:
-            self._argue(KERNEL_ONLY_WORK, rlimit=0, depth=2)
+        """Searching and proving take turns, so that neither waits for the other's whole budget."""
+        self._glance()
+        self._argue(KERNEL_ONLY_WORK, rlimit=0, depth=2)
+        self._ask_z3(self.rlimit if self.width <= _FEW_VARIABLES else self.rlimit // 10)
         if self.unproved:
-            self._search_thoroughly()
-        if not self.search.undefined:
-            self._argue(ARGUMENT_WORK, self.rlimit, depth=4)
+            self._offer(self.search.landmarks(), "search of special points")
+        self._attack(dives=1 if self.width <= MAX_ARGUED_VARIABLES else 5)
+        self._ask_z3(self.rlimit)
+        self._argue(ARGUMENT_WORK, self.rlimit, depth=4)
+        self._attack()
         self._subdivide()
         if self.search.undefined:
             operation, point = self.search.undefined
@@ -92,23 +118,26 @@ class _Attempt:
 
     def _offer(self, witness: Point | None, method: str) -> None:
         if witness is not None:
-            raise _Refuted(witness, method)
+            raise _Refuted(Site(witness), method)
 
-    def _search_quickly(self) -> None:
+    def _glance(self) -> None:
         self._offer(self.search.confirm(self.candidates), "supplied point")
-        self._offer(self.search.landmarks(), "search of special points")
-        self._offer(self.search.sampling(), "numerical search")
+        self._offer(self.search.glance(), "search of corners and random points")
 
-    def _search_thoroughly(self) -> None:
-        self._offer(self.search.hypothesis(), "hypothesis search")
+    def _attack(self, dives: int | None = None) -> None:
+        suspects = self.adversary.suspects(dives) if self.unproved else ()
+        if site := _first_failure(self.search, suspects):
+            raise _Refuted(site, "numerical search")
+
+    def _ask_z3(self, rlimit: int) -> None:
         for clause in self.unproved if self.box else ():
-            answer = smt.ask(clause.formula, clause.box, self.rlimit)
+            answer = smt.ask(clause.formula, clause.box, rlimit)
             if answer.proved:
                 self.proofs[clause] = [["z3"]]
             self._offer(self.search.confirm_partial(answer.model), "z3 model")
 
     def _argue(self, work: int, rlimit: int, depth: int) -> None:
-        for clause in self.unproved:
+        for clause in self.unproved if not self.search.undefined else ():
             budget = max(work * self.effort, 10 * len(ordered(clause.formula)))
             if proof := Prover(budget, rlimit).deepening(clause, depth):
                 self.proofs[clause] = proof
@@ -125,8 +154,8 @@ class _Attempt:
     def _proof(self) -> Evidence:
         points = []
         for hypothesis in hypotheses_of(self.formula):
-            point = self._point_meeting(hypothesis)
-            if point is None:
+            site = self._site_meeting(hypothesis)
+            if site is None:
                 advice = "; if there is one, give it in for_all's `candidates`" * bool(
                     hypothesis.free
                 )
@@ -134,59 +163,116 @@ class _Attempt:
                     "undecided": f"no point was found that meets the hypothesis "
                     f"{text(hypothesis, 120)}, so the statement may be empty{advice}"
                 }
-            points.append(encoded(point))
+            points.append(encoded_site(site, self.formula))
         steps = (
             self.proofs[entry] if isinstance(entry, Goal) else [entry] for entry in self.outline
         )
         return {"proof": [step for part in steps for step in part], "points": points}
 
-    def _point_meeting(self, hypothesis: Formula) -> Point | None:
-        search = Search(implies(hypothesis, False), self.box, self.seed, self.effort)
+    def _site_meeting(self, hypothesis: Formula) -> Site | None:
+        denial = implies(hypothesis, False)
+        search = Search(denial, self.box, self.seed, self.effort)
         goal = Goal(self.box, any_of([])).showing(any_of([]), hypothesis)
 
-        def attempts() -> Iterator[Point | None]:
+        def attempts() -> Iterator[Site | Point | None]:
             yield search.confirm(self.candidates)
+            yield search.glance()
+            adversary = Adversary(denial, self.box, self.seed, self.effort)
+            if len(hypothesis.free) > _FEW_VARIABLES:
+                yield _first_failure(search, adversary.suspects(1))
+            answer = smt.ask(goal.formula, goal.box, self.rlimit)
+            if answer.proved:
+                return
+            yield search.confirm_partial(answer.model)
             yield search.landmarks()
-            yield search.sampling()
-            yield search.confirm_partial(smt.ask(goal.formula, goal.box, self.rlimit).model)
+            yield _first_failure(search, adversary.suspects())
             pieces = subdivide(goal, KERNEL_ONLY_WORK * self.effort)
             yield search.confirm_partial(pieces.counterexample)
 
-        return next((point for point in attempts() if point is not None), None)
+        found = next((found for found in attempts() if found is not None), None)
+        return found if found is None or isinstance(found, Site) else Site(found)
 
     def _samples(self) -> Evidence:
-        tried = (
-            f"No counterexample came from search, hypothesis or z3, and no proof of "
-            f"{text(self.unproved[0].conclusion, 120)} from algebra, z3, derivative arguments or "
-            "subdivision. A bounded or narrower range, a margin at tight points, or "
-            "for_all(..., effort=10) may help."
-        )
+        unproved = f"No proof was found of {text(self.unproved[0].conclusion, 80)}"
+        tried = f"{unproved}, and no counterexample. {self._advice()}"
         for clause in self.unproved:
             compared = (n for n in ordered(clause.formula) if n.op in ("defined", *RELATIONS))
             sides = (side for node in compared for side in node.args)
             guard = all_of(defined(side) for side in sides if not side.total)
             prover = Prover(ARGUMENT_WORK * self.effort, self.rlimit)
             if guard.args and not prover.deepening(clause.showing(guard), 1):
-                return {"undecided": f"it may be undefined somewhere in the range. {tried}"}
-        points: list[Point] = []
+                return {
+                    "undecided": "it may be undefined somewhere in the range; keep each divisor "
+                    "and each argument of a log away from 0, by the range or with implies(...)"
+                }
+        sites: list[Site] = []
         for hypothesis in hypotheses_of(self.formula):
-            valid = list(islice(self._valid_points(hypothesis), ENOUGH_POINTS))
+            tested = list(islice(self._tested_sites(hypothesis), 4 * ENOUGH_POINTS))
+            valid = [site for site, decided in tested if decided]
             if len(valid) < ENOUGH_POINTS:
-                count = f"only {len(valid)} sampled points met the hypotheses and were decided"
-                return {"undecided": f"{count}. {tried}"}
-            points += valid
-        return {"points": [encoded(point) for point in points], "tried": tried}
+                return {"undecided": _too_few(len(tested), len(valid), tried)}
+            sites += valid
+        evidence: Evidence = {"points": [encoded_site(site, self.formula) for site in sites]}
+        for doubt in doubts_about(self.statement, sites):
+            prover = Prover(KERNEL_ONLY_WORK * self.effort, self.rlimit)
+            if not (excuse := prover.deepening(doubt.excuse, 2)):
+                tried = f"{unproved}. If that is always so, say it with == in the statement."
+                break
+            evidence.setdefault("excuses", []).append(excuse)
+        return evidence | {"tried": tried}
 
-    def _valid_points(self, hypothesis: Formula) -> Iterator[Point]:
-        search = Search(implies(hypothesis, False), self.box, self.seed)
-        seen: set[Sequence[object]] = set()
-        for point in islice(search.typical_points(), 4 * ENOUGH_POINTS):
-            key = tuple(value.op == "const" and str(value.value) for value in point.values())
-            if key not in seen and inside(point, self.box) and truth_at(hypothesis, point):
-                seen.add(key)
-                self._offer(self.search.confirm([point]), "numerical search")
-                if truth_at(self.search.formula, point):
-                    yield point
+    def _tested_sites(self, hypothesis: Formula) -> Iterator[tuple[Site, bool]]:
+        """Distinct sites that meet the hypothesis, until the formula certainly holds at enough."""
+        adversary = Adversary(implies(hypothesis, False), self.box, self.seed)
+        seen: set[object] = set()
+        decided = 0
+        for attempts in adversary.typical(ENOUGH_POINTS):
+            fresh = (site for site in islice(attempts, 4) if site.rationals not in seen)
+            site = next((s for s in fresh if s.truth(hypothesis) and s.inside(self.box)), None)
+            if site is None:
+                continue
+            seen.add(site.rationals)
+            if (truth := site.truth(self.search.formula)) is False:
+                raise _Refuted(site, "numerical search")
+            yield site, bool(truth)
+            if (decided := decided + bool(truth)) == ENOUGH_POINTS:
+                return
+
+    def _advice(self) -> str:
+        """The likeliest reason that no proof was found, and what might get round it."""
+        clause = self.unproved[0]
+        unbounded = [name for name in sorted(clause.formula.free) if not clause.box[name].bounded]
+        if self.width > MAX_ARGUED_VARIABLES:
+            return (
+                f"{self.width} variables are too many for the prover: "
+                "try a smaller size, or a lemma about one term."
+            )
+        if unbounded:
+            return f"A bounded range for {', '.join(unbounded)} may settle it."
+        if self.adversary.came_close:
+            return "The two sides touch somewhere, so a small margin may settle it."
+        return "A narrower range, or for_all(..., effort=10), may settle it."
+
+
+def _first_failure(search: Search, sites: Iterable[Site]) -> Site | None:
+    for site in sites:
+        if not site.equations:
+            if search.confirm([site.path]) is not None:
+                return site
+        elif site.truth(search.formula) is False and site.inside(search.box):
+            return site
+    return None
+
+
+def _too_few(meeting: int, decided: int, tried: str) -> str:
+    if meeting >= ENOUGH_POINTS:
+        return (
+            f"at {meeting - decided} of {meeting} sampled points the two sides are too close to "
+            "tell apart, as in an identity that algebra cannot prove; a bound on their difference, "
+            "such as abs(a - b) <= 1e-9, can be tested"
+        )
+    found = f"only {meeting} of the {ENOUGH_POINTS} points needed" if meeting else "no point"
+    return f"{found} could be found that meet{'s' * (not meeting)} the hypotheses. {tried}"
 
 
 def _outline(goal: Goal) -> Iterator[Step | Goal]:

@@ -33,7 +33,7 @@ def _crossed(site: Site) -> str:
     """The equations that locate a point which cannot be written down."""
     shown = [notation.text(left == right, 60) for left, right in site.equations[:_SHOWN_EQUATIONS]]
     more = ["…"] * (len(site.equations) > _SHOWN_EQUATIONS)
-    return f", where {' and '.join(shown + more)} by a change of sign" if shown else ""
+    return f", where {' and '.join(shown + more)} (the sides cross)" if shown else ""
 
 
 def _broken(formula: Formula, site: Site) -> str:

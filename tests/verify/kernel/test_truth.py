@@ -49,6 +49,10 @@ def test_ties_between_irrationals_are_settled_by_algebra():
     assert truth_at(log(x) + log(5) == log(10), {"x": exact(2)}) is True
     assert truth_at(log(x) + log(5) < log(10), {"x": exact(2)}) is False
     assert truth_at(x * x == y, {"x": sqrt(2), "y": exact(2)}) is True
+    assert truth_at(sqrt(log(x) ** 2) == -log(x), {"x": exact("1/2")}) is True
+    assert truth_at(sqrt(log(x) ** 2) == log(x), {"x": exact("1/2")}) is False
+    for other in (sqrt(log(x) ** 4), sqrt(log(x)), log(log(x) ** 2) + 1):
+        assert truth_at(other == log(x), {"x": exp(1) + exact("1e-50")}) is False
 
 
 @pytest.mark.parametrize("tiny", ["1e-60", "1e-300", "1e-2000"])
