@@ -30,7 +30,15 @@ _LIVING: "WeakSet[Claim]" = WeakSet()
 
 @dataclass(frozen=True)
 class Run:
-    """The settings of one check. A claim receives it if it has a keyword parameter `run`."""
+    """The settings of one check. A claim receives it if it has a keyword parameter `run`.
+
+    `seed` is for every random draw. `full` asks for experiments at their full size. `jobs` is the
+    number of processes, and `scheduler` the address of a Dask cluster, if there is one.
+
+    >>> @claim
+    ... def sized(*, run):
+    ...     return exact(1000 if run.full else 10) > 0
+    """
 
     seed: int = 0
     full: bool = False

@@ -14,6 +14,11 @@ Numbers: TypeAlias = Iterable[float]
 
 @dataclass(frozen=True)
 class Table:
+    """A table for the report, which a claim gives through `exhibits=`. It proves nothing.
+
+    >>> table = Table("Mean rates", ["Method", "bit/s/Hz"], [["WMMSE", 1.52], ["Greedy", 1.68]])
+    """
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str | int | float]]
@@ -25,6 +30,13 @@ class Table:
 
 @dataclass(frozen=True)
 class Series:
+    """One curve, set of points or set of bars in a `Plot`.
+
+    `low` and `high`, if given, are the ends of an interval around each `y`.
+
+    >>> curve = Series("WMMSE", [5, 10], [1.5, 1.9], low=[1.4, 1.8], high=[1.6, 2.0])
+    """
+
     label: str
     x: Iterable[float | str]
     """Numbers, or for bars the names of the groups."""
@@ -37,7 +49,10 @@ class Series:
 
 @dataclass(frozen=True)
 class Field:
-    """A background: z[i][j] is the value at (x[j], y[i])."""
+    """The coloured background of a `Plot`: z[i][j] is the value at (x[j], y[i]).
+
+    >>> background = Field("Sum rate", x=[0, 1], y=[0, 1], z=[[0, 1], [1, 1.2]])
+    """
 
     label: str
     x: Numbers
@@ -50,6 +65,14 @@ class Field:
 
 @dataclass(frozen=True)
 class Plot:
+    """A figure for the report, which a claim gives through `exhibits=`. It proves nothing.
+
+    It draws each `Series`, over a `Field` if one is given. `x_log` and `y_log` make that axis
+    logarithmic.
+
+    >>> plot = Plot("One link", "SNR", "Rate", [Series("log2(1 + SNR)", [0, 1, 3], [0, 1, 2])])
+    """
+
     title: str
     x_label: str
     y_label: str

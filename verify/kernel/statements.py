@@ -56,6 +56,8 @@ class Property(_Scoped):
 
 @dataclass(frozen=True)
 class Measurement:
+    """What an experiment's `measure` may return: `Measurement(rates, unfinished="why")`."""
+
     values: Iterable[float]
     unfinished: str = ""
     """Why the values may still improve. A miss is then undecided, and not contradicted."""
@@ -86,7 +88,7 @@ Stated: TypeAlias = Formula | Statement | Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Comparison:
-    """A floating-point observation, which fails if value > limit + tolerance."""
+    """What `at_most` and `close` return. It fails if value > limit + tolerance, in floats."""
 
     value: float
     limit: float
@@ -105,6 +107,8 @@ def for_all(
 
     `candidates` are points to try first, as counterexamples or as points that meet the hypotheses.
     `effort` multiplies the work budgets. A body that returns named formulas gives named parts.
+
+    >>> statement = for_all({"snr": (0, None)}, lambda snr: log(1 + snr) <= snr)
     """
     domain, variables = declare(over)
     parts = {
@@ -129,6 +133,8 @@ def exists(
     """Some point of `over` meets `body`: a formula, a `for_all`, or a dict of those.
 
     The engine searches for the point unless `witness` gives it, or is a function that computes it.
+
+    >>> statement = exists({"snr": (0, 10)}, lambda snr: log(1 + snr) > 2, witness={"snr": 7})
     """
     domain, variables = declare(over)
     conditions = _only_for_all(parts_of(body(**variables), Domain()))
@@ -192,6 +198,9 @@ def holds_on(
     """A property of running code, over examples that a hypothesis strategy draws.
 
     `test` returns `at_most(...)`, `close(...)`, a bool or a list of those, or None to skip.
+
+    >>> from hypothesis.strategies import floats
+    >>> statement = holds_on(floats(0, 1), lambda x: at_most(x * x, x, tolerance=0))
     """
     if examples < 1:
         raise StatementError("a property needs at least one example")
@@ -238,6 +247,9 @@ def experiment(
 
     `measure` returns `samples` independent values: any reals for Student's t, or 0 and 1 for the
     exact binomial interval of "proportion".
+
+    >>> from numpy.random import default_rng
+    >>> statement = experiment(lambda: default_rng(0).random(50), samples=50, mean_in=(0.3, None))
     """
     low = -math.inf if mean_in[0] is None else float(mean_in[0])
     high = math.inf if mean_in[1] is None else float(mean_in[1])

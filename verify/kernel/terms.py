@@ -99,7 +99,10 @@ def _arithmetic(op: str) -> tuple[Callable[["Term", Any], Any], Callable[["Term"
 
 
 class Term(Node):
-    """A real-valued expression."""
+    """A real-valued expression, such as `log(1 + snr)`. A claim receives its variables as terms.
+
+    Build others with + - * / **, `abs`, `exact`, `log` and the like. Comparing two gives a Formula.
+    """
 
     __slots__ = ()
     __hash__ = object.__hash__
@@ -159,7 +162,10 @@ class Term(Node):
 
 
 class Formula(Node):
-    """A comparison of terms, or a combination of formulas with &, | and ~."""
+    """A comparison of terms, or a combination of formulas with &, | and ~: `(x > 0) & (y <= 1)`.
+
+    It has no truth value in Python. Return it from a claim, and the engine decides it.
+    """
 
     __slots__ = ()
     __hash__ = object.__hash__
@@ -352,17 +358,26 @@ def _extreme(op: str, values: tuple[Any, ...]) -> Term:
 
 
 def maximum(*values: Any) -> Term:
-    """The largest entry of one iterable, or of several arguments entry by entry."""
+    """The largest entry of one iterable, or of several arguments entry by entry.
+
+    For example, `maximum(p)` is the largest power, and `maximum(p, 0)` cuts each one off at 0.
+    """
     return _extreme("max", values)
 
 
 def minimum(*values: Any) -> Term:
-    """The smallest entry of one iterable, or of several arguments entry by entry."""
+    """The smallest entry of one iterable, or of several arguments entry by entry.
+
+    For example, `minimum(p)` is the smallest power, and `minimum(p, 1)` cuts each one off at 1.
+    """
     return _extreme("min", values)
 
 
 def named(label: str, term: Any) -> Term:
-    """The same term, shown as `label` in reports, with its value beside a witness."""
+    """The same term, shown as `label` in reports, with its value beside a witness.
+
+    For example, `named("rate", log(1 + snr)) <= snr`.
+    """
     return Term("named", exact(term), value=str(label))
 
 

@@ -11,7 +11,12 @@ Evidence: TypeAlias = dict[str, Any]
 
 
 class Verdict(StrEnum):
-    """From weakest to strongest."""
+    """The outcome of a check, from weakest to strongest. Each equals its name in lower case.
+
+    `proved` and `refuted` rest on a checked proof or witness. `supported` and `contradicted` rest
+    on less, such as samples. `undecided` means that nothing settled the claim, and `error` that it
+    could not be stated or run. docs/verdicts.md has the rules.
+    """
 
     ERROR = "error"
     REFUTED = "refuted"

@@ -12,6 +12,12 @@ from powerproof.verify.run.runner import check_one
 
 @dataclass(frozen=True, repr=False)
 class Result:
+    """What `check` found: the `verdict`, a `summary` in words, and the `witness` if there is one.
+
+    Printing it gives the whole account. It is true if the verdict is the expected one and every
+    planted fault was caught, so a test can `assert check(my_claim)`.
+    """
+
     record: Record
     """The claim's entry in report.json."""
     certificate: Certificate
@@ -39,7 +45,16 @@ class Result:
 
 
 def check(claim: Claim, *, seed: int = 0, full: bool = False) -> Result:
-    """Check a claim, and those it depends on, in this process and with no time limit."""
+    """Check a claim, and those it depends on, in this process and with no time limit.
+
+    `seed` fixes every random draw, and `full` runs experiments at their full size.
+
+    >>> @claim(over={"snr": (0, None)})
+    ... def below_the_tangent(snr):
+    ...     return log(1 + snr) <= snr
+    >>> print(check(below_the_tangent).verdict)
+    proved
+    """
     if not isinstance(claim, Claim):
         raise TypeError("check takes a function decorated with @claim(...)")
     run, claims = Run(seed, full), claim.with_dependencies()
