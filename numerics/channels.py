@@ -24,7 +24,15 @@ NEAREST_DISTANCE = 1.0
 def rayleigh(
     users: int, samples: int, *, seed: int | np.random.Generator, cross_amplitude: float = 1.0
 ) -> Floats:
-    """|h|^2 for h ~ CN(0, 1) on direct links and CN(0, cross_amplitude^2) on the others."""
+    """Random channels with Rayleigh fading: (samples, users, users) power gains, receiver first.
+
+    Each gain is |h|^2 for a complex Gaussian h. Direct gains have mean 1, and cross gains have mean
+    `cross_amplitude` squared. Song's strong interference is `cross_amplitude=10`. The same `seed`
+    gives the same channels.
+
+    >>> rayleigh(5, 100, seed=0).shape
+    (100, 5, 5)
+    """
     gains = np.random.default_rng(seed).standard_exponential((samples, users, users))
     gains *= np.where(np.eye(users, dtype=bool), 1.0, cross_amplitude**2)
     return gains

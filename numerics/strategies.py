@@ -26,17 +26,26 @@ _TIES = st.sampled_from([1.0, 0.5, 2.0])
 
 
 def weak_channels(users: Size = _USERS, samples: Size | None = None) -> Arrays:
-    """Direct gains in [0.1, 10], and cross gains from 1e-3 to 1 times the smallest of them."""
+    """Direct gains in [0.1, 10], and cross gains from 1e-3 to 1 times the smallest of them.
+
+    The arguments are those of `channels`: `@given(weak_channels(users=3))`.
+    """
     return _batched(users, samples, lambda k: _relative(k, np.min, st.floats(1e-3, 1)))
 
 
 def strong_channels(users: Size = _USERS, samples: Size | None = None) -> Arrays:
-    """Direct gains in [0.1, 10], and cross gains from 1 to 1,000 times the largest of them."""
+    """Direct gains in [0.1, 10], and cross gains from 1 to 1,000 times the largest of them.
+
+    The arguments are those of `channels`: `@given(strong_channels(users=3))`.
+    """
     return _batched(users, samples, lambda k: _relative(k, np.max, st.floats(1, 1e3)))
 
 
 def sparse_channels(users: Size = _USERS, samples: Size | None = None) -> Arrays:
-    """At least one gain, and about half of them, exactly zero. Direct links can be dead too."""
+    """At least one gain, and about half of them, exactly zero. Direct links can be dead too.
+
+    The arguments are those of `channels`: `@given(sparse_channels(users=3))`.
+    """
 
     def matrix(k: int) -> Arrays:
         return st.builds(
@@ -49,7 +58,10 @@ def sparse_channels(users: Size = _USERS, samples: Size | None = None) -> Arrays
 
 
 def tied_channels(users: Size = _USERS, samples: Size | None = None) -> Arrays:
-    """Gains of 1/2, 1 or 2, with two users or more interchangeable, so that optima tie."""
+    """Gains of 1/2, 1 or 2, with two users or more interchangeable, so that optima tie.
+
+    The arguments are those of `channels`: `@given(tied_channels(users=3))`.
+    """
 
     def matrix(k: int) -> Arrays:
         kinds = max(k - 1, 1)
@@ -64,13 +76,19 @@ def tied_channels(users: Size = _USERS, samples: Size | None = None) -> Arrays:
 
 
 def badly_scaled_channels(users: Size = _USERS, samples: Size | None = None) -> Arrays:
-    """Each gain anywhere from 1e-12 to 1e12."""
+    """Each gain anywhere from 1e-12 to 1e12.
+
+    The arguments are those of `channels`: `@given(badly_scaled_channels(users=3))`.
+    """
     gain = st.floats(-12, 12).map(lambda exponent: 10.0**exponent)
     return _batched(users, samples, lambda k: _filled((k, k), gain))
 
 
 def rayleigh_channels(users: Size = _USERS, samples: Size | None = None) -> Arrays:
-    """Rayleigh fading from a drawn seed, in Song's weak or strong setting. Free of ties."""
+    """Rayleigh fading from a drawn seed, in Song's weak or strong setting. Free of ties.
+
+    The arguments are those of `channels`: `@given(rayleigh_channels(users=3))`.
+    """
     return st.builds(
         lambda k, n, seed, cross: rayleigh(k, n, seed=seed, cross_amplitude=cross),
         _sizes("users", users),
@@ -81,18 +99,33 @@ def rayleigh_channels(users: Size = _USERS, samples: Size | None = None) -> Arra
 
 
 def channels(users: Size = _USERS, samples: Size | None = None) -> Arrays:
-    """Any of the six kinds."""
+    """Any of the six kinds.
+
+    Like each kind, it draws one (K, K) matrix of power gains, or a batch (N, K, K) if `samples` is
+    given. `users` and `samples` are each a number or an inclusive range.
+
+    >>> from hypothesis import given
+    >>> @given(channels(users=(2, 4)))
+    ... def test_my_solver(gains):
+    ...     assert gains.min() >= 0
+    """
     return well_scaled_channels(users, samples) | badly_scaled_channels(users, samples)
 
 
 def well_scaled_channels(users: Size = _USERS, samples: Size | None = None) -> Arrays:
-    """Every kind but the badly scaled, for tests with an absolute tolerance."""
+    """Every kind but the badly scaled, for tests with an absolute tolerance.
+
+    The arguments are those of `channels`: `@given(well_scaled_channels(users=3))`.
+    """
     kinds = (rayleigh_channels, weak_channels, strong_channels, sparse_channels, tied_channels)
     return st.one_of([kind(users, samples) for kind in kinds])
 
 
 def powers(shape: int | tuple[int, ...]) -> Arrays:
-    """Fractions of the power limit: exactly 0, exactly 1, or from 1e-6 to 1."""
+    """Fractions of the power limit: exactly 0, exactly 1, or from 1e-6 to 1.
+
+    It draws arrays of the given shape: `@given(channels(users=3), powers(3))`.
+    """
     return _filled(shape, st.sampled_from([1.0, 0.0]) | st.floats(1e-6, 1))
 
 
@@ -108,7 +141,10 @@ class Problem:
 
 
 def problems(gains: Arrays | None = None) -> st.SearchStrategy[Problem]:
-    """Channels from `gains` (default: any), with noise, limits and weights in [0.1, 10]."""
+    """Channels from `gains` (default: any), with noise, limits and weights in [0.1, 10].
+
+    It draws a `Problem`, which also holds feasible powers: `@given(problems(weak_channels()))`.
+    """
 
     def around(matrix: Floats) -> st.SearchStrategy[Problem]:
         shape = matrix.shape[:-1]

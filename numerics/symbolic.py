@@ -105,9 +105,14 @@ class PowerControl:
 def power_control(
     users: int, *, gains: Any = None, noise: Any = 1, p_max: Any = 1, weights: Any = 1
 ) -> PowerControl:
-    """The problem for `users` links. An argument that is None becomes symbols.
+    """The sum-rate problem for 1 to 9 `users`, as sympy expressions in the powers p_1, p_2, ...
 
-    Others hold numbers, strings such as "1/3" or sympy expressions. 0.1 is read as 1/10.
+    An argument that is None becomes symbols. Others hold numbers, strings such as "1/3" or sympy
+    expressions, and 0.1 is read as 1/10. `gains[k, j]` is from transmitter j to receiver k.
+    The result has the `rate` in nats, its `gradient` and `hessian`, and the `kkt` conditions.
+
+    >>> power_control(1).rate
+    log(g_11*p_1 + 1)
     """
     _require_size("users", users)
 
@@ -168,6 +173,12 @@ def small_network(
 
     `activation` and `output` default to the identity. `amplitudes`, of shape (N, K, K), and
     `labels`, of shape (N, K), default to symbols.
+
+    The result has the symbols of the weights as `parameters`, and the `powers`, `supervised_loss`
+    and `unsupervised_loss` as sympy expressions in them.
+
+    >>> small_network(users=1, samples=1).supervised_loss
+    (W1_11*h_111 - y_11)**2
     """
     _require_size("users", users)
     _require_size("samples", samples)

@@ -63,7 +63,16 @@ class Candidate:
 
 
 class Audit(Findings):
-    """The findings of `audit`. Print them, or write them out."""
+    """The findings of `audit`. Print them, `write` them to a folder, or read their fields.
+
+    Attributes:
+        feasible: Whether every policy keeps within the power limits.
+        mean_rate: The first policy's mean sum rate, in bit/s/Hz.
+        optimum: The mean optimum lies between its `lower` and `upper`.
+        baselines: The mean rate of each baseline, by name.
+        warnings: Sentences about anything that looks wrong, such as a misread file.
+        policies: A `PolicyAudit` for each policy, in the order given.
+    """
 
     def to_latex(self) -> str:
         """The ranking of the policies and baselines, as a LaTeX table."""
@@ -91,9 +100,24 @@ def audit(
 ) -> Audit:
     """Measure powers against the certified optimum and the baselines, and diagnose them.
 
-    `powers` is an (N, K) array, a function from the (N, K, K) gains to one, or a dictionary of
-    those by name. The search for the optimum stops about `time_limit` seconds into the audit.
-    `labels` also examines the powers as training labels.
+    Args:
+        gains: (N, K, K) power gains. `gains[n, k, j]` is from transmitter j to receiver k.
+        powers: An (N, K) array, a function from the gains to one, or a dict of those by name.
+        noise, p_max, weights: The noise power, the power limit and the weight of each link's rate.
+            Each is one number, one for each user, or an (N, K) array.
+        tol: How closely to certify each optimum, in bit/s/Hz.
+        time_limit: The search for the optimum stops about this many seconds into the audit.
+            None means no limit.
+        labels: Whether to examine the powers as training labels too.
+        seed: Seeds WMMSE's restarts and the samples for the convention checks.
+
+    Returns:
+        An `Audit`, which prints as a summary.
+
+    >>> from powerproof.numerics import rayleigh, wmmse
+    >>> gains = rayleigh(3, 50, seed=0)
+    >>> audit(gains, wmmse(gains).powers).feasible
+    True
     """
     batch = instances(gains, noise, p_max, weights)
     _require_usable(batch, tol, time_limit)

@@ -33,6 +33,13 @@ class Score:
 
 @dataclass(frozen=True)
 class PolicyAudit:
+    """What an audit found about one policy. It is an entry of `Audit.policies`.
+
+    `score` holds the gap to the optimum, the comparisons and the diagnosis. It is None if the
+    powers are infeasible. `per_sample` holds the policy's columns of samples.csv, so
+    `found.policies[0].per_sample["rate"]` is the first policy's rate on each channel.
+    """
+
     name: str
     feasible: bool
     feasibility: Feasibility

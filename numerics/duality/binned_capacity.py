@@ -84,7 +84,14 @@ def modulus(epsilon: Enclosure) -> Enclosure:
 
 
 def capacity_gap(bins: int, users: int = 20, budget: Exact = 20) -> Gap:
-    """Values are for all users together. The two epsilons are for one user."""
+    """Theorem 1's quantities on problem (16), for policies that are constant on `bins` bins of h.
+
+    `budget` limits the mean total power. Values are for all users together, but the two epsilons
+    are for one user. Each is an enclosure.
+
+    >>> round(float(capacity_gap(bins=2).gap), 4)
+    0.2807
+    """
     if bins < 1:
         raise InputError(f"the number of bins must be at least 1, not {bins}")
     exact = water_filling(users, budget, p_max=P_MAX)

@@ -30,7 +30,13 @@ LEAST_RATE = 1e-4
 def capacity(
     users: int = 20, budget: float = 20.0, *, p_max: float = P_MAX, weights: ArrayLike = 1
 ) -> Problem:
-    """Eisen's (16): the weighted sum rate of separate Rayleigh channels under a mean budget."""
+    """Eisen's (16): the weighted sum rate, in nats, of separate links with Rayleigh fading.
+
+    `budget` limits the mean total power, and `p_max` limits each power. `weights` is one number or
+    one for each user. There may be up to 200 users. Pass the problem to `train`.
+
+    >>> problem = capacity(users=4, budget=4)
+    """
     limit = _limit(users, MOST_USERS, budget, p_max)
     worth = per_user("weights", weights, (1, users))[0]
 
@@ -54,7 +60,13 @@ def capacity(
 
 
 def interference(users: int = 3, budget: float = 3.0, *, p_max: float = P_MAX) -> Problem:
-    """The sum rate of a Rayleigh interference channel under a mean budget. Not convex."""
+    """The sum rate, in nats, of interfering links with Rayleigh fading. It is not convex.
+
+    `budget` limits the mean total power, and `p_max` limits each power. There may be up to 6 users.
+    Pass the problem to `train`.
+
+    >>> problem = interference(users=2, budget=2)
+    """
     limit = _limit(users, MOST_INTERFERING_USERS, budget, p_max)
     return Problem(
         sample=lambda rng, n: rayleigh(users, n, seed=rng),
@@ -72,9 +84,12 @@ def interference(users: int = 3, budget: float = 3.0, *, p_max: float = P_MAX) -
 def fairness(
     users: int = 3, budget: float = 3.0, *, p_max: float = P_MAX, min_rate: float = 0.3
 ) -> Problem:
-    """The sum of the logarithms of the mean rates, each at least `min_rate`. Not convex.
+    """The sum of the logarithms of the mean rates, each at least `min_rate` nats. It is not convex.
 
-    The channel is that of `interference`, but the mean direct gains fall from 2 to 1/2.
+    The channel and the other arguments are those of `interference`, but the mean direct gains fall
+    from 2 for the first user to 1/2 for the last.
+
+    >>> problem = fairness(users=2, budget=2, min_rate=0.4)
     """
     limit = _limit(users, MOST_INTERFERING_USERS, budget, p_max)
     if not 0 <= min_rate < math.inf:

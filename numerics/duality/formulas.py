@@ -16,14 +16,22 @@ Elementwise: TypeAlias = Callable[[Array], Array]
 
 
 def log1p(values: Array) -> Array:
-    """log(1 + x) of a numpy array, a torch tensor or an object array of sympy expressions."""
+    """log(1 + x) of a numpy array, a torch tensor or an object array of sympy expressions.
+
+    Use it in a `Problem` that must also run under autograd or in `lagrangian`, as in
+    `performance=lambda p, h: log1p(h * p)`.
+    """
     if not isinstance(values, np.ndarray | float):
         return values.log1p()
     return log(1 + values) if np.asarray(values).dtype == object else np.log1p(values)
 
 
 def log(values: Array) -> Array:
-    """The natural logarithm of the same three kinds of array."""
+    """The natural logarithm of a numpy array, a torch tensor or an array of sympy expressions.
+
+    Use it in a `Problem` that must also run under autograd or in `lagrangian`, as in
+    `utility=lambda x: log(x).sum()`.
+    """
     if not isinstance(values, np.ndarray | float):
         return values.log()
     if np.asarray(values).dtype == object:

@@ -157,6 +157,7 @@ class LevelProblem:
         return Enclosure.exactly(universality(self.actions, self.actions, sum))
 
     def gap(self, bins: int) -> Gap:
+        """Theorem 1's quantities for policies that are constant on each of `bins` equal bins."""
         policies = self.binned(bins)
         dual, price = policies.dual()
         optimum, best = self.optimum
@@ -185,7 +186,13 @@ def stair_rates(gains: Sequence[Exact]) -> Integers:
 
 
 def staircase(budget: Exact = 1) -> LevelProblem:
-    """h uniform on [0, 4] and `stair_rates`. Every jump falls between two of the 120 cells."""
+    """h uniform on [0, 4] and `stair_rates`. Every jump falls between two of the 120 cells.
+
+    `budget` limits the mean power. The result's `gap(bins)` gives the quantities of Theorem 1.
+
+    >>> print(staircase().gap(bins=5).optimum)
+    5/4
+    """
     rates = UNIT * stair_rates([Fraction(2 * cell + 1, 60) for cell in range(120)])
     table = np.stack([rates] * 3, 1)
     return LevelProblem([(p,) for p in range(4)], table, table, budget)
@@ -200,7 +207,11 @@ def staircase_on_atoms(gains: Sequence[Exact], budget: Exact = 1) -> Bins:
 def two_user_interference(
     direct: tuple[Exact, Exact] = (4, 3), budget: Exact = 3, *, cells: int = 256
 ) -> LevelProblem:
-    """The sum rate in nats with powers 0 to 3 each, and a common cross gain uniform on [0, 1]."""
+    """The sum rate in nats with powers 0 to 3 each, and a common cross gain uniform on [0, 1].
+
+    `direct` holds the two direct gains, and `budget` limits the mean total power. More `cells` give
+    narrower enclosures. `two_user_interference().gap(bins=2)` gives the quantities of Theorem 1.
+    """
     actions = list(itertools.product(range(4), repeat=2))
     nodes = [ball(Fraction(node, 2 * cells)) for node in range(2 * cells + 1)]
     gains = np.array([[[ball(direct[0]), h], [h, ball(direct[1])]] for h in nodes])

@@ -49,6 +49,12 @@ def stochastic_dual(
     """The paper's baseline: answer each channel optimally at the present price of power.
 
     It is for `capacity` and `interference`: a linear utility, and a budget as the last component.
+    Each step draws `batch` channels and moves the price towards the one that spends the budget.
+    `rate` is the first relative step size. The result holds the `objective`, the unspent budget
+    `slack` and the `price` at each step.
+
+    >>> stochastic_dual(capacity(2, 2), steps=50).price.shape
+    (50,)
     """
     low, high = problem.box
     if problem.best_response is None or not low[-1] == high[-1] < 0:
@@ -76,6 +82,12 @@ def sampled_optimum(
 
     `bins` labels each entry of `h` with an integer. Entries with one label get one power, which
     makes this the parameterised problem (3) for a binned policy, and `upper` its dual (6).
+
+    `budget` limits the mean total power, and `p_max` each power. The optimum, in nats, lies between
+    the result's `lower` and `upper`. It also has the `powers` that attain `lower`, and the `price`.
+
+    >>> sampled_optimum([[1.0], [0.5]], budget=1).powers.round(6).tolist()
+    [[1.5], [0.5]]
     """
     problem = _SampledProblem(h, budget, p_max, bins)
     most = problem.best_levels(0.0)

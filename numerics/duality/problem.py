@@ -25,7 +25,29 @@ def _no_constraints(x: Array) -> Array:
 class Problem:
     """Maximise g0(x) subject to x <= E f(p(h), h), g(x) >= 0, x in X and 0 <= p(h) <= p_max.
 
-    g0 and g are concave, and g0 does not decrease. All three functions may be black boxes.
+    The policy p turns a random channel state h into powers, and E is the mean over h. g0 and g are
+    concave, and g0 does not decrease. All three functions may be black boxes.
+
+    Attributes:
+        sample: Takes a numpy generator and n, and returns n channel states on the first axis.
+        performance: f. It takes a batch of powers and of states, and returns a row for each.
+        utility, constraints: g0 and g. Each takes one vector x.
+        actions, p_max: The number of powers that the policy sets, and the limit on each.
+        x_min, x_max: The ends of the box X. Equal ends state the constraint E f_i >= x_min[i].
+        local: Whether action i sees only h[:, i].
+        best_response: An optional global solver, which gives the dual bound.
+
+    One link, whose mean power may be at most 1:
+
+    >>> problem = Problem(
+    ...     sample=lambda rng, n: rng.exponential(size=(n, 1)),
+    ...     performance=lambda p, h: (log1p(h * p), -p),
+    ...     utility=lambda x: x[0],
+    ...     x_min=[0, -1],
+    ...     x_max=[10, -1],
+    ...     actions=1,
+    ...     p_max=10,
+    ... )
     """
 
     sample: Callable[[np.random.Generator, int], ArrayLike]

@@ -33,10 +33,15 @@ class Lagrangian:
 def lagrangian(
     problem: Problem, *, samples: int = 1, policy: Callable[[Array], Array] | None = None
 ) -> Lagrangian:
-    """(5), with the expectation taken over `samples` equally likely symbolic channel states.
+    """Eisen's Lagrangian (5) in sympy, averaged over `samples` symbolic channel states.
 
     `policy` maps the array h to powers, in terms of your own symbols. The problem's functions must
     use only arithmetic and this package's `log` and `log1p`. Floats read as the decimals typed.
+    The result holds the `expression`, and its arrays of symbols `h`, `p`, `x`, `prices` and `mu`.
+
+    >>> L = lagrangian(capacity(1, 1))
+    >>> L.expression.diff(L.p[0, 0])
+    h_0_0*lambda_0/(h_0_0*p_0_0 + 1) - lambda_1
     """
     if samples < 1:
         raise InputError(f"the Lagrangian needs at least one sample, not {samples}")

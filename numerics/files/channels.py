@@ -25,7 +25,11 @@ HOW_TO_DECLARE = {
 
 @dataclass(frozen=True)
 class ChannelFile(Instances):
-    """Instances that remember where they came from."""
+    """The channels that `read_channels` read, and where they came from.
+
+    `gains` holds (N, K, K) power gains, receiver first, whatever the file held. `noise`, `p_max`
+    and `weights` have shape (N, K). `description` says how the file was read.
+    """
 
     path: Path
     stored_shape: tuple[int, ...]
@@ -55,9 +59,23 @@ def read_channels(
     key: str | None = None,
     sample_axis: SampleAxis | None = None,
 ) -> ChannelFile:
-    """Read any supported file. The keywords are the command line's options; `quantity` is --as.
+    """Read channels from any supported file, as a `ChannelFile` of power gains, receiver first.
 
-    Our own files need none, and `noise`, `p_max` and `weights` replace the values that they hold.
+    Another program's file needs `quantity`, `layout` and `noise`. Our own files need none of them,
+    and `noise`, `p_max` and `weights` replace the values that they hold. See docs/files.md.
+
+    Args:
+        path: The file.
+        quantity: What the numbers are: "gain", "amplitude", "db" or "loss-db". It is --as.
+        layout: "rx-tx" if a matrix's first index is the receiver, and otherwise "tx-rx".
+        noise, p_max, weights: Numbers or a file of them. Powers may have units, as in "-44dBm".
+        key: Which array to read, if the file holds several.
+        sample_axis: Whether the samples run along the "first" or "last" axis, or "none".
+
+    >>> import numpy as np
+    >>> np.save("h.npy", [[[2, 1], [0.5, 3]]])
+    >>> read_channels("h.npy", quantity="amplitude", layout="rx-tx", noise=1).gains.tolist()
+    [[[4.0, 1.0], [0.25, 9.0]]]
     """
     require_choice("quantity", quantity, Quantity)
     require_choice("layout", layout, Layout)

@@ -26,6 +26,11 @@ _UNSEALED_ARRAYS = {
 
 
 def write_channels(path: Path | str, channels: Instances, *, description: str = "") -> None:
+    """Write channels, with their noise, limits and weights, to an .npz file that needs no options.
+
+    `channels` is what `read_channels` returned, as in `write_channels("converted.npz", channels)`.
+    `description` is a note to keep with them. Only a channel file that we wrote is ever replaced.
+    """
     _write(
         Path(path),
         "channels",
@@ -38,7 +43,13 @@ def write_channels(path: Path | str, channels: Instances, *, description: str = 
 
 
 def write_powers(path: Path | str, powers: ArrayLike, *, method: str, **more: ArrayLike) -> None:
-    """(N, K) powers, the name of what chose them, and further arrays such as `rate`."""
+    """Write (N, K) powers to an .npz file that `read_powers` and the commands read with no options.
+
+    `method` names what chose the powers. Further keywords are stored as arrays of those names.
+    Only a powers file that we wrote is ever replaced.
+
+    >>> write_powers("mine.npz", [[1, 0]], method="strongest link", rate=[2.32])
+    """
     _write(Path(path), "powers", powers=np.atleast_2d(powers), method=method, **more)
 
 

@@ -24,9 +24,17 @@ def read_powers(
     key: str | None = None,
     sample_axis: SampleAxis | None = None,
 ) -> Floats:
-    """Finite (N, K) powers. Those outside the limits are returned as they are, for an audit.
+    """Read finite (N, K) powers. Those outside the limits are returned as they are, for an audit.
 
-    The keywords describe other people's files. Our own describe themselves.
+    The keywords describe other people's files. Our own describe themselves. For example,
+    `read_powers("net.mat", channels, key="pred", quantity="fraction")`.
+
+    Args:
+        path: The file.
+        channels: What `read_channels` returned. It gives the expected shape and the power limits.
+        quantity: What the numbers are: "power", "fraction" of the limit, "amplitude" or "dbm".
+        key: Which array to read, if the file holds several.
+        sample_axis: Whether the samples run along the "first" or "last" axis, or "none".
     """
     require_choice("quantity", quantity, PowerQuantity)
     require_choice("sample_axis", sample_axis, SampleAxis)

@@ -16,8 +16,9 @@ FORMAT = 2
 
 
 class Cache:
-    """In `folder`, else under $POWERPROOF_CACHE, else in the user's cache folder.
+    """The results of finished jobs, on disk: `Runner(cache=Cache(Path("cache")))`.
 
+    They are kept in `folder`, or else under $POWERPROOF_CACHE, or else in the user's cache folder.
     Any of it may be deleted at any time. Each format has a subfolder of its own.
     """
 

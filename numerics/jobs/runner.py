@@ -15,10 +15,18 @@ ATTEMPTS = 3
 
 
 class Runner:
-    """A context manager. Workers start at the first job that is not cached, and serve later calls.
+    """Runs each `Job` whose result is not in the `cache`. Use it in a `with` statement.
 
     Jobs go to the Dask cluster at `scheduler` if one is given, else to `processes` local processes.
-    With one process they run in this one.
+    With one process they run in this one. Workers start at the first job that is not cached, and
+    serve later calls.
+
+    >>> from pathlib import Path
+    >>> from powerproof.numerics.learners.scenarios import Draw, Scenario
+    >>> draw = Draw(Scenario(3, "weak"), "test", seed=0, stop=10)
+    >>> job = Job("powerproof.numerics.learners.trial_data:score_solvers", draw=draw, tol=0.01)
+    >>> with Runner(cache=Cache(Path("cache"))) as runner:
+    ...     [result] = runner.run([job])
     """
 
     def __init__(

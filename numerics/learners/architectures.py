@@ -27,6 +27,11 @@ class DenseNetwork(nn.Module):
 
     The inputs are the amplitudes a (`raw`), each standardised over the training set (`standard`),
     or log(1 + a) standardised (`log`), which suits gains that span many decades.
+
+    `widths` are those of the hidden layers. They default to Song's: 200, 80 and 80, or 600, 200 and
+    200 above ten users. Pass it to `train` as `network=`.
+
+    >>> network = DenseNetwork(users=5, widths=[64, 64], inputs="standard")
     """
 
     centre: Tensor
@@ -78,6 +83,10 @@ class EquivariantNetwork(nn.Module):
     Each round proposes powers. The next one sees the rate that each link could get against that
     proposal and the price of its interference, and gathers the other links' states in proportion
     to how much they disturb each other.
+
+    `width` is the size of each link's state. Pass it to `train` as `network=`.
+
+    >>> network = EquivariantNetwork(width=48, rounds=6)
     """
 
     def __init__(self, width: int = 24, rounds: int = 4) -> None:

@@ -41,6 +41,17 @@ DENSE_STEPS, EQUIVARIANT_STEPS = 10_000, 1_500
 
 @dataclass(frozen=True)
 class Trained:
+    """What `train` returns. `trained.policy.powers(gains)` applies the network to new channels.
+
+    Attributes:
+        policy: The weights that did best on the held-out channels, as a `Policy`.
+        curve: The rows of curve.csv, each with `step`, `loss` and `validation_rate`.
+        best_step: The step at which the policy's weights were kept.
+        validation_rate: The policy's mean rate on the held-out channels, in bit/s/Hz.
+        held_out: The indices of those channels.
+        labelled, label_rate: How many channels had labels, and the labels' own mean rate.
+    """
+
     policy: Policy
     """The weights that did best on the held-out channels."""
     curve: Curve
@@ -77,12 +88,35 @@ def train(
     device: str = "cpu",
     out: Path | str | None = None,
 ) -> Trained:
-    """Train a network on (N, K, K) power gains. docs/learners.md lists the defaults.
+    """Train a network that turns channels into powers. docs/learners.md lists the defaults.
 
-    `network` may be any module from amplitudes (B, K, K) to fractions of the limit (B, K), and is
-    then trained in place. `labels` names a source, or is (M, K) powers for the first M channels.
-    With `on_off`, validation and the policy round each output to full power or none.
-    With `out`, the run keeps its checkpoint, curve and policy there, and resumes from them.
+    Args:
+        method: "sl" (supervised) copies labels, and "ul" (unsupervised) raises the sum rate. "ssl"
+            (semi-supervised) does both at once, and "pretrained" does one and then the other.
+        gains: (N, K, K) power gains, receiver first. A tenth, at most 2,000, is held out.
+        noise, p_max, weights: The noise power, the power limit and the weight of each link's rate.
+            Each is one number, one for each user, or an (N, K) array.
+        network: "dense", "equivariant", or any module from amplitudes (B, K, K) to fractions of the
+            limit (B, K), which is then trained in place.
+        inputs: How the dense network scales its inputs: "standard", "raw" or "log".
+        labels: A source that `make_labels` knows, or (M, K) powers for the first M channels.
+        labelled: How many channels have labels.
+        steps, learning_rate, optimiser, batch_size: Their defaults depend on the network.
+        label_weight: For "ssl", the weight of the squared error beside the sum rate.
+        pretrain_steps: For "pretrained", the number of supervised steps.
+        on_off: Whether validation and the policy round each output to full power or none.
+        seed: Fixes the split, the initial weights, the batches and dropout.
+        log_every: The number of steps between scores on the held-out channels.
+        device: "cpu", "cuda" or "cuda:N".
+        out: A folder for the checkpoint, curve and policy. A run that is found there is resumed.
+
+    Returns:
+        A `Trained`, whose `policy` has the weights that scored best.
+
+    >>> from powerproof.numerics import rayleigh
+    >>> trained = train("ul", rayleigh(3, 500, seed=0), network="equivariant", steps=20)
+    >>> trained.policy.powers(rayleigh(3, 10, seed=1)).shape
+    (10, 3)
     """
     target, folder = device_named(device), run_folder(out, POLICY, LABELS)
     channels = instances(gains, noise, p_max, weights)

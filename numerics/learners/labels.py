@@ -53,7 +53,18 @@ def make_labels(
     seed: int = 0,
     device: str = "cpu",
 ) -> Any:
-    """Powers for each channel. `graph` first trains an equivariant network on these channels."""
+    """Powers for each channel, of shape (N, K), for a supervised learner to copy.
+
+    Args:
+        source: "wmmse" takes 100 steps of WMMSE from full power. "graph" trains an equivariant
+            network on these channels, and takes those steps from its powers. "optimum" gives the
+            certified optimum.
+        gains, noise, p_max, weights: The channels, as for `train`.
+        seed, device: They apply to the network that "graph" trains.
+
+    >>> make_labels("optimum", [[[1, 10], [10, 2]]]).tolist()
+    [[0.0, 1.0]]
+    """
     require_source(source)
     channels = instances(gains, noise, p_max, weights)
     samples = normalised(channels)

@@ -32,6 +32,11 @@ POLICY = "policy.safetensors"
 
 @dataclass(frozen=True)
 class Policy:
+    """A trained network, as a rule from channels to powers: `policy.powers(gains)`.
+
+    Get one from `train(...).policy` or from `load_policy`. `save` writes it to a file.
+    """
+
     network: nn.Module
     users: int
     """How many it was trained with. An equivariant network serves any number."""
@@ -65,6 +70,7 @@ class Policy:
         return channels.as_given(fractions * channels.p_max)
 
     def save(self, path: Path | str) -> None:
+        """Write the policy as a safetensors file. It replaces only a policy that we wrote."""
         write_tensor_file(Path(path), "policy", self.to_bytes())
 
     def to_bytes(self) -> bytes:
@@ -74,9 +80,10 @@ class Policy:
 
 
 def load_policy(path: Path | str, network: nn.Module | None = None, device: str = "cpu") -> Policy:
-    """Read a policy file, or the one in a run's folder.
+    """Read a `Policy` from its file, or from a run's folder: `load_policy("run").powers(gains)`.
 
     A file holds no code. If it was trained from a module of your own, pass one as `network`.
+    `device` is where the policy will run: "cpu", "cuda" or "cuda:N".
     """
     target = device_named(device)
     file = Path(path) / POLICY if Path(path).is_dir() else Path(path)

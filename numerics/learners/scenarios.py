@@ -17,13 +17,22 @@ _PURPOSES = ("unlabelled", "labelled", "validation", "test")
 
 @dataclass(frozen=True)
 class Scenario:
+    """One of Song's settings for Rayleigh channels, such as `Scenario(10, "strong")`.
+
+    Cross amplitudes are ten times the direct ones if the interference is strong, and else equal.
+    """
+
     users: int
     interference: Literal["weak", "strong"]
 
 
 @dataclass(frozen=True)
 class Draw:
-    """Channels `start` to `stop` of an endless stream. Streams that differ are independent."""
+    """Channels `start` to `stop` of an endless stream. Streams that differ are independent.
+
+    >>> Draw(Scenario(5, "weak"), "test", seed=0, stop=100).gains().shape
+    (100, 5, 5)
+    """
 
     scenario: Scenario
     purpose: Purpose

@@ -8,6 +8,12 @@ from powerproof.numerics.networks.functions import Functions
 
 
 class Activation(Protocol):
+    """A function that a layer applies to each entry, with its derivative, such as `Sigmoid()`.
+
+    Any object with the methods `value` and `slope` will do. They take exp, erf and the like from
+    `functions`, so that they run on every kind of number.
+    """
+
     def value(self, x: Array, functions: Functions) -> Array: ...
 
     def slope(self, x: Array, functions: Functions) -> Array: ...
@@ -15,7 +21,10 @@ class Activation(Protocol):
 
 @dataclass(frozen=True)
 class Identity:
-    """Meets Song's Assumption 2 for every gamma and beta, and keeps witnesses rational."""
+    """The activation that changes nothing, as in `Network(hidden=Identity())`.
+
+    It meets Song's Assumption 2 for every gamma and beta, and keeps witnesses rational.
+    """
 
     def value(self, x: Array, functions: Functions) -> Array:
         return x
@@ -29,7 +38,10 @@ IDENTITY = Identity()
 
 @dataclass(frozen=True)
 class Sigmoid:
-    """Song's output layer (10), for a power limit of 1."""
+    """1 / (1 + exp(-x)): Song's output layer (10), for a power limit of 1.
+
+    >>> network = Network(output=Sigmoid())
+    """
 
     def value(self, x: Array, functions: Functions) -> Array:
         return functions.logistic(x)
@@ -48,6 +60,8 @@ class SmoothLeakyRelu:
 
     Its slope rises from `gamma` to 1 along a normal distribution function, at rate `beta` at most.
     For exact arithmetic, give both as exact numbers.
+
+    >>> network = Network(hidden=SmoothLeakyRelu(gamma=0.5, beta=1))
     """
 
     gamma: Any = 0.5

@@ -16,7 +16,15 @@ SomeObjective = TypeVar("SomeObjective", bound=Objective)
 
 
 def descend(objective: Objective, weights: Weights, step: Any, steps: int) -> Iterator[list[Array]]:
-    """The iterates Theta^0 to Theta^steps."""
+    """Gradient descent with the hand-derived gradient, on floats, tensors or exact terms.
+
+    It yields the starting `weights`, and then the weights after each step of size `step`.
+
+    >>> import numpy as np
+    >>> objective = Supervised(Network(), amplitudes=np.ones((1, 1, 1)), labels=np.ones((1, 1)))
+    >>> [w[0].item() for w in descend(objective, [np.zeros((1, 1))], step=0.25, steps=2)]
+    [0.0, 0.5, 0.75]
+    """
     yield list(weights)
     for _ in range(steps):
         gradient = objective.gradient(weights)
@@ -26,7 +34,10 @@ def descend(objective: Objective, weights: Weights, step: Any, steps: int) -> It
 
 @dataclass(frozen=True)
 class Trajectory:
-    """Entry m of each array belongs to Theta^m."""
+    """What `train` returns: the loss and the gradient's squared norm, and the last weights.
+
+    Entry 0 of each array belongs to the starting weights, and entry m to those after m steps.
+    """
 
     losses: Floats
     squared_gradients: Floats
@@ -35,7 +46,15 @@ class Trajectory:
 
 
 def train(objective: Objective, weights: Weights, step: float, steps: int) -> Trajectory:
-    """Descend in float64 torch with autograd, from an objective and weights in numpy."""
+    """Gradient descent with torch's autograd in float64, from an objective and weights in numpy.
+
+    It takes `steps` steps of size `step`, and returns their `Trajectory`.
+
+    >>> import numpy as np
+    >>> objective = Supervised(Network(), amplitudes=np.ones((1, 1, 1)), labels=np.ones((1, 1)))
+    >>> train(objective, [np.zeros((1, 1))], step=0.25, steps=2).losses.tolist()
+    [1.0, 0.25, 0.0625]
+    """
     import torch
 
     differentiable = on_torch(objective)
@@ -53,7 +72,7 @@ def train(objective: Objective, weights: Weights, step: float, steps: int) -> Tr
 
 
 def on_torch(objective: SomeObjective) -> SomeObjective:
-    """The same objective on float64 tensors."""
+    """The same objective on float64 tensors, for autograd: `on_torch(objective).loss(tensors)`."""
     import torch
 
     data: dict[str, Any] = {

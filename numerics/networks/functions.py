@@ -13,7 +13,11 @@ from powerproof.numerics.formulas import Array
 
 @dataclass(frozen=True)
 class Functions:
-    """Elementwise functions, and the one constant."""
+    """The elementwise functions that a network needs, and the root of pi, for one kind of number.
+
+    `NUMPY` is for floats. `Functions.from_scalars` makes them for sympy or for the engine's terms.
+    Pass them as in `Network(functions=NUMPY)`.
+    """
 
     exp: Callable[[Array], Array]
     erf: Callable[[Array], Array]

@@ -60,7 +60,11 @@ class InitialConditions:
 
 
 def initial_conditions(objective: Supervised, weights: Weights, gamma: float) -> InitialConditions:
-    """Measure them in floating point."""
+    """Measure the quantities of Song's Assumption 3 at these weights, in floating point.
+
+    `gamma` is the least slope of the activation. The assumption holds if
+    `min(initial_conditions(objective, weights, gamma).margins()) >= 1`.
+    """
     data, first = objective.network.outputs(weights, objective.amplitudes)[:2]
     spectra = [np.linalg.svdvals(layer) for layer in weights]
     return InitialConditions(
@@ -82,9 +86,11 @@ def lecun(widths: Sequence[int], rng: np.random.Generator) -> list[Floats]:
 def meeting_assumption_3(
     objective: Supervised, widths: Sequence[int], gamma: float, rng: np.random.Generator
 ) -> list[Floats]:
-    """A random W_1, W_2 = 0, and later layers c I, with c doubled until Assumption 3 holds.
+    """Starting weights that meet Song's Assumption 3, for an activation of least slope `gamma`.
 
-    With W_2 = 0 the starting loss does not depend on c, and both margins grow with c.
+    `widths` runs from the K^2 inputs to the K outputs, as in [4, 8, 2, 2]. W_1 is random, W_2 = 0,
+    and later layers are c I, with c doubled until the assumption holds. With W_2 = 0 the starting
+    loss does not depend on c, and both margins grow with c.
     """
     first, second, *later = lecun(widths, rng)
     for doublings in range(_MAX_DOUBLINGS):

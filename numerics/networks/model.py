@@ -13,20 +13,31 @@ Weights: TypeAlias = Sequence[Array]
 
 
 def features(amplitudes: Array) -> Array:
-    """One row (|h11|, |h12|, ..., |hKK|) for each of the (N, K, K) samples."""
+    """One row (|h11|, |h12|, ..., |hKK|) for each of the (N, K, K) samples.
+
+    >>> import numpy as np
+    >>> features(np.array([[[1, 2], [3, 4]]])).tolist()
+    [[1, 2, 3, 4]]
+    """
     return amplitudes.reshape(*amplitudes.shape[:-2], -1)
 
 
 def squared_norm(arrays: Sequence[Array]) -> Array:
-    """The sum of the squares of all entries."""
+    """The sum of the squares of all entries: `squared_norm(objective.gradient(w))`."""
     return sum((array**2).sum() for array in arrays)
 
 
 @dataclass(frozen=True)
 class Network:
-    """The weights set the depth and widths. With one layer, the default is Claim 1's linear net.
+    """Song's fully connected network (8), which has no biases. It does not hold its weights.
 
-    Leading axes on weights and amplitudes run many networks at once.
+    `hidden` is the activation of every layer but the last, and `output` that of the last. The
+    weights that you pass set the depth and widths. With one layer, the default is the linear
+    network of Claim 1. Leading axes on weights and amplitudes run many networks at once.
+
+    >>> import numpy as np
+    >>> Network(output=Sigmoid()).powers([np.zeros((4, 2))], np.ones((1, 2, 2))).tolist()
+    [[0.5, 0.5]]
     """
 
     hidden: Activation = IDENTITY

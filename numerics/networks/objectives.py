@@ -10,6 +10,11 @@ from powerproof.numerics.networks.model import Network, Weights
 
 @dataclass(frozen=True)
 class Objective(ABC):
+    """The loss of a `Network` on fixed (N, K, K) amplitudes: `Supervised` or `Unsupervised`.
+
+    For a loss of your own, subclass it and write `of_powers` and `power_gradient`.
+    """
+
     network: Network
     amplitudes: Array
     """|h|, of shape (N, K, K), receiver first."""
@@ -23,19 +28,28 @@ class Objective(ABC):
         """The derivative of `of_powers`."""
 
     def powers(self, weights: Weights) -> Array:
+        """The network's (N, K) outputs with these weights."""
         return self.network.powers(weights, self.amplitudes)
 
     def loss(self, weights: Weights) -> Array:
+        """The loss with these weights, summed over the samples."""
         return self.of_powers(self.powers(weights))
 
     def gradient(self, weights: Weights) -> list[Array]:
+        """The derivative of `loss` in each layer's weights, by backpropagation."""
         outputs = self.network.outputs(weights, self.amplitudes)
         return self.network.backpropagate(weights, outputs, self.power_gradient(outputs[-1]))
 
 
 @dataclass(frozen=True)
 class Supervised(Objective):
-    """The squared error (3)."""
+    """Song's (3): the squared error of a network's outputs against (N, K) `labels`.
+
+    >>> import numpy as np
+    >>> objective = Supervised(Network(), np.ones((1, 2, 2)), labels=np.array([[1, 0]]))
+    >>> print(objective.loss([np.zeros((4, 2))]))
+    1.0
+    """
 
     labels: Array
 
@@ -48,7 +62,13 @@ class Supervised(Objective):
 
 @dataclass(frozen=True)
 class Unsupervised(Objective):
-    """Minus the sum rate (4), in nats."""
+    """Song's (4): minus the sum rate of a network's outputs, in nats, with noise 1.
+
+    >>> import numpy as np
+    >>> objective = Unsupervised(Network(), amplitudes=np.ones((1, 1, 1)))
+    >>> print(objective.loss([np.ones((1, 1))]).round(4))
+    -0.6931
+    """
 
     @property
     def gains(self) -> Array:

@@ -49,7 +49,15 @@ def steady_rate_beyond(
 def water_filling(
     users: int = 20, budget: Exact | float = 20, *, p_max: Exact | float | None = P_MAX
 ) -> WaterFilling:
-    """Enclose P* and the price of power. `p_max=None` leaves the power unlimited."""
+    """The exact solution of the `capacity` problem with equal weights.
+
+    `budget` limits the mean total power, and `p_max` limits each power unless it is None. The
+    result's `value` is the optimum P* in nats, and its `price` is the multiplier of the budget.
+    Each is an enclosure: the true number lies between its `low` and its `high`.
+
+    >>> round(float(water_filling(users=20, budget=20).value), 6)
+    14.258577
+    """
     if users < 1 or not 0 < budget < math.inf or not (p_max is None or 0 < p_max < math.inf):
         raise InputError("water-filling needs a user, and a positive finite budget and power limit")
     share, limit = decimal(budget) / users, None if p_max is None else decimal(p_max)

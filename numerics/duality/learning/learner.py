@@ -36,6 +36,22 @@ SLOWEST = 0.01
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """How the primal-dual learner runs. Pass it to `train`.
+
+    Attributes:
+        estimator: How the slopes of f are found: "policy-gradient", "finite-differences",
+            "autograd" or "joint-policy-gradient". docs/primal-dual.md compares them.
+        hidden: The widths of the hidden layers: by default 8 and 4 for a local policy, and
+            otherwise 64 and 32.
+        batch: The number of channels in each step.
+        learning_rate: Adam's first step size, for the network.
+        dual_rate: The first relative step size of the multipliers.
+        half_life: The number of steps over which both step sizes halve.
+        seed: Fixes every random draw.
+
+    >>> settings = Settings(estimator="finite-differences", half_life=300)
+    """
+
     estimator: str = "policy-gradient"
     hidden: tuple[int, ...] | None = None
     """Hidden widths: 8 and 4 for a local policy, and otherwise 64 and 32."""

@@ -22,7 +22,12 @@ _KIND = "primal-dual policy"
 
 
 class Policy(torch.nn.Module):
-    """One network for each action when `local`, and otherwise one network for all of them."""
+    """A network that primal-dual learning trained. Get one from `Result.policy` or `Policy.load`.
+
+    `policy.act(h)` gives the powers for a batch of channel states, and `policy.save(path)` writes
+    the policy to a file. It holds one network for each action if the problem is `local`, and
+    otherwise one network for all of them.
+    """
 
     centre: torch.Tensor
     unit: torch.Tensor
@@ -132,6 +137,7 @@ class Policy(torch.nn.Module):
         return self.p_max * draw_truncated(np.random.default_rng(seed), mean, spread)
 
     def save(self, path: Path | str) -> None:
+        """Write the policy as a safetensors file. It replaces only a policy that we wrote."""
         write_tensor_file(Path(path), _KIND, self.to_bytes())
 
     def to_bytes(self) -> bytes:
@@ -140,6 +146,7 @@ class Policy(torch.nn.Module):
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
+        """Read a file that `save` wrote, or the policy.safetensors of a run."""
         tensors, description = load_tensors(Path(path), _KIND)
         try:
             policy = cls(**description)

@@ -29,6 +29,19 @@ DUAL_SAMPLES = 4000
 
 @dataclass(frozen=True)
 class Result:
+    """What `train` found.
+
+    Attributes:
+        status: "feasible" if the policy meets the constraints, "unmet" if it misses one, and
+            "infeasible" if every policy must.
+        policy: The trained `Policy`. Reading it raises an error unless the status is "feasible".
+        last_iterate: The network as training left it, whatever the status.
+        evaluation: The `objective`, `performance` and `violations` on fresh channels.
+        prices, mu: The multipliers of x <= E f and of g(x) >= 0.
+        history: The rows of curve.csv.
+        upper_bound: A bound on the optimum P*, for a problem that has a `best_response`.
+    """
+
     status: Literal["feasible", "unmet", "infeasible"]
     """`unmet`: the last iterate misses a constraint. `infeasible`: so does every policy."""
     last_iterate: Policy
@@ -87,10 +100,23 @@ def train(
     device: str = "cpu",
     out: Path | str | None = None,
 ) -> Result:
-    """Run (12)-(15), then measure the policy on `samples` channels that training did not see.
+    """Learn a policy for a problem with average constraints, by Eisen's updates (12)-(15).
 
-    A constraint counts as met when it is missed by at most `tolerance` of its size. With `out`,
-    the run is saved there, and resumed from there if it was begun.
+    Args:
+        problem: A `Problem` of your own, or one from `capacity`, `interference` or `fairness`.
+        settings: The learner's `Settings`.
+        steps: The number of steps in all, resumed ones included.
+        samples: How many fresh channels the trained policy is measured on.
+        tolerance: A constraint counts as met if it is missed by at most this share of its size.
+        log_every: The number of steps between rows of the history.
+        device: "cpu", "cuda" or "cuda:N".
+        out: A folder in which to save the run. A run that is found there is resumed.
+
+    Returns:
+        A `Result`. Read its `status` before you use its `policy`.
+
+    >>> result = train(capacity(users=2, budget=2), steps=200, samples=2000)
+    >>> powers = result.last_iterate.act([[0.5, 2.0]])
     """
     settings = settings or Settings()
     evaluation.require_enough(samples)
