@@ -86,6 +86,7 @@ def described(targets: Sequence[str], claims: Sequence[Claim]) -> dict[str, Any]
     about = f"Machine checks of {cited}." if cited else ""
     return {"about": about, "papers": papers, "sections": sections, "coverage": coverage} | {
         "whole": all(claim.package in whole for claim in claims if claim.package)
+        and not any(".py::" in target for target in targets)
     }
 
 

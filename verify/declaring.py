@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeAlias, TypeVar, get_args, overload
 from weakref import WeakSet
 
 from powerproof.verify import bindings
+from powerproof.verify.escapes import as_typed
 from powerproof.verify.exhibits import Exhibit
 from powerproof.verify.kernel.domains import Over
 from powerproof.verify.kernel.floats.typed import remember_running_code
@@ -129,7 +130,8 @@ class Claim:
 
     @property
     def says(self) -> str:
-        return inspect.getdoc(self.definition) or ""
+        written = self.definition.__doc__ or ""
+        return inspect.cleandoc(as_typed(written, self.definition, docstring=True))
 
     @property
     def dependencies(self) -> list["Claim"]:

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from powerproof.verify.escapes import as_typed
 from powerproof.verify.kernel.literals import StatementError
 
 Numbers: TypeAlias = Iterable[float]
@@ -114,7 +115,9 @@ def _plain(value: Any) -> Any:
         return {"kind": type(value).__name__.lower(), **content}
     if isinstance(value, np.generic | np.ndarray):
         return _plain(value.tolist())
-    if value is None or isinstance(value, str | int):
+    if isinstance(value, str):
+        return as_typed(value)
+    if value is None or isinstance(value, int):
         return value
     if isinstance(value, Iterable):
         return [_plain(entry) for entry in value]

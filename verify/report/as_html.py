@@ -1,5 +1,6 @@
 """A claim's text as HTML."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from markupsafe import Markup, escape
@@ -11,6 +12,9 @@ from powerproof.verify.report.outline import Outline
 @dataclass(frozen=True)
 class Writer:
     outline: Outline
+    typeset: Callable[[str], Markup] = mathml.typeset
+    report: str = ""
+    """The address of the report, from another page."""
 
     def inline(self, text: object, *, links: bool = False) -> Markup:
         return Markup().join(self._span(span, links) for span in prose.spans(text))
@@ -24,7 +28,8 @@ class Writer:
         if span.kind == "text":
             return escape(span.content)
         if span.kind == "math":
-            return mathml.typeset(span.content)
+            return self.typeset(span.content)
         code = Markup("<code>{}</code>").format(span.content)
         record = self.outline.mentioned(span.content) if links else None
-        return Markup('<a href="#{}">{}</a>').format(record["anchor"], code) if record else code
+        link = Markup('<a href="{}#{}">{}</a>')
+        return link.format(self.report, record["anchor"], code) if record else code

@@ -1,27 +1,11 @@
 """The report's summaries. They are derived from the records, so none can outlive a verdict."""
 
 import re
-from dataclasses import dataclass
-from enum import Enum
 
 from powerproof.plurals import counted
 from powerproof.verify.kernel.verdicts import FAILING, HOLDING, Trust, Verdict
-from powerproof.verify.report.outline import Chapter, Outline
+from powerproof.verify.report.outline import Outline
 from powerproof.verify.report.records import Record
-
-
-class Standing(Enum):
-    """How a sentence introduces such claims, and how it counts one or several."""
-
-    PROVED = "holds", "is proved", "are proved"
-    SUPPORTED = "holds where checked", "is supported", "are supported"
-    REPAIRED = "fails as printed and needs repair", "needs repair", "need repair"
-    FAILS = "does not hold", "does not hold", "do not hold"
-    OPEN = "not settled", "is not settled", "are not settled"
-
-    def __init__(self, lead: str, one: str, several: str) -> None:
-        self.lead, self.one, self.several = lead, one, several
-
 
 SIGNS = {
     Verdict.PROVED: "✓",
@@ -39,6 +23,7 @@ MEANINGS = {
     Verdict.UNDECIDED: "The evidence settles it neither way.",
     Verdict.ERROR: "The check itself failed, which says nothing of the statement.",
 }
+ORIGINS = {"paper": "the paper's statement", "ours": "our own statement"}
 TRUST = {
     Trust.KERNEL: "re-checked by the kernel, in exact or ball arithmetic",
     Trust.COQ: "checked by Coq, with no axioms but those of its standard library",
@@ -47,6 +32,19 @@ TRUST = {
     Trust.SAMPLED: "sampled: at least in part it rests on samples, which are no proof",
     Trust.NONE: "none",
 }
+WORDS = {
+    "In Coq": "the Coq proof assistant checked every step",
+    "Refuted": "a counterexample is rigorously checked",
+    "Trusting a solver": "some steps rest on the word of z3 or sympy",
+    "Assuming": "we take this as a hypothesis, and do not prove it",
+    "Samples": "random trials, which are evidence and no proof",
+    "Partly sampled": "some parts have only random trials behind them",
+    "Special cases": "only some sizes or values are proved",
+    "Step in prose": "no machine has checked that step",
+    "Stated reading": "the claim's entry says how we read the paper",
+}
+"""What the words in a `strength` mean."""
+RUNS_PROOFS = " It runs the Coq files that the report carries, which are code: trust their author."
 ABRIDGED = "An ellipsis stands for a part that is too long to print. The check saw all of it."
 CAUTION = (
     "A verdict is about the formal statement, on its stated scope. Whether that statement is "
@@ -56,52 +54,7 @@ CAUTION = (
 _RANGES = re.compile(r"(all|some) \S+(, \S+)* in [\[(]")
 
 
-@dataclass(frozen=True)
-class Group:
-    """Claims of one standing whose evidence is equally strong."""
-
-    claims: list[Record]
-    strength: str
-
-
-@dataclass(frozen=True)
-class Clause:
-    standing: Standing
-    groups: list[Group]
-
-
-@dataclass(frozen=True)
-class Summary:
-    """One sentence: the headline claims by standing, then what fails among the others."""
-
-    clauses: list[Clause]
-    others: str
-
-
-def summary(chapter: Chapter, outline: Outline) -> Summary:
-    clauses = []
-    for wanted in Standing:
-        groups: dict[str, list[Record]] = {}
-        for record in chapter.headlines:
-            if standing(record, outline) == wanted:
-                groups.setdefault(strength(record, outline), []).append(record)
-        if groups:
-            clauses.append(Clause(wanted, [Group(found, how) for how, found in groups.items()]))
-    others = [standing(record, outline) for record in chapter.claims if not record["headline"]]
-    return Summary(clauses, _others(others))
-
-
-def standing(record: Record, outline: Outline) -> Standing:
-    if record["verdict"] in FAILING:
-        repair = outline.repair(record)
-        holds = repair and standing(repair, outline) in (Standing.PROVED, Standing.SUPPORTED)
-        return Standing.REPAIRED if holds else Standing.FAILS
-    if record["verdict"] not in HOLDING or _uncaught(record):
-        return Standing.OPEN
-    return Standing.PROVED if record["verdict"] == Verdict.PROVED else Standing.SUPPORTED
-
-
-def strength(record: Record, outline: Outline) -> str:
+def strength(record: Record, outline: Outline, *, with_scope: bool = False) -> str:
     """The verdict, with whatever a fair reader must know beside it."""
     verdict = record["verdict"]
     if verdict not in (*HOLDING, *FAILING):
@@ -109,20 +62,22 @@ def strength(record: Record, outline: Outline) -> str:
     beneath = {outline.by_id[name]["verdict"] for name in record["conditional_on"]}
     failing = beneath & set(FAILING)
     caveats = {
+        "trusting a solver": verdict == Verdict.PROVED and record["trust"] == Trust.SOLVER,
         "with a step in prose": record["argument"],
         f"assuming {' and '.join(record['assuming'])}": record["assuming"],
         "with its Coq proof not checked": record["needs_coq"],
         "resting on a step that fails": failing,
         # What is only supported loses nothing by resting on what is supported too.
         "resting on an unproved step": not failing and beneath - {verdict},
-        "but a planted fault was not caught": verdict in HOLDING and _uncaught(record),
+        "but a planted fault was not caught": verdict in HOLDING and uncaught(record),
     }
-    return ", ".join([_evidence(record), *(words for words, true in caveats.items() if true)])
+    evidence = _evidence(record) + (_reach(record) if with_scope else "")
+    return ", ".join([evidence, *(words for words, true in caveats.items() if true)])
 
 
 def surprise(record: Record) -> str:
     """Why a claim is not as expected."""
-    reasons = [f"the planted fault “{name}” was not caught" for name in _uncaught(record)]
+    reasons = [f"the planted fault “{name}” was not caught" for name in uncaught(record)]
     if record["verdict"] not in record["expected"]:
         reasons.insert(0, f"{record['verdict']}, but expected {' or '.join(record['expected'])}")
     return "; ".join(reasons)
@@ -157,7 +112,7 @@ def scope(record: Record) -> str:
 def folded(record: Record) -> str:
     """What a claim's folded half holds."""
     parts, faults = len(record["parts"]), len(record["faults"])
-    caught = f"; {faults - len(_uncaught(record))} of {counted(faults, 'planted fault')} caught"
+    caught = f"; {faults - len(uncaught(record))} of {counted(faults, 'planted fault')} caught"
     return "Formal statement" + f" in {parts} parts" * (parts > 1) + caught * bool(faults)
 
 
@@ -168,8 +123,15 @@ def abridged(record: Record) -> bool:
     return any("…" in text for text in texts)
 
 
-def _uncaught(record: Record) -> list[str]:
+def uncaught(record: Record) -> list[str]:
     return [fault["name"] for fault in record["faults"] if not fault["caught"]]
+
+
+def _reach(record: Record) -> str:
+    """What a proof covers, where the claim says so in words."""
+    scopes = record["scope"].split("; ")
+    worded = not any(_RANGES.match(text) or text == "as the Coq statement says" for text in scopes)
+    return f" for {'; '.join(scopes)}" if worded and record["verdict"] == Verdict.PROVED else ""
 
 
 def _evidence(record: Record) -> str:
@@ -178,10 +140,10 @@ def _evidence(record: Record) -> str:
         return str(record["verdict"])
     if record["verdict"] in FAILING:
         how = "refuted" if record["verdict"] == Verdict.REFUTED else "contradicted by samples"
+        how += " in Coq" * (record["trust"] == Trust.COQ)
         return how + " on a stated reading" * bool(record["reading"])
     if record["verdict"] == Verdict.PROVED:
-        ways = {Trust.SOLVER: "proved, trusting a solver", Trust.COQ: "proved in Coq"}
-        return ways.get(record["trust"], "proved")
+        return "proved in Coq" if record["trust"] == Trust.COQ else "proved"
     checked = [part for part in record["parts"] if part["verdict"] in HOLDING]
     proofs = [part for part in checked if part["trust"] != Trust.SAMPLED]
     if not proofs:
@@ -189,15 +151,3 @@ def _evidence(record: Record) -> str:
     if len(proofs) < len(checked):
         return "partly proved, partly sampled"
     return "proved in special cases"
-
-
-def _others(standings: list[Standing]) -> str:
-    counts = [
-        f"{count} {kind.several if count > 1 else kind.one}"
-        for kind in Standing
-        if (count := standings.count(kind))
-    ]
-    if not counts:
-        return ""
-    listed = " and ".join(filter(None, [", ".join(counts[:-1]), counts[-1]]))
-    return f"of {counted(len(standings), 'related statement')}, {listed}"

@@ -15,15 +15,18 @@ from scipy.sparse.csgraph import connected_components
 
 from powerproof.verify.report.graph import ClaimNode, Edge, Graph
 
-_ROW, _LANE, _GUTTER = 32, 10, 44
-_PAGE_WIDTH = 1080
-_CHARACTER, _LONGEST_LABEL = 6.7, 40
+_ROW, _LANE, _GUTTER = 40, 10, 32
+_PAGE_WIDTH = 1016
+"""Of A4 on its side, within the margins."""
+_LEAST_SCALE = 0.85
+"""At which the labels print at 7 pt."""
+_CHARACTER, _LONGEST_LINE = 6.7, 24
 _SWEEPS = 4
 
 
 class Box(NamedTuple):
     node: ClaimNode
-    label: str
+    lines: list[str]
     x: float
     y: float
     """Of the middle of its left side."""
@@ -41,12 +44,16 @@ class Drawing:
     box_width: int
     boxes: list[Box]
     arrows: list[Arrow]
-    box_height: int = 24
+    box_height: int = 32
+
+    @property
+    def printable(self) -> bool:
+        return self.width * _LEAST_SCALE <= _PAGE_WIDTH
 
 
 def laid_out(graph: Graph) -> Drawing:
-    labels = [_shortened(node.label) for node in graph.nodes]
-    box_width = round(_CHARACTER * max(map(len, labels))) + 30
+    labels = [_lines(node.label) for node in graph.nodes]
+    box_width = round(_CHARACTER * max(len(line) for lines in labels for line in lines)) + 26
     pitch = box_width + _GUTTER
     column = _columns(graph)
     routes = [_route(edge, column) for edge in graph.edges]
@@ -81,8 +88,12 @@ def laid_out(graph: Graph) -> Drawing:
     )
 
 
-def _shortened(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
+def _lines(label: str) -> list[str]:
+    """Two lines if it is long, broken after the underscore that is nearest to its middle."""
+    breaks = [place + 1 for place, letter in enumerate(label[:-1]) if letter == "_"]
+    at = min(breaks, key=lambda place: abs(2 * place - len(label)), default=_LONGEST_LINE)
+    lines = [label[:at], label[at:]] if len(label) > _LONGEST_LINE // 2 else [label]
+    return [x if len(x) <= _LONGEST_LINE else x[: _LONGEST_LINE - 1] + "…" for x in lines if x]
 
 
 def _columns(graph: Graph) -> list[int]:

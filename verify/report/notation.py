@@ -40,7 +40,7 @@ _GREEK = set(
     "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi "  # noqa: SIM905
     "psi omega Gamma Delta Theta Lambda Sigma Phi Psi Omega".split()
 )
-_NAME = re.compile(r"([^\W\d_]+)_?([^\W_]*)(?:\[([\d,]+)\])?('*)")
+_NAME = re.compile(r"([^\W\d_]+)(\*?)_?([^\W_]*)(?:\[([\d,]+)\])?('*)")
 _ELIDED_DEPTH, _WORTH_SHOWING, _OPERATOR = 6, 20, 3
 _MOST_ZEROS = 20
 _WORTH_NAMING, _MOST_TO_ABBREVIATE = 9, 600
@@ -76,15 +76,16 @@ def latex(node: Node, limit: int = 1_500) -> str:
 def name_latex(name: str) -> str:
     parts = _NAME.fullmatch(name)
     if not parts:
-        return r"\text{" + re.sub(r"[^\w .,;:'()\[\]|*+=/-]", "", name).replace("_", " ") + "}"
+        return r"\text{" + re.sub(r"[\\{}$`]", "", name).replace("_", " ") + "}"
 
     def word(letters: str) -> str:
         if letters in _GREEK:
             return f"\\{letters}"
         return letters if len(letters) == 1 or letters.isdigit() else rf"\text{{{letters}}}"
 
-    below = ",".join(filter(None, [parts[2] and word(parts[2]), parts[3]]))
-    return word(parts[1]) + (f"_{{{below}}}" if below else "") + parts[4]
+    below = ",".join(filter(None, [parts[3] and word(parts[3]), parts[4]]))
+    above = f"^{{*{parts[5]}}}" if parts[2] else parts[5]
+    return word(parts[1]) + (f"_{{{below}}}" if below else "") + above
 
 
 def labels(root: Node) -> list[Term]:

@@ -8,8 +8,9 @@ from typing import Any
 from urllib.parse import quote
 
 from powerproof.text import printable
-from powerproof.verify.kernel.verdicts import FAILING, Verdict
-from powerproof.verify.report.records import Record, Report
+from powerproof.verify.kernel.verdicts import FAILING, Trust, Verdict
+from powerproof.verify.report.coq_definitions import Glossary
+from powerproof.verify.report.records import Record, Report, by_origin
 
 VERDICTS = (Verdict.PROVED, Verdict.SUPPORTED, *FAILING, Verdict.UNDECIDED, Verdict.ERROR)
 
@@ -22,6 +23,7 @@ class Chapter:
     title: str
     source: str
     result: int | None
+    paper: str
     declared: bool
     claims: list[Record]
 
@@ -60,11 +62,12 @@ class Outline:
     def __init__(self, report: Report) -> None:
         self.report: Report = _sanitised(report)
         records = [record | _names(record) for record in self.report["claims"]]
-        self.chapters = _chapters(records, self.report["sections"])
+        self.chapters = _chapters(records, self.report)
         self.claims = [record for chapter in self.chapters for record in chapter.claims]
         self.by_id = {record["id"]: record for record in records}
         self.surprises = [record for record in self.claims if not record["as_expected"]]
-        self.errata = [r for r in self.claims if r["erratum"] and self.failed(r)]
+        self.by_origin = by_origin(self.claims)
+        self.glossary = Glossary(self.claims)
         self.has_graph = any(record["depends_on"] or self.repair(record) for record in records)
 
         self.exhibits = _numbered(self.claims)
@@ -81,7 +84,7 @@ class Outline:
             ("figures", "Figures", self.figures),
             ("published", "Published tables", self.published),
             ("coverage", "Coverage", self.coverage),
-            ("errata", "Errata", self.errata),
+            ("definitions", "Coq definitions", self.glossary.definitions),
             ("verdicts", "What the verdicts mean", True),
             ("run", "This run", True),
         ]
@@ -96,6 +99,13 @@ class Outline:
     def selection(self) -> bool:
         """Whether a paper's claims were picked by name, so that some may be missing."""
         return bool(self.report["sections"]) and not self.report["whole"]
+
+    @property
+    def replay(self) -> str:
+        """The command that re-checks the report, in its folder."""
+        built_in = {each["name"] for each in self.report["sections"] if each["built_in"]}
+        own = (p for r in self.claims if r["section"] not in built_in for p in r["parts"])
+        return "powerproof replay ." + " --run-proofs" * any(p["trust"] == Trust.COQ for p in own)
 
     def beside(self, record: Record) -> list[Shown]:
         """The exhibits that stand with this claim."""
@@ -146,16 +156,20 @@ def _names(record: Record) -> Record:
     }
 
 
-def _chapters(records: list[Record], sections: list[dict[str, Any]]) -> list[Chapter]:
+def _chapters(records: list[Record], report: Report) -> list[Chapter]:
     """Users' files, the numbered results, then the rest; in each, the headline claims first."""
+    sections, papers = report["sections"], report["papers"]
     known = {section["name"]: section for section in sections}
     own = dict.fromkeys(record["section"] for record in records if record["section"] not in known)
-    headings = [{"name": name, "title": name, "source": "", "result": None} for name in own]
+    # A user's one paper need not declare its sections.
+    sole = len(papers) == 1 and not any(section["built_in"] for section in sections)
+    undeclared = {"source": "", "result": None, "paper": papers[0]["name"] if sole else ""}
+    headings = [{"name": name, "title": name, **undeclared} for name in own]
     headings += sorted(sections, key=lambda section: (not section["result"], section["result"]))
     ranked = sorted(records, key=lambda record: not record["headline"])
     return [
         Chapter(
-            **{key: heading[key] for key in ("name", "title", "source", "result")},
+            **{key: heading[key] for key in ("name", "title", "source", "result", "paper")},
             declared=heading["name"] in known,
             claims=[record for record in ranked if record["section"] == heading["name"]],
         )

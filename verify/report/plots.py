@@ -2,8 +2,10 @@
 
 import json
 import textwrap
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -32,8 +34,14 @@ _MOST_VECTOR_POINTS = 1_500
 _WIDTH, _HEIGHT, _LEGEND_ROW, _LEGEND_CHARACTERS = 5.2, 3.1, 0.19, 74
 
 
-def svg(shown: Shown) -> Markup:
-    return _svg(json.dumps(shown.content), f"{shown.label}: {shown.content['title']}")
+def svg(shown: Shown, palette: Mapping[str, int]) -> Markup:
+    """`palette` gives each label its colour, marker and dashes."""
+    labels = [str(series["label"]) for series in shown.content["series"]]
+    spare = count(max((palette[label] for label in labels), default=0) + 1)
+    # A label that is repeated, or left empty, names no method.
+    places = [next(spare) if x in labels[:i] else palette[x] for i, x in enumerate(labels)]
+    content = json.dumps(shown.content | {"places": places})
+    return _svg(content, f"{shown.label}: {shown.content['title']}")
 
 
 # Drawing is most of the cost of a report, and both formats show the same figures.
@@ -61,7 +69,7 @@ def _draw(plot: dict[str, Any], legend_columns: int, axes: Axes) -> None:
     bars = [series for series in plot["series"] if series["style"] == "bars"]
     named = [s for s in plot["series"] if s in bars or any(isinstance(x, str) for x in s["x"])]
     groups = list(dict.fromkeys(x for series in named for x in series["x"]))
-    for index, series in enumerate(plot["series"]):
+    for index, series in zip(plot["places"], plot["series"], strict=True):
         x = _numbers([groups.index(x) for x in series["x"]] if series in named else series["x"])
         y, low, high = (
             _numbers(series["y"] if series[k] is None else series[k]) for k in ("y", "low", "high")

@@ -18,6 +18,18 @@ class Span(NamedTuple):
     content: str
 
 
+class Spans(list[Span]):
+    """Text whose markup has been read already."""
+
+
+def joined(*texts: str) -> Spans:
+    """Each text is read by itself, so that a dollar in one cannot pair with one in the next."""
+    found = Spans()
+    for text in filter(None, texts):
+        found += [Span("text", " ")] * text.startswith(" ") + list(spans(text))
+    return found
+
+
 def paragraphs(text: object) -> list[str]:
     """A blank line or a list item starts a new one."""
     blocks = re.split(r"\n\s*\n|\n(?=\s*[-*•] [^\W\d])", str(text))
@@ -25,6 +37,9 @@ def paragraphs(text: object) -> list[str]:
 
 
 def spans(text: object) -> Iterator[Span]:
+    if isinstance(text, Spans):
+        yield from text
+        return
     line, start = " ".join(str(text).split()), 0
     for found in _MARKUP.finditer(line):
         yield Span("text", line[start : found.start()])

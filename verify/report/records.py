@@ -3,10 +3,11 @@
 from typing import Any, TypeAlias
 
 from powerproof.verify.declaring import Claim
+from powerproof.verify.escapes import as_typed
 from powerproof.verify.kernel.certificates import Judgement, Part
 from powerproof.verify.kernel.statements import CoqTheorem
 from powerproof.verify.kernel.verdicts import HOLDING, Verdict
-from powerproof.verify.report import sentences
+from powerproof.verify.report import sentences, sides
 
 Record: TypeAlias = dict[str, Any]
 Report: TypeAlias = dict[str, Any]
@@ -15,22 +16,26 @@ Report: TypeAlias = dict[str, Any]
 
 def declared(claim: Claim) -> Record:
     """What is known without checking anything."""
+
+    def typed(text: str) -> str:
+        return as_typed(text, claim.definition)
+
     return {
         "id": claim.id,
         "section": claim.section,
-        "title": claim.title or claim.id.rpartition(".")[2].replace("_", " "),
+        "title": typed(claim.title) or claim.id.rpartition(".")[2].replace("_", " "),
         "says": claim.says,
-        "source": claim.source,
+        "source": typed(claim.source),
         "origin": claim.origin,
         "part_of": claim.part_of,
         "gloss_on": claim.gloss_on,
         "headline": claim.headline,
-        "reading": claim.reading,
-        "argument": claim.argument,
-        "erratum": claim.erratum,
+        "reading": typed(claim.reading),
+        "argument": typed(claim.argument),
+        "erratum": typed(claim.erratum),
         "grade": claim.grade,
-        "by_hand": claim.by_hand,
-        "symbols": dict(claim.symbols),
+        "by_hand": typed(claim.by_hand),
+        "symbols": {name: typed(f"${latex}$").strip("$") for name, latex in claim.symbols.items()},
         "depends_on": [other.id for other in claim.dependencies],
         "repaired_by": claim.repaired_by.id if isinstance(claim.repaired_by, Claim) else None,
     }
@@ -60,7 +65,7 @@ def outcome(judgement: Judgement, expected: list[str]) -> Record:
         "rejected": any(part["rejected"] for part in parts.values()),
         "parts": list(parts.values()),
         "faults": [
-            {"name": name, "caught": judgement.caught(name), "summary": _fault_summary(part)}
+            {"name": name, "caught": judgement.caught(name)} | _fault(part)
             for name, part in judgement.faults.items()
         ],
         "expected": expected,
@@ -68,8 +73,10 @@ def outcome(judgement: Judgement, expected: list[str]) -> Record:
     }
 
 
-def _fault_summary(part: Part | str) -> str:
-    return sentences.sentence(part) if isinstance(part, str) else sentences.outcome(*part)
+def _fault(part: Part | str) -> Record:
+    if isinstance(part, str):
+        return {"summary": sentences.sentence(part), "comparison": None}
+    return {"summary": sentences.outcome(*part), "comparison": sides.comparison(*part)}
 
 
 def with_conditions(records: list[Record]) -> list[Record]:
@@ -86,3 +93,13 @@ def with_conditions(records: list[Record]) -> list[Record]:
         record | {"conditional_on": beneath(record) if record["verdict"] in HOLDING else []}
         for record in records
     ]
+
+
+def by_origin(records: list[Record]) -> dict[str, list[Record]]:
+    """The paper's statements apart from ours, each under its name; or all, if none is marked."""
+    theirs = [record for record in records if record["origin"] == "paper"]
+    ours = [record for record in records if record["origin"] != "paper"]
+    if not theirs:
+        return {"": records}
+    named = {"Published statements": theirs, "Our own statements": ours}
+    return {name: group for name, group in named.items() if group}

@@ -19,7 +19,7 @@ from powerproof.verify.kernel.statements import (
 )
 from powerproof.verify.kernel.terms import Formula, Term
 from powerproof.verify.kernel.verdicts import HOLDING, Finding, Trust, Verdict
-from powerproof.verify.report import notation, universal
+from powerproof.verify.report import notation, sides, universal
 
 _METHODS = {
     "ball": "Arb",
@@ -64,6 +64,7 @@ def describe(statement: Statement, evidence: Any, finding: Finding) -> dict[str,
         "summary": outcome(statement, evidence, finding),
         "witness": {name: notation.exactly(v) for name, v in finding.witness.items()} or None,
         "values": _values(statement, finding),
+        "comparison": sides.comparison(statement, evidence, finding),
         "rejected": finding.certificate_rejected or any(c["rejected"] for c in conditions),
         "conditions": conditions,
     }

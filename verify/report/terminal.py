@@ -8,7 +8,7 @@ from powerproof.plurals import counted
 from powerproof.text import printable
 from powerproof.verify.kernel.theorems import INSTALL_COQ
 from powerproof.verify.kernel.verdicts import Verdict
-from powerproof.verify.report.records import Record
+from powerproof.verify.report.records import Record, by_origin
 
 
 def in_brief(record: Record) -> str:
@@ -50,15 +50,23 @@ def in_full(record: Record) -> str:
 
 
 def tally(records: list[Record]) -> str:
-    counts = Counter(record["verdict"] for record in records)
-    verdicts = ", ".join(f"{counts[v]} {v}" for v in reversed(Verdict) if counts[v])
+    verdicts = ".\n".join(
+        f"{origin}: " * bool(origin) + _counts(group)
+        for origin, group in by_origin(records).items()
+    )
     surprises = sum(not record["as_expected"] for record in records)
-    line = f"{verdicts}; " + (f"{surprises} not as expected." if surprises else "all as expected.")
+    outcome = f"{surprises} not as expected." if surprises else "all as expected."
+    line = f"{verdicts}.\n{outcome.capitalize()}" if "\n" in verdicts else f"{verdicts}; {outcome}"
     if unchecked := sum(record["needs_coq"] for record in records):
         line += (
             f"\nThe Coq proofs of {counted(unchecked, 'claim')} were not checked. {INSTALL_COQ}."
         )
     return line
+
+
+def _counts(records: list[Record]) -> str:
+    counts = Counter(record["verdict"] for record in records)
+    return ", ".join(f"{counts[v]} {v}" for v in reversed(Verdict) if counts[v])
 
 
 def _reasons(parts: list[dict[str, Any]]) -> list[str]:

@@ -13,7 +13,10 @@ from powerproof.verify.kernel.verdicts import Trust, Verdict
 from powerproof.verify.report.records import Record, declared
 
 _JUDGED = ("verdict", "trust", "witness", "special_case", "cross_check", "caught", "as_expected")
-_SHOWN = ("name", "form", "statement", "latex", "definitions", "values", "assuming", "needs_coq")
+_SHOWN = (
+    *("name", "form", "statement", "latex", "definitions"),
+    *("values", "comparison", "assuming", "needs_coq"),
+)
 """The formal statement as it is printed. A release that prints it otherwise has a new format."""
 
 

@@ -27,7 +27,10 @@ def upgraded_report(report: Report) -> Report:
     added: Record = {"origin": None, "assuming": [], "needs_coq": False}
     added |= {"part_of": "", "gloss_on": "", "grade": None, "by_hand": "", "symbols": {}}
     claims = [added | r | {"parts": list(map(part, r["parts"]))} for r in report["claims"]]
-    sections = [section | {"paper": "", "built_in": True} for section in report["sections"]]
+    sections = [
+        section | {"paper": str(section["source"]).partition(",")[0], "built_in": True}
+        for section in report["sections"]
+    ]
     new = {"papers": [], "whole": bool(report["coverage"]), "built_in_targets": []}
     return report | new | {"claims": claims, "sections": sections}
 

@@ -9,21 +9,9 @@ from pathlib import Path
 from powerproof.numerics.audit.output import outline
 from powerproof.numerics.audit.results import Columns, Findings
 from powerproof.outputs import OutputFolder
+from powerproof.pages.latex import escaped
 
 FILE_NAMES = ("audit.html", "audit.json", "samples.csv", "table.tex")
-
-LATEX_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"[": "{[}", "]": "{]}", "*": "{*}"}
-    | {
-        character: f"\\text{name}{{}}"
-        for character, name in zip(
-            "\\~^<>|",
-            ("backslash", "asciitilde", "asciicircum", "less", "greater", "bar"),
-            strict=True,
-        )
-    }
-)
 
 
 def require_free(folder: Path, inputs: Iterable[Path]) -> None:
@@ -60,7 +48,7 @@ def latex_table(audit: Findings) -> str:
     table = outline.ranking(audit)
 
     def line(cells: list[str]) -> str:
-        name, *others = (cell.translate(LATEX_ESCAPES) for cell in cells)
+        name, *others = map(escaped, cells)
         return " & ".join([name, *(cell.replace("-", "$-$") for cell in others)]) + r" \\"
 
     return "\n".join(

@@ -1,7 +1,10 @@
 """An audit as one self-contained HTML page."""
 
+import re
+import textwrap
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 
 import numpy as np
 from markupsafe import Markup
@@ -17,7 +20,7 @@ from powerproof.pages.templates import environment
 
 POINTS_DRAWN = 1000
 SMALLEST_RESIDUAL = 1e-6
-LONGEST_LABEL = 28
+LONGEST_LABEL, CONTEXT = 28, 6
 GREY = "#6e7781"
 
 
@@ -33,7 +36,7 @@ def as_html(audit: Findings) -> str:
         for policy in audit.policies
     ]
     template = environment("powerproof.numerics.audit.output").get_template("audit.html.jinja")
-    return template.render(audit=audit, outline=outline, policies=policies)
+    return template.render(audit=audit, outline=outline, breakable=_breakable, policies=policies)
 
 
 def _plots(audit: Findings, policy: PolicyAudit) -> dict[str, CaptionedFigure]:
@@ -44,7 +47,7 @@ def _plots(audit: Findings, policy: PolicyAudit) -> dict[str, CaptionedFigure]:
     drawn = "" if audit.samples <= POINTS_DRAWN else f" ({POINTS_DRAWN:,} are drawn)"
     drawings = {
         "rivals": (
-            partial(_draw_leads, score),
+            partial(_draw_leads, audit, score),
             "Each rival's lead, with its paired 95% interval. Right of the line, the rival wins.",
         ),
         "gap": (
@@ -65,14 +68,16 @@ def _plots(audit: Findings, policy: PolicyAudit) -> dict[str, CaptionedFigure]:
     }
 
 
-def _draw_leads(score: Score, axes: Axes) -> None:
+def _draw_leads(audit: Findings, score: Score, axes: Axes) -> None:
     rivals = sorted(score.comparisons, key=lambda each: each.advantage)
     for row, rival in enumerate(rivals):
         colour = {"rival": COLOURS[1], "policy": COLOURS[0], None: GREY}[rival.winner]
         if rival.interval:
             axes.plot(rival.interval, [row, row], color=colour, linewidth=2)
         axes.plot(rival.advantage, row, "o", color=colour, markersize=4)
-    axes.set_yticks(range(len(rivals)), [_label(outline.title(each.rival)) for each in rivals])
+    labels = _labels(audit)
+    names = [labels.get(each.rival) or outline.title(each.rival) for each in rivals]
+    axes.set_yticks(range(len(rivals)), names)
     axes.axvline(0, color="black", linewidth=0.8)
     axes.locator_params("x", nbins=6)
     axes.set_xlabel("Lead in mean rate (bit/s/Hz)")
@@ -89,7 +94,7 @@ def _draw_gaps(audit: Findings, policy: PolicyAudit, axes: Axes) -> None:
         )
     )
     axes.fill_betweenx(levels, least, most, color=COLOURS[0], alpha=0.2, linewidth=0)
-    axes.plot(least, levels, color=COLOURS[0], label=_label(policy.name))
+    axes.plot(least, levels, color=COLOURS[0], label=_labels(audit)[policy.name])
     axes.plot(wmmse, levels, "--", color=GREY, label="WMMSE")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlabel="Gap (bit/s/Hz)", ylabel="Channels within this gap")
@@ -116,7 +121,7 @@ def _draw_residuals(audit: Findings, policy: PolicyAudit, axes: Axes) -> None:
 
 def _draw_users(audit: Findings, score: Score, axes: Axes) -> None:
     users = range(audit.users)
-    axes.bar(users, score.fairness.user_rates, color=COLOURS[5], label="these powers")
+    axes.bar(users, score.fairness.user_rates, color=COLOURS[0], label="these powers")
     best = audit.optimum.fairness.user_rates
     axes.plot(users, best, "D", color="black", markersize=3, label="best points found")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -124,5 +129,30 @@ def _draw_users(audit: Findings, score: Score, axes: Axes) -> None:
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
 
 
-def _label(name: str) -> str:
-    return literal(name if len(name) <= LONGEST_LABEL else "…" + name[1 - LONGEST_LABEL :])
+def _labels(audit: Findings) -> dict[str, str]:
+    """A label for each policy. Long names lose what they share, and never what tells them apart."""
+    names = [policy.name for policy in audit.policies]
+    long = [name for name in names if len(name) > LONGEST_LABEL]
+    short = {name: "…" + name[1 - LONGEST_LABEL :] for name in long}
+    if len(set(short.values())) < len(long):
+        start = max(_shared(long) - CONTEXT, 0)
+        end = max(_shared([name[::-1] for name in long]) - CONTEXT, 0)
+        short = {
+            name: "…" * bool(start) + name[start : len(name) - end] + "…" * bool(end)
+            for name in long
+        }
+    if len({*short.values(), *names}) < len(long) + len(names):
+        short = {}
+    return {name: literal(textwrap.fill(short.get(name, name), LONGEST_LABEL)) for name in names}
+
+
+def _shared(names: list[str]) -> int:
+    """How many first characters they have in common."""
+    columns = zip(*names, strict=False)
+    return len(list(takewhile(lambda letters: len(set(letters)) == 1, columns)))
+
+
+def _breakable(name: str) -> Markup:
+    """A file's name may wrap after a separator, and a word never does."""
+    pieces = re.split(r"(?<=[/\\_])", name) if len(name) > LONGEST_LABEL else [name]
+    return Markup("<wbr>").join(pieces)

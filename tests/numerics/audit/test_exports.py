@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -83,3 +84,18 @@ def test_rounding_never_flatters():
         "over 99.9%",
         "100%",
     ]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"runs/{size}/checkpoints/best_validation/powers.npz" for size in ("small", "large")],
+        [f"{first}{'x' * 40}{last}" for first, last in ("ab", "bb", "ac")],
+        ["a" * 40, "a" * 41, "short"],
+    ],
+)
+def test_long_names_get_labels_that_tell_them_apart(found, names):
+    policies = [replace(found.policies[0], name=name) for name in names]
+    labels = page._labels(replace(found, policies=policies)).values()
+    assert len(set(labels)) == len(names)
+    assert all(len(line) <= page.LONGEST_LABEL for label in labels for line in label.splitlines())

@@ -81,7 +81,9 @@ def claims(report):
 @pytest.fixture
 def catalogue(report):
     """The same claims, as if they were a built-in result."""
-    report["sections"] = [{"name": "sample", "title": "Bounds", "source": "Lemma 1", "result": 1}]
+    section = {"name": "sample", "title": "Bounds", "source": "Lemma 1", "result": 1}
+    report["sections"] = [section | {"paper": "Paper", "built_in": True}]
+    report["papers"] = [{"name": "Paper", "citation": "A paper on bounds"}]
     report["coverage"] = [
         {"paper": "Paper", "item": "Lemma 1", "claims": ["sample.as_printed"], "reason": ""},
         {"paper": "Paper", "item": "Remark 2", "claims": [], "reason": "It asserts nothing."},

@@ -63,11 +63,15 @@ def repaired(g):
 @claim(
     title="the determinant is never negative",
     source="Lemma 1",
+    origin="paper",
+    part_of="Lemma 1",
     headline=True,
     expect="refuted",
     repaired_by=repaired,
     reading="The entries are any numbers in $[0, 1]$.",
     erratum=r"Write $\det G \le 1$.",
+    grade="error",
+    symbols={"g": r"\gamma"},
 )
 def as_printed():
     r"""$\det G \ge 0$."""
@@ -101,7 +105,7 @@ def root():
     )
 
 
-@claim(expect="contradicted", erratum="The mean is about 2.", source="Table I")
+@claim(expect="contradicted", erratum="The mean is about 2.", source="Table I", origin="paper")
 def mean_is_one():
     """The mean is 1."""
     return experiment(lambda: [2, 2.1, 1.9], samples=3, mean_in=(0.9, 1.1), quantity="the value")

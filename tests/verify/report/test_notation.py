@@ -70,9 +70,21 @@ def test_a_long_conjunction_keeps_its_first_clauses_whole():
 @pytest.mark.parametrize(
     ("body", "summary"),
     [
-        (lambda x: implies(x > 0, (x < 5) & (2 * x <= 1)), "in “2·x ≤ 1”, the sides are 2 and 1."),
+        (
+            lambda x: implies(x > 0, (x < 5) & (2 * x <= 1)),
+            "in “2·x ≤ 1”, the left side is 2 and the right side is 1, a difference of 1.",
+        ),
+        (lambda x: x - 1 < 0, "in “x - 1 < 0”, both sides are 0."),
         (lambda x: ~((x > 0) & (x < 5)), "what it denies is true there."),
     ],
 )
 def test_a_refutation_says_what_broke(body, summary):
     assert check(claim(over={"x": (1, 1)})(body)).summary == f"Fails at x = 1: {summary}"
+
+
+def test_a_long_comparison_still_shows_both_sides():
+    def body(x):
+        return sum(x / k for k in range(1, 200)) <= named("budget", x)
+
+    summary = check(claim(over={"x": (1, 1)})(body)).summary
+    assert "x/199 ≤ budget”, the left side is 5.87303 and the right side is 1, a diff" in summary

@@ -5,15 +5,25 @@ import pytest
 
 from powerproof.verify import Field, Plot, Series, Table, check, claim
 from powerproof.verify.exhibits import as_json
-from powerproof.verify.report import plots
+from powerproof.verify.report import palette, plots
 from powerproof.verify.report.outline import Shown
+
+
+def svg_of(*exhibits):
+    contents = as_json(exhibits)
+    places = palette.assigned(contents)
+    return [plots.svg(Shown(content, "Figure R1", {}), places) for content in contents]
+
+
+def bar_colours(svg):
+    return re.findall(r'clip-path="[^"]*" style="fill: (#\w+)', svg)
 
 
 @pytest.fixture
 def drawn(parse):
     def draw(*series, x_label="time (s)", **options):
         plot = Plot("title", x_label, "rate (nats)", series, **options)
-        return parse(plots.svg(Shown(as_json([plot])[0], "Figure R1", {}))).text
+        return parse(svg_of(plot)[0]).text
 
     return draw
 
@@ -62,5 +72,13 @@ def test_what_is_no_exhibit_is_an_error_of_its_own_claim(exhibit):
 
 def test_each_of_many_bars_is_painted_in_a_colour_of_its_own():
     series = [Series(str(n), ["group"], [1], style="bars") for n in range(9)]
-    svg = plots.svg(Shown(as_json([Plot("t", "x", "y", series)])[0], "Figure R1", {}))
-    assert len(set(re.findall(r'clip-path="[^"]*" style="fill: (#\w+)', svg))) == 9
+    assert len(set(bar_colours(*svg_of(Plot("t", "x", "y", series))))) == 9
+
+
+def test_a_method_keeps_its_colour_from_figure_to_figure():
+    figures = [["UL", "SL", "WMMSE"], ["SL, few", "SL, many", "WMMSE"], ["WMMSE", "UL", "UL"]]
+    bars = [[Series(name, ["g"], [1], style="bars") for name in names] for names in figures]
+    first, second, third = map(bar_colours, svg_of(*(Plot("t", "x", "y", each) for each in bars)))
+    assert first[2] == second[2] == third[0]
+    assert (first[0], first[1]) == (third[1], second[0])
+    assert [len(set(colours)) for colours in (first, second, third)] == [3, 3, 3]

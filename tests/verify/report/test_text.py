@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from powerproof.verify import claim
 from powerproof.verify.report import as_markdown, mathml, prose
-from powerproof.verify.report.rendering import html, markdown
+from powerproof.verify.report.records import declared
+from powerproof.verify.report.rendering import errata_files, html, markdown
 
 MARKUP = (
     "</script></details><blink x='\"'>&lt; [a](b) ![c](d) *e* _f_ ~~g~~ | {{ 7*7 }} \\\n"
@@ -16,7 +18,7 @@ MARKUP = (
 TEXT_FIELDS = {
     *("title", "says", "source", "reading", "argument", "erratum", "summary", "scope", "method"),
     *("name", "statement", "text", "command", "caption", "label", "x_label", "y_label"),
-    *("columns", "rows", "categories", "paper", "item", "reason"),
+    *("columns", "rows", "categories", "paper", "item", "reason", "by_hand", "citation", "part_of"),
 }
 
 
@@ -49,7 +51,7 @@ def test_names_stay_text_in_graphs_and_witnesses(report, claims, read):
 
 def test_unprintable_characters_reach_no_file(report):
     report = filled(report, "a\x00\x1b[31m\ud800\u202eb")
-    files = markdown(report) | {"report.html": html(report)}
+    files = markdown(report) | errata_files(report) | {"report.html": html(report)}
     for name, text in files.items():
         assert text.encode().decode().replace("\n", "").replace("\t", "").count("\x1b") == 0
         assert not {"\x00", "\u202e"} & set(text)
@@ -131,3 +133,23 @@ def test_what_is_too_wide_to_stack_wraps_and_keeps_its_meaning(parse, latex, fla
     page = parse(mathml.typeset(latex % long_sum))
     assert page.text == flat % long_sum
     assert "wbr" in page.tags
+
+
+def test_latex_in_an_ordinary_string_is_read_as_it_was_typed():
+    @claim(title="$\alpha \to \rho$", symbols={"x": "\theta"}, erratum="Costs\t$5")
+    def ordinary():
+        """For $\beta \times \nu + o(1) \to \frac{a}{b}$ and $\theta \ne \varphi +
+        u$.
+        """
+
+    record = declared(ordinary)
+    assert " ".join(record["says"].split()) == (
+        r"For $\beta \times \nu + o(1) \to \frac{a}{b}$ and $\theta \ne \varphi + u$."
+    )
+    assert (record["title"], record["symbols"]) == (r"$\alpha \to \rho$", {"x": r"\theta"})
+    assert record["erratum"] == "Costs\t$5"
+
+
+def test_a_line_that_really_ends_inside_mathematics_is_left_alone():
+    text = "\n".join(["$a +", "e^x$"])
+    assert declared(claim(reading=text)(lambda: True))["reading"] == text

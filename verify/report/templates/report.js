@@ -1,8 +1,9 @@
 "use strict";
 const all = (selector) => [...document.querySelectorAll(selector)];
 const filters = document.querySelector(".filters");
+const FILTER = "verdict";
 
-function filter(verdict) {
+function show(verdict) {
   const claims = all(".claim");
   for (const claim of claims) claim.hidden = verdict !== "" && claim.dataset.verdict !== verdict;
   for (const chapter of all(".chapter")) chapter.hidden = !chapter.querySelector(".claim:not([hidden])");
@@ -11,12 +12,26 @@ function filter(verdict) {
   filters.querySelector("output").value = verdict && `Showing ${shown} of ${claims.length} claims: ${verdict} only`;
 }
 
-// A link must reach its claim even if the filter hides it.
-function reveal(hash) {
-  const target = document.getElementById(hash.slice(1));
-  if (!target?.closest("[hidden]")) return;
-  filter("");
-  target.scrollIntoView();
+function address(verdict, hash) {
+  const url = new URL(location);
+  if (verdict) url.searchParams.set(FILTER, verdict);
+  else url.searchParams.delete(FILTER);
+  url.hash = hash;
+  return url;
+}
+
+const target = (hash) => document.getElementById(hash.slice(1));
+
+// The address holds the filter, so that Back, reloading and a shared link show the same claims.
+function followAddress() {
+  const asked = new URL(location).searchParams.get(FILTER);
+  show(all(".filters button").some((button) => button.value === asked) ? asked : "");
+  // A link must reach its claim even if the filter hides it.
+  if (target(location.hash)?.closest("[hidden]")) {
+    history.replaceState(null, "", address("", location.hash));
+    show("");
+    target(location.hash).scrollIntoView();
+  }
 }
 
 if (filters) {
@@ -24,12 +39,23 @@ if (filters) {
   for (const button of all(".filters button")) {
     button.addEventListener("click", () => {
       const stuck = filters.getBoundingClientRect().top <= 0;
-      filter(button.value);
+      history.replaceState(null, "", address(button.value, "claims"));
+      show(button.value);
       if (stuck) document.getElementById("claims").scrollIntoView();
     });
   }
-  addEventListener("click", (event) => reveal(event.target.closest("a")?.getAttribute("href") ?? ""));
-  addEventListener("hashchange", () => reveal(location.hash));
+  // The browser would restore the position before the filter, and so land on another claim.
+  addEventListener("click", (event) => {
+    const leaving = event.target.closest("a")?.getAttribute("href")?.startsWith("#");
+    if (leaving) history.replaceState({ top: scrollY }, "");
+  });
+  addEventListener("popstate", () => {
+    followAddress();
+    const top = history.state?.top;
+    if (top !== undefined) requestAnimationFrame(() => scrollTo(0, top));
+    history.replaceState(null, "");
+  });
+  followAddress();
 }
 
 // Paper cannot be unfolded.
