@@ -205,6 +205,18 @@ def means_differ(x):
     return exp(x) / (3 + x) + (3 + x) / exp(x) > 2
 
 
+@claim(over={"x": (0, 9)})
+def strict_arithmetic_geometric_means(x):
+    """Where exp(x) = 3 + x."""
+    return exp(x) + (3 + x) > 2 * sqrt(exp(x) * (3 + x))
+
+
+@claim(over={"x": (0, 9)})
+def strict_conjugate(x):
+    """At log 3."""
+    return exp(x) - 3 * x > 3 - log(27)
+
+
 @claim(over={"x": POSITIVE})
 def strict_tangent(x):
     """At e - 1."""

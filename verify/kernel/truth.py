@@ -6,7 +6,7 @@ hypothesis can guard a log in its conclusion.
 """
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TypeAlias
 
 from powerproof.verify.kernel.algebra import vanishes
@@ -41,7 +41,7 @@ def truth_on(
     bits = min(PRECISIONS[0] + 2 * max((end.height_bits() for end in ends), default=0), 8192)
     if mean_value:
         return _truth(formula, box, bits, lambda gap: _centred(gap, box, bits))
-    return _truth(formula, box, bits, _exact_zero if algebra else None)
+    return _truth(formula, box, bits, partial(_exact_zero, box=box) if algebra else None)
 
 
 def truth_at(formula: Formula, point: Point) -> Truth:
@@ -55,23 +55,28 @@ def truth_at(formula: Formula, point: Point) -> Truth:
 
 @lru_cache(maxsize=64)
 def _closed_truth(formula: Formula) -> Truth:
+    exact_zero = partial(_exact_zero, box={})
     for bits in PRECISIONS:
-        for refine in (None, _exact_zero) if bits == PRECISIONS[0] else (_exact_zero,):
+        for refine in (None, exact_zero) if bits == PRECISIONS[0] else (exact_zero,):
             if (truth := _truth(formula, {}, bits, refine)) is not None:
                 return truth
     return None
 
 
-def _exact_zero(gap: Term) -> Interval | None:
-    """Algebra settles the sign of a number under abs, so it is given sqrt(t^2) as abs(t)."""
+def _exact_zero(gap: Term, box: Box) -> Interval | None:
+    """Algebra knows no signs, so it is given t or -t for sqrt(t^2) where intervals tell which."""
+    roots = [node for node in ordered(gap) if node.op == "sqrt" and node.args[0].op == "pow"]
+    values = enclose(gap, box, PRECISIONS[0]) if roots else {}
+    bases = {root: root.args[0].args[0] for root in roots if root.args[0].value == 2}
 
     def visit(node: Term, args: list[Term]) -> Term:
-        if node.op == "sqrt" and args[0].op == "pow" and args[0].value == 2:
-            return abs(args[0].args[0])
+        value = values[bases[node]] if node in bases else None
+        if value and (value.low > 0 or value.high < 0):
+            base: Term = args[0].args[0]
+            return base if value.low > 0 else -base
         return Term(node.op, *args, value=node.value)
 
-    rooted = any(node.op == "sqrt" for node in ordered(gap))
-    return Interval(0, 0) if vanishes(fold(gap, visit)[gap] if rooted else gap) else None
+    return Interval(0, 0) if vanishes(fold(gap, visit)[gap] if bases else gap) else None
 
 
 def _truth(formula: Formula, box: Box, bits: int, refine: _Gap | None) -> Truth:

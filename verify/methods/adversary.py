@@ -16,7 +16,8 @@ from powerproof.verify.methods.cases import Case, failures
 from powerproof.verify.methods.evolution import evolve
 from powerproof.verify.methods.floats import Floats
 from powerproof.verify.methods.landscape import Landscape
-from powerproof.verify.methods.locating import Locator, coincidences
+from powerproof.verify.methods.locating import Locator
+from powerproof.verify.methods.touching import coincidences, isolated
 
 DIVES = 24
 DIVE_WORK = 100_000_000
@@ -171,8 +172,11 @@ class Adversary:
             if len(land.whole_box) > _FEW_VARIABLES and land.goals.strict.any():
                 return
             yield from Locator(land).sites(point, 17)
-            if equations := coincidences(land, point):
-                exact = Landscape((*equations, *land.case), self.box)
+            equations = tuple(coincidences(land, point))
+            for guess in (
+                dict.fromkeys([tuple(map(isolated, equations)), equations]) if equations else ()
+            ):
+                exact = Landscape(guess + land.case, self.box)
                 if set(exact.names) <= set(land.names):
                     rows = [land.names.index(name) for name in exact.names]
                     yield from Locator(exact).sites(point[rows], 17)

@@ -24,10 +24,8 @@ from powerproof.verify.methods.floats import Floats, Program, bundle, nearest_in
 from powerproof.verify.methods.landscape import Landscape
 
 RADIUS = fmpq(1, 10**25)
-MAX_COINCIDENCE_NODES = 1_500
 _DIGITS = 40
 _NEWTON_STEPS = 12
-_CLOSE = 1e-4
 
 
 class Locator:
@@ -66,8 +64,8 @@ class Locator:
             return [], []
         room = np.minimum(point - self.land.low, self.land.high - point)
         units = self.land.magnitudes(point)
-        slopes = _slopes(self.program, self.land, point) * np.clip(room, 1e-4 * units, units).T
-        return _independent(slopes / (np.abs(slopes).max(1, keepdims=True) + 1e-300), 1e-7)
+        slopes = slopes_at(self.program, self.land, point) * np.clip(room, 1e-4 * units, units).T
+        return independent(slopes / (np.abs(slopes).max(1, keepdims=True) + 1e-300), 1e-7)
 
     def _solve(self, values: dict[str, Term], rows: list[int], pivots: list[int]) -> Floats | None:
         """Newton's method, with exact residuals. It improves `values` and gives directions.
@@ -82,7 +80,7 @@ class Locator:
             found = enclose(root, {n: Interval(v.value, v.value) for n, v in values.items()}, 256)
             residuals = np.array([to_float(r.low) if (r := found[gap]) else np.nan for gap in gaps])
             if size > 1e-9:
-                slopes = _slopes(self.program, land, point)[np.ix_(rows, pivots)] * units.T
+                slopes = slopes_at(self.program, land, point)[np.ix_(rows, pivots)] * units.T
                 norms = np.abs(slopes).max(1) + 1e-300
                 if np.linalg.cond(slopes / norms[:, None]) > 1e10:
                     return None
@@ -102,45 +100,6 @@ class Locator:
         values = values | {n: substitute(t, values) for n, t in self.land.definitions.items()}
         box = self.land.whole_box
         return {name: values[name] if name in values else nearest_in(box[name], 1) for name in box}
-
-
-def coincidences(land: Landscape, point: Floats) -> list[Condition]:
-    """Equations that nearly hold at the point, between parts of the case or with simple numbers.
-
-    Where two sides touch without crossing, something inside them usually crosses: the base of a
-    square, or the two numbers whose means are compared. Innermost parts come first.
-    """
-    sides = bundle(side for condition in land.case for side in (condition.left, condition.right))
-    nodes = [node for node in ordered(sides) if isinstance(node, Term)]
-    if len(nodes) > MAX_COINCIDENCE_NODES or not land.names:
-        return []
-    nodes.sort(key=lambda node: bool(node.free))
-    program = Program(land.resolved(nodes), land.names)
-    values = program(point)[:, 0]
-    slopes = _slopes(program, land, point) * np.maximum(land.magnitudes(point), _CLOSE**0.5).T
-    place = {node: index for index, node in enumerate(nodes)}
-    pairs: list[tuple[Term, Term]] = [(c.left, c.right) for c in land.equations]
-    known = len(pairs)
-    for index, node in enumerate(nodes):
-        if not (node.free and np.isfinite(values[index])):
-            continue
-        tolerance = _CLOSE * (abs(values[index]) + 1e-2)
-        distances = np.abs(values[:index] - values[index])
-        if (
-            index
-            and distances[nearest := np.nan_to_num(distances, nan=np.inf).argmin()] < tolerance
-        ):
-            pairs.append((node, nodes[nearest]))
-        simple = Fraction(values[index]).limit_denominator(12)
-        if abs(simple - values[index]) < tolerance and abs(simple) < 100:
-            pairs.append((node, exact(simple)))
-    rows = np.zeros((len(pairs), len(land.names)))
-    for row, pair in zip(rows, pairs, strict=True):
-        left, right = (slopes[place[side]] if side in place else 0 * row for side in pair)
-        size = np.abs(left).max() + np.abs(right).max() + _CLOSE * abs(values[place[pair[0]]])
-        row[:] = (left - right) / (size + 1e-300)
-    chosen = _independent(np.nan_to_num(rows), 1e-2)[0]
-    return [Condition("eq", *pairs[row]) for row in chosen if row >= known]
 
 
 def encoded_site(site: Site, formula: Formula) -> dict[str, Any]:
@@ -163,7 +122,7 @@ def _oriented(equation: Condition) -> Equation:
     return left, right
 
 
-def _slopes(program: Program, land: Landscape, point: Floats) -> Floats:
+def slopes_at(program: Program, land: Landscape, point: Floats) -> Floats:
     steps = 1e-6 * np.maximum(land.magnitudes(point), 1e-300)
     ahead, behind = (land.neighbours(point, step)[..., 0] for step in (steps, -steps))
     values = program(np.hstack([ahead, behind]))
@@ -171,7 +130,7 @@ def _slopes(program: Program, land: Landscape, point: Floats) -> Floats:
     return np.where(np.abs(slopes) < 1e200, slopes, 0)
 
 
-def _independent(matrix: Floats, tolerance: float) -> tuple[list[int], list[int]]:
+def independent(matrix: Floats, tolerance: float) -> tuple[list[int], list[int]]:
     """By elimination: each row that adds to those before it, and the column of its pivot."""
     rest, rows, columns = matrix.copy(), [], []
     for index, row in enumerate(rest):

@@ -51,8 +51,18 @@ def test_ties_between_irrationals_are_settled_by_algebra():
     assert truth_at(x * x == y, {"x": sqrt(2), "y": exact(2)}) is True
     assert truth_at(sqrt(log(x) ** 2) == -log(x), {"x": exact("1/2")}) is True
     assert truth_at(sqrt(log(x) ** 2) == log(x), {"x": exact("1/2")}) is False
-    for other in (sqrt(log(x) ** 4), sqrt(log(x)), log(log(x) ** 2) + 1):
-        assert truth_at(other == log(x), {"x": exp(1) + exact("1e-50")}) is False
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "equal_to"), [("1/9", 1, x), (-1, "-1/9", -x), ("-1/2", "1/2", None)]
+)
+def test_the_root_of_a_square_has_the_sign_that_the_box_gives(low, high, equal_to):
+    box = between(low, high)
+    for side in (x, -x):
+        assert (truth_on(sqrt(x**2) == side, box, algebra=True) is True) == (side is equal_to)
+        assert truth_on(sqrt(x**2) == side, box) is not True
+        for other in (sqrt(x**4), exp(x**2) - 1):
+            assert truth_on(other == side, box, algebra=True) is not True
 
 
 @pytest.mark.parametrize("tiny", ["1e-60", "1e-300", "1e-2000"])

@@ -1,0 +1,95 @@
+"""Guessing the exact point at which two sides touch, from a floating-point one close to it."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from powerproof.verify.kernel.terms import OPERATORS, Term, UnknownOperator, exact, ordered
+from powerproof.verify.methods.cases import Condition
+from powerproof.verify.methods.floats import Floats, Program, bundle
+from powerproof.verify.methods.landscape import Landscape
+from powerproof.verify.methods.locating import independent, slopes_at
+
+MAX_NODES = 1_500
+_CLOSE = 1e-4
+
+
+def coincidences(land: Landscape, point: Floats) -> list[Condition]:
+    """Equations that nearly hold at the point, between parts of the case or with simple numbers.
+
+    Where two sides touch without crossing, something inside them usually crosses: the base of a
+    square, or the two numbers whose means are compared. Innermost parts come first.
+    """
+    sides = bundle(side for condition in land.case for side in (condition.left, condition.right))
+    nodes = [node for node in ordered(sides) if isinstance(node, Term)]
+    if len(nodes) > MAX_NODES or not land.names:
+        return []
+    nodes.sort(key=lambda node: bool(node.free))
+    program = Program(land.resolved(nodes), land.names)
+    values = program(point)[:, 0]
+    slopes = slopes_at(program, land, point) * np.maximum(land.magnitudes(point), _CLOSE**0.5).T
+    place = {node: index for index, node in enumerate(nodes)}
+    pairs: list[tuple[Term, Term]] = [(c.left, c.right) for c in land.equations]
+    known = len(pairs)
+    for index, node in enumerate(nodes):
+        if not (node.free and np.isfinite(values[index])):
+            continue
+        tolerance = _CLOSE * (abs(values[index]) + 1e-2)
+        distances = np.abs(values[:index] - values[index])
+        if (
+            index
+            and distances[nearest := np.nan_to_num(distances, nan=np.inf).argmin()] < tolerance
+        ):
+            pairs.append((node, nodes[nearest]))
+        simple = Fraction(values[index]).limit_denominator(12)
+        if abs(simple - values[index]) < tolerance and abs(simple) < 100:
+            pairs.append((node, exact(simple)))
+    rows = np.zeros((len(pairs), len(land.names)))
+    for row, pair in zip(rows, pairs, strict=True):
+        left, right = (slopes[place[side]] if side in place else 0 * row for side in pair)
+        size = np.abs(left).max() + np.abs(right).max() + _CLOSE * abs(values[place[pair[0]]])
+        row[:] = (left - right) / (size + 1e-300)
+    chosen = independent(np.nan_to_num(rows), 1e-2)[0]
+    return [Condition("eq", *pairs[row]) for row in chosen if row >= known]
+
+
+def isolated(equation: Condition) -> Condition:
+    """As x == t, if the left side can be undone step by step: exp(x) == 3 becomes x == log(3)."""
+    left, right = equation.left, equation.right
+    for name in sorted(left.free - right.free):
+        inner, value = left, right
+        while (undone := _undone(inner, value, name)) is not None:
+            inner, value = undone
+        if inner.op == "var":
+            return Condition("eq", inner, value)
+    return equation
+
+
+def _undone(term: Term, value: Term, name: str) -> tuple[Term, Term] | None:
+    """The one argument that holds the variable, and its value if the term's is `value`."""
+    holding = [name in arg.free for arg in term.args]
+    if sum(holding) != 1:
+        return None
+    inner, other = term.args[holding.index(True)], term.args[-holding[0]]
+    match term.op:
+        case "add":
+            return inner, value - other
+        case "sub":
+            return inner, value + other if holding[0] else other - value
+        case "mul":
+            return inner, value / other
+        case "div":
+            return inner, value * other if holding[0] else other / value
+        case "neg":
+            return inner, -value
+        case "named":
+            return inner, value
+        case "log":
+            return inner, value.exp()
+        case "exp":
+            return inner, value.log()
+        case "sqrt":
+            return inner, value**2
+    if term.op not in OPERATORS:
+        raise UnknownOperator(term.op)
+    return None
