@@ -129,7 +129,8 @@ def mixtures_bound_the_dual(*, most: int = 1) -> Stated:
     ) -> Formula:
         mixture = share * pair[0] + (1 - share) * pair[1]
         mixed, *pure = (lagrangian(g0, g, mean, x, prices, mu) for mean in (mixture, *pair))
-        return mixed <= maximum(pure)
+        bounded: Formula = mixed <= maximum(pure)
+        return bounded
 
     return coq_theorem(
         THEOREM_1,

@@ -224,8 +224,8 @@ def averages_are_feasible(*, sign: int = 1) -> Stated:
         price = start
         for change in rates * formulas.price_direction(f, x):
             price = maximum(0, price + sign * change)
-        shortfall: Term = (rates * (x - f)).sum()
-        return shortfall <= price - start
+        bounded: Formula = (rates * (x - f)).sum() <= price - start
+        return bounded
 
     over = {"rates": array(2, NON_NEGATIVE), "x": array(2, REAL), "f": array(2, REAL)}
     return coq_theorem(

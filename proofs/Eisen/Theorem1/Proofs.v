@@ -74,7 +74,8 @@ Qed.
 Theorem bounds_repaired_holds : bounds_repaired.
 Proof.
   intros H Theta problem phi class ? ? ? x0 s ? norm4 norm9 factor L epsilon ? ? ?.
-  intros Pstar ? lambda mu Dstar ?. now apply (bounds_for_convex_achievable_set_holds H Theta problem phi)
+  intros Pstar ? lambda mu Dstar ?.
+  now apply (bounds_for_convex_achievable_set_holds H Theta problem phi)
     with (x0 := x0) (s := s) (norm4 := norm4) (norm9 := norm9) (mu := mu); auto.
 Qed.
 
