@@ -25,14 +25,24 @@ SCHEDULES_PER_RUN = 2**22
 def full_power(
     gains: ArrayLike, noise: ArrayLike = 1, p_max: ArrayLike = 1, weights: ArrayLike = 1
 ) -> Allocation:
-    """Every transmitter at its limit."""
+    """Every transmitter at its limit, as an `Allocation`. The arguments are those of `optimum`.
+
+    >>> full_power([[1, 10], [10, 2]], p_max=2).powers.tolist()
+    [2.0, 2.0]
+    """
     return _allocate(instances(gains, noise, p_max, weights), lambda chunk: np.ones(1))
 
 
 def strongest_link(
     gains: ArrayLike, noise: ArrayLike = 1, p_max: ArrayLike = 1, weights: ArrayLike = 1
 ) -> Allocation:
-    """Only the link whose weighted rate is highest when it is alone."""
+    """Only the link whose weighted rate is highest when it is alone.
+
+    The arguments are those of `optimum`, and the result is an `Allocation`.
+
+    >>> strongest_link([[1, 10], [10, 2]]).powers.tolist()
+    [0.0, 1.0]
+    """
     batch = instances(gains, noise, p_max, weights)
 
     def schedule(chunk: slice) -> Floats:
@@ -51,7 +61,13 @@ def greedy(
     *,
     advance: Advance | None = None,
 ) -> Allocation:
-    """From silence, switch on the link that raises the rate most, until none raises it."""
+    """From silence, switch on the link that raises the rate most, until none raises it.
+
+    The arguments are those of `optimum`, and the result is an `Allocation`.
+
+    >>> greedy([[1, 0, 0], [0, 1, 10], [0, 10, 2]]).powers.tolist()
+    [1.0, 0.0, 1.0]
+    """
     batch = instances(gains, noise, p_max, weights)
 
     def schedule(chunk: slice) -> Floats:
@@ -71,7 +87,13 @@ def exhaustive_on_off(
     *,
     advance: Advance | None = None,
 ) -> Allocation:
-    """The best of all 2^K on/off schedules. The true optimum can be higher."""
+    """The best of all 2^K on/off schedules. The true optimum can be higher.
+
+    It takes up to 24 users. The arguments are those of `optimum`, and it returns an `Allocation`.
+
+    >>> exhaustive_on_off([[1, 10], [10, 2]]).powers.tolist()
+    [0.0, 1.0]
+    """
     batch = instances(gains, noise, p_max, weights)
     if batch.users > MAX_EXHAUSTIVE_USERS:
         raise InputError(
@@ -101,6 +123,11 @@ def fplinq(
     With single antennas, its fractional-programming update is the WMMSE step. The last step picks
     the better end of a surrogate 2 a sqrt(x) - b x for each link. That is x = 1 when 2 a > b,
     which is when the relaxed update (a / b)^2 exceeds 1/4.
+
+    The other arguments are those of `optimum`, and the result is an `Allocation`.
+
+    >>> fplinq([[1, 10], [10, 2]]).powers.tolist()
+    [0.0, 1.0]
     """
     batch = instances(gains, noise, p_max, weights)
     parts = batch.gains, batch.noise, batch.p_max, batch.weights

@@ -31,13 +31,28 @@ def optimum(
     *,
     advance: Advance | None = None,
 ) -> Optimum:
-    """The best powers, by branch and bound: `rate <= true optimum <= upper`, rounding included.
+    """The powers with the highest weighted sum rate, found by branch and bound.
 
-    The search stops when `upper - rate <= tol`, in bit/s/Hz. Its cost grows exponentially with K.
+    The true optimum always lies between the result's `rate` and `upper`, rounding included. The
+    cost grows exponentially with the number of users K.
 
-    `time_limit` is in seconds, for the whole call apart from compilation. Easy samples finish, and
-    the hard ones share the rest equally. Those still get a valid interval, and `converged` is False
-    for them. Every sample gets a greedy point and a first bound, even after the limit has passed.
+    Args:
+        gains: Power gains, of shape (K, K) or (N, K, K) for N channels. `gains[k, j]` is from
+            transmitter j to receiver k.
+        noise, p_max, weights: The noise power, the power limit and the weight of each link's rate.
+            Each is one number, one for each user, or an (N, K) array.
+        tol: The search stops when `upper - rate` is at most this, in bit/s/Hz.
+        time_limit: Seconds for the whole call, apart from compilation. Easy samples finish, and the
+            hard ones share the rest equally. Those still get valid bounds, but `converged` is False
+            for them. Every sample gets a greedy point and a first bound, even after the limit.
+        advance: Is called with the number of samples just finished, as for a progress bar.
+
+    Returns:
+        An `Optimum`.
+
+    >>> best = optimum([[1, 10], [10, 3]])
+    >>> print(best.powers, round(best.rate, 6), best.converged)
+    [0. 1.] 2.0 True
     """
     batch = instances(gains, noise, p_max, weights)
     require_moderate(batch)

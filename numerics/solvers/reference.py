@@ -27,6 +27,10 @@ def wmmse_step(
 
     The new v_k is a multiple of the old, so the step needs no square root and also runs on object
     arrays of fractions or symbolic terms. Pass their elementwise `minimum`.
+
+    >>> import numpy as np
+    >>> wmmse_step(np.array([[1.0, 10], [10, 2]]), np.ones(2)).round(2)
+    array([0.38, 1.  ])
     """
     direct, _ = split_gains(gains)
     signal, interference = signal_and_interference(gains, powers, noise)

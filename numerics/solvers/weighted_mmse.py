@@ -38,12 +38,23 @@ def wmmse(
     *,
     advance: Advance | None = None,
 ) -> Stationary:
-    """Repeat `wmmse_step` from the powers `start`, by default full power, until stationary.
+    """The weighted minimum mean square error algorithm: repeat `wmmse_step` until stationary.
 
     With x = powers / p_max, the residual is the larger of `kkt_residual` and max_k -x_k dR/dx_k.
     The second term catches a power that is tiny and still drowns a neighbour. The usual rule, to
     stop when a step gains little, can quit at a few percent of the rate that WMMSE would reach.
-    `tol=0` takes exactly `max_iter` steps. A link that starts silent stays silent.
+
+    Args:
+        gains, noise, p_max, weights, advance: As for `optimum`.
+        start: The first powers, by default full power. A link that starts silent stays silent.
+        tol: It stops when the residual is at most this. With 0 it takes exactly `max_iter` steps.
+        max_iter: The most steps to take.
+
+    Returns:
+        A `Stationary`, whose powers need not be the best.
+
+    >>> print(round(wmmse([[1, 100], [100, 1.1]]).rate, 4))
+    1.0704
     """
     batch = instances(gains, noise, p_max, weights, keep_float32=True)
     if start is None:
@@ -70,6 +81,11 @@ def multistart_wmmse(
     """The best of `starts` runs of `wmmse`: one from full power, the rest from uniform powers.
 
     All samples use the same fractions of `p_max`, so no result depends on the rest of the batch.
+
+    `seed` fixes those fractions. The other arguments and the result are those of `wmmse`.
+
+    >>> print(round(multistart_wmmse([[1, 100], [100, 1]]).rate, 4))
+    1.0
     """
     batch = instances(gains, noise, p_max, weights, keep_float32=True)
     _require_count("starts", starts, least=1)
