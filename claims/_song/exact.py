@@ -58,11 +58,20 @@ def feasible(powers: Array) -> Formula:
     return each(lambda p, limit: (p >= 0) & (p <= limit), powers, 1)
 
 
+def blocked(powers: Array, slopes: Any) -> Formula:
+    """No feasible move of one power raises an objective that has these slopes."""
+    return each(lambda p, s: ((p >= 1) | (s <= 0)) & ((p <= 0) | (s >= 0)), powers, slopes)
+
+
 def is_kkt(gains: Array, powers: Array) -> Formula:
     """Song's (34) without multipliers: no user can raise the rate by a feasible move."""
     gradient = enumerate(formulas.rate_gradient(gains, powers), start=1)
-    slopes = [named(f"dR/dp{user}", slope) for user, slope in gradient]
-    return each(lambda p, s: ((p >= 1) | (s <= 0)) & ((p <= 0) | (s >= 0)), powers, slopes)
+    return blocked(powers, [named(f"dR/dp{user}", slope) for user, slope in gradient])
+
+
+def lagrangian(loss: Any, powers: Array, lower: Array, upper: Array) -> Any:
+    """(31), or (33) for one sample, with a power limit of 1."""
+    return loss - (lower * powers).sum() + (upper * (powers - 1)).sum()
 
 
 def pivots(matrix: Array) -> list[Term]:

@@ -59,6 +59,10 @@ _MAIN_TEXT = (
     _item("Claim 1, for SL", claim_1="supervised_is_convex supervised_by_cvxpy"),
     _item("Claim 2, (7)", claim_2="inclusion inclusion_on_networks full_rank_equality"),
     _item(
+        "Claim 2 needs hypotheses (i) and (ii)",
+        claim_2="inclusion_for_any_labels inclusion_for_any_loss",
+    ),
+    _item(
         "Claim 2, hypotheses (ii) and (iii): zero loss can be reached",
         claim_2="sigmoid_never_fits",
         claim_3="zero_loss_in_the_limit limit_is_stationary",
@@ -111,7 +115,7 @@ _MAIN_TEXT = (
     _item("Figure 3", measured="better_labels_train_faster better_labels_train_faster_20_users"),
     _item(
         "(14), the semi-supervised objective",
-        claim_1="regulariser_removes_trap",
+        claim_1="regulariser_keeps_trap regulariser_removes_trap",
         measured="strong_ssl_beats_ul",
     ),
     _item(
@@ -141,9 +145,9 @@ _APPENDIX = (
         "Proof of Claim 1, Step 1: (21), (24) and (27)",
         claim_1="region_as_printed region_repaired slopes_on_printed_region whole_family",
     ),
-    _item("Proof of Claim 1, Step 2: (20) and (28)", claim_1="bad_local_minimum"),
+    _item("Proof of Claim 1, Step 2: (20) and (28)", claim_1="bad_local_minimum whole_family"),
     _item("Proof of Claim 1: convexity and zero loss", claim_1="supervised_is_convex"),
-    _item("Proof of Claim 2: (30)-(32)", claim_2="inclusion"),
+    _item("Proof of Claim 2: (30)-(32)", claim_2="inclusion slackness_in_our_copy"),
     _item("Proof of Claim 2: (33) and (34)", claim_2="stationarity stationarity_as_printed"),
     _item(
         "Proof of Claim 2: some stationary point of (4) does not solve (3)",

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._ranges import NON_NEGATIVE, UNIT
 from powerproof.claims._song.exact import LINEAR, determinant, equal, positive, rate, scoped
 from powerproof.claims._song.faults import AmplitudesAsGains
-from powerproof.claims.local_minimum.instance import TRAPPED
+from powerproof.claims.local_minimum.instance import IN_COQ, TRAPPED
 from powerproof.numerics import formulas, kkt_residual, strategies, sum_rate
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.instances import Floats
@@ -24,6 +24,7 @@ from powerproof.verify import (
     at_most,
     claim,
     close,
+    coq_theorem,
     for_all,
     holds_on,
     implies,
@@ -62,14 +63,18 @@ def small_p2(a: Term, d: Term, c: Term, p2: Term) -> Any:
 
 @claim(
     over={"h": array((2, 2), NON_NEGATIVE), "p1": UNIT, "p2": UNIT},
-    title="the two-user loss and its partial derivatives are as printed",
+    title="the two-user loss and its gradient match our reading of (25) and (26)",
     source="Song, (25) and (26)",
     faults={"amplitudes not squared": {"objective": AmplitudesAsGains}},
+    reading="Both equations are garbled in our copy of the paper, so we rederived them from (1). "
+    "This checks the formulas that the later claims use, and not what the authors printed.",
 )
 def partial_derivatives(
     h: Array, p1: Term, p2: Term, *, objective: type[Unsupervised] = Unsupervised
 ) -> Stated:
-    """For each sample, the UL loss and its gradient in the powers are (25) and (26)."""
+    """For each sample, the code's UL loss and its gradient in the powers equal the two-user
+    formulas, written out term by term.
+    """
     (g11, g12), (g21, g22) = h**2
     heard_1, heard_2 = g11 * p1 + g12 * p2 + 1, g21 * p1 + g22 * p2 + 1
     loss = -log1p(g11 * p1 / (g12 * p2 + 1)) - log1p(g22 * p2 / (g21 * p1 + 1))
@@ -87,16 +92,15 @@ def partial_derivatives(
 @claim(
     title="Claim 1 holds for the whole family of channels",
     source="Song, proof of Claim 1, (20)-(23) and (28)",
+    origin="paper",
     depends_on=[partial_derivatives],
     faults={"(23) dropped": {"margin": 0}},
-    argument=r"By induction over the four inputs, moving each weight by at most $\delta$ moves an "
-    r"output by at most $\delta \|h\|_1$. So any weights that give (6) are a local minimum within "
-    r"$\delta = \min(1/2, 1/|h_{12}|^2)/\|h\|_1$, taking the smaller value of the two samples.",
+    reading='We read "much greater" in (22) as merely greater, which gives the wider family.',
 )
 def whole_family(*, margin: int = 4) -> Stated:
-    r"""Under (22) and (23), p = (1, 0) is a strict local minimum for each sample: it beats all
-    other powers with $p_1 \ge 1/2$ and $p_2 \le 1/|h_{12}|^2$. The unique true label switches on
-    the stronger direct link alone, and some weights give any outputs on the two samples.
+    """On any two channels that meet (22) and (23), the only optimal powers are (0, 1) and (1, 0).
+    Some weights predict (5), and all such weights are a stationary global minimum of (4). Some
+    weights predict (6), and all such weights are a stationary local minimum with a higher loss.
     """
 
     def family(a: Term, d: Term, c: Term) -> Any:
@@ -121,19 +125,14 @@ def whole_family(*, margin: int = 4) -> Stated:
         ordered = (direct[0, 1] > direct[0, 0]) & (direct[1, 0] > direct[1, 1])
         return implies(ordered, determinant(direct) != 0)
 
-    def step_2(moved: Term, move: Term, size: Term, h: Term, delta: Term) -> Formula:
-        so_far = (abs(moved) <= delta * size) & (abs(move) <= delta)
-        return implies(so_far, abs(moved + move * h) <= delta * (size + h))
-
-    one_input = {"moved": REAL, "move": REAL} | dict.fromkeys(("size", "h", "delta"), NON_NEGATIVE)
-    return {
-        "Step 2, one more input": for_all(one_input, step_2, scope=FAMILY),
+    checks = {
         "each sample": for_all(GAINS | POWERS, beats, scope=FAMILY),
         "(22) and (23) in terms of gains": for_all(AMPLITUDES, in_gains, scope=FAMILY),
         "the samples are independent": for_all(
             {"h": array((2, 2, 2), NON_NEGATIVE)}, independent, scope=FAMILY
         ),
     }
+    return coq_theorem(IN_COQ, "whole_family", cross_checks=checks, scope=FAMILY)
 
 
 @claim(
@@ -196,6 +195,7 @@ def region_repaired(*, factor: int = 2) -> Stated:
 @claim(
     title="Step 1's conclusion holds on the region as printed",
     source="Song, proof of Claim 1, (27)",
+    origin="paper",
     depends_on=[partial_derivatives],
     faults={"no lower bound on p1": {"margin": 0}},
 )
@@ -223,11 +223,15 @@ def slopes_on_printed_region(*, margin: int = 4) -> Stated:
     over=AMPLITUDES | {"p1": UNIT},
     title="the last inequality of Step 1 holds on the region as printed",
     source="Song, proof of Claim 1, (27)",
+    origin="paper",
     expect="refuted",
     repaired_by=region_repaired,
     reading="(23) and (27) both have $2 + h_{11}$, without a square. The inequality does not "
     "involve $p_2$. Claim 1 itself stands: see `whole_family` and `slopes_on_printed_region`.",
     erratum="In (23) and (27), write $2 + |h_{11}|^2$ for $2 + h_{11}$.",
+    grade="misprint",
+    by_hand=r"Take $|h_{11}| = 2$, $|h_{22}| = 3$, $|h_{12}| = |h_{21}| = 30$ and $p_1 = 1/40$. "
+    r"Then (27) holds, as $1/50 < p_1 < 1$, but the last bound is $-9 + 90/12 < 0$.",
 )
 def region_as_printed(h11: Term, h22: Term, h12: Term, p1: Term) -> Stated:
     r"""On (27), $-|h_{22}|^2 + |h_{11}|^2 |h_{12}|^2 p_1 / (2 (|h_{11}|^2 + 2)) > 0$."""

@@ -5,7 +5,9 @@ import numpy as np
 from powerproof.claims._song.exact import determinant
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import features
+from powerproof.proofs import PROOFS
 
+IN_COQ = PROOFS / "Song/Claim1/Proofs.v"
 AMPLITUDES = np.array([[[1, 10], [10, 2]], [[2, 10], [10, 1]]])
 TRUE_LABELS = np.array([[0, 1], [1, 0]])
 """(5)"""

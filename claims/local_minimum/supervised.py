@@ -1,18 +1,18 @@
-"""What labels do: the supervised half of Claim 1, and the semi-supervised remedy."""
+"""The supervised half of Claim 1."""
 
 from typing import Any
 
 import numpy as np
 import sympy
 
-from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._ranges import REAL, UNIT
 from powerproof.claims._song.exact import LINEAR, as_terms, determinant, equal, scoped
 from powerproof.claims._song.faults import HalvedGradient
-from powerproof.claims.local_minimum.instance import TRAPPED, TRUE_LABELS, fitting, gram
+from powerproof.claims.local_minimum.instance import IN_COQ, TRUE_LABELS, fitting, gram
 from powerproof.numerics import strategies
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.instances import Floats
-from powerproof.numerics.networks import Network, Supervised, Unsupervised, features, squared_norm
+from powerproof.numerics.networks import Network, Supervised, features, squared_norm
 from powerproof.numerics.symbolic import small_network
 from powerproof.verify import (
     Stated,
@@ -20,7 +20,7 @@ from powerproof.verify import (
     array,
     claim,
     close,
-    exact,
+    coq_theorem,
     for_all,
     holds_on,
     implies,
@@ -30,9 +30,11 @@ WEIGHTS = array((4, 2), REAL)
 
 
 @claim(
-    over={"h": array((2, 2, 2), NON_NEGATIVE)},
+    over={"h": array((2, 2, 2), REAL)},
     title="the supervised loss is convex and reaches zero",
     source="Song, Claim 1",
+    origin="paper",
+    part_of="Claim 1",
     headline=True,
     faults={"concave": {"sign": -1}, "fits the wrong labels": {"fitted": TRUE_LABELS[::-1]}},
 )
@@ -53,17 +55,26 @@ def supervised_is_convex(h: Array, *, sign: int = 1, fitted: Array = TRUE_LABELS
         return sign * v.ravel() @ second @ v.ravel() == 2 * squared_norm([features(h) @ v])
 
     objective, weights = Supervised(LINEAR, h, TRUE_LABELS), [fitting(h, fitted)]
-    parts = {
-        "each chord lies above it by a sum of squares": for_all(
-            {"y": array((2, 2), UNIT), "u": WEIGHTS, "v": WEIGHTS, "t": UNIT}, chord
+    chords = for_all({"y": array((2, 2), REAL), "u": WEIGHTS, "v": WEIGHTS, "t": UNIT}, chord)
+    fits = implies(
+        determinant(gram(h)) != 0,
+        equal(objective.powers(weights), TRUE_LABELS) & (objective.loss(weights) == 0),
+    )
+    scope = "K = 2, N = 2, as in the claim"
+    return {
+        "convex": coq_theorem(
+            IN_COQ,
+            "supervised_is_convex",
+            restated=scoped({"each chord lies above it by a sum of squares": chords}, scope),
+            cross_checks={
+                "its Hessian is a sum of squares": for_all({"v": WEIGHTS}, hessian, scope=scope)
+            },
+            scope=scope,
         ),
-        "its Hessian is a sum of squares": for_all({"v": WEIGHTS}, hessian),
-        "zero loss at the true labels": implies(
-            determinant(gram(h)) != 0,
-            equal(objective.powers(weights), TRUE_LABELS) & (objective.loss(weights) == 0),
+        "zero loss at the true labels": coq_theorem(
+            IN_COQ, "supervised_finds_labels", restated=scoped(fits, scope), scope=scope
         ),
     }
-    return scoped(parts, "K = 2, N = 2, as in the claim")
 
 
 @claim(
@@ -98,26 +109,3 @@ def supervised_by_cvxpy(*, objective: type[Supervised] = Supervised) -> Stated:
 
     channels = strategies.rayleigh_channels(2, samples=2)
     return holds_on(channels, agrees, examples=40, scope="K = 2, N = 2, condition number to 1,000")
-
-
-@claim(
-    over={"h": array((2, 2), NON_NEGATIVE), "weight": NON_NEGATIVE},
-    title="the semi-supervised term removes that local minimum",
-    source="Song, section IV, (14)",
-    faults={"too weak a term": {"least_weight": "1/4"}},
-    reading="The paper offers (14) as a remedy for Claim 1's trap, without a proof. We check it "
-    "where the trapped sample is among the labelled ones. Other local minima may remain.",
-    argument="The two samples are linearly independent, so the weights can lower this one output "
-    "and keep the other three.",
-)
-def regulariser_removes_trap(h: Array, weight: Term, *, least_weight: Any = "1/2") -> Stated:
-    r"""With $\lambda \ge 1/2$ in (14), on any channel labelled (0, 1), the powers (1, 0) are not
-    stationary: the objective improves as $p_1$ falls.
-    """
-    powers = exact(TRAPPED[:1])
-    slopes = Unsupervised(LINEAR, h[None]).power_gradient(powers)
-    pull = Supervised(LINEAR, h[None], TRUE_LABELS[:1]).power_gradient(powers)
-    return scoped(
-        implies(weight >= exact(least_weight), (slopes + weight * pull)[0, 0] > 0),
-        "K = 2, all channels",
-    )

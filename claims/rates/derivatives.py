@@ -14,15 +14,16 @@ from powerproof.numerics import formulas, rates, strategies
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.strategies import Problem
 from powerproof.numerics.symbolic import power_control
+from powerproof.proofs import PROOFS
 from powerproof.verify import (
     Formula,
     Stated,
-    Term,
     all_of,
     any_of,
     array,
     claim,
     close,
+    coq_theorem,
     derivative,
     for_all,
     holds_on,
@@ -30,6 +31,8 @@ from powerproof.verify import (
     log1p,
     special_case,
 )
+
+IN_COQ = PROOFS / "Song/Rates/Proofs.v"
 
 
 def any_problem(users: int, least_noise: int = 0) -> dict[str, Any]:
@@ -83,9 +86,6 @@ def model(
         "interference price dropped": {"closed_form": selfish_gradient},
         "transposed gains": {"closed_form": transposed(formulas.rate_gradient)},
     },
-    argument="Both sides are sums over links. As a function of its own power and one other, a link "
-    "is the first link of a two-user channel whose noise includes all remaining interference. "
-    "So the two-user identity, with any noise and weights, gives every term for every K.",
 )
 def gradient(*, closed_form: Callable[..., Array] = formulas.rate_gradient) -> Stated:
     r"""With signal $S_k$ and interference plus noise $I_k$,
@@ -102,14 +102,13 @@ def gradient(*, closed_form: Callable[..., Array] = formulas.rate_gradient) -> S
         slopes = as_terms([x.rate.diff(power) for power in x.powers], *bindings)
         return implies(positive(n), equal(closed_form(g, p, n, w), slopes))
 
-    return {
-        "each pair of links": for_all(
-            any_problem(2), by_the_engine, scope="one pair of links, hence any K by the argument"
-        ),
+    checks = {
+        "two users": for_all(any_problem(2), by_the_engine, scope="K = 2"),
         "three users, differentiated by sympy": for_all(
             any_problem(3, least_noise=1), by_sympy, scope="K = 3"
         ),
     }
+    return coq_theorem(IN_COQ, "gradient", cross_checks=checks, scope="any K")
 
 
 @claim(
@@ -143,25 +142,15 @@ def gradient_on_numbers(*, in_bits: Callable[..., Any] = rates.rate_gradient) ->
     source="A fact about Song's (1)",
     depends_on=[gradient],
     faults={"no noise": {"noise_counts": 0}},
-    argument=r"The sum $\sum_k p_k \partial R/\partial p_k$ is the derivative of $R(tp)$ at t = 1, "
-    "which is the sum of the links' terms. At a KKT point with every user below full power each "
-    "of its terms would be at most 0, so p would be 0. There each slope is a positive direct gain "
-    "times a positive weight over the noise, so 0 is no KKT point either.",
 )
 def scaling_up_helps(*, noise_counts: int = 1) -> Stated:
-    r"""If direct gains and weights are positive and $p \ne 0$, then
-    $\sum_k p_k \partial R/\partial p_k > 0$. So each KKT point has a user at full power.
+    r"""If noises, direct gains and weights are positive and $p \ne 0$, then $R(ap) > R(p)$ for
+    every $a > 1$, and $\sum_k p_k \partial R/\partial p_k > 0$. So each KKT point has a user at
+    full power.
     """
 
     def share(signal: Any, interference: Any, noise: Any) -> Any:
         return noise_counts * noise * signal / (interference * (interference + signal))
-
-    def one_link(signal: Term, others: Term, noise: Term, t: Term) -> Formula:
-        growth = derivative(log1p(t * signal / (noise + t * others)), t)
-        term = share(t * signal, noise + t * others, noise)
-        return implies(
-            noise > 0, (t * growth == term) & (term >= 0) & implies(signal > 0, term > 0)
-        )
 
     def summed(g: Array, p: Array, w: Array, n: Array) -> Formula:
         terms = w * share(*formulas.signal_and_interference(g, p, n), n)
@@ -170,13 +159,13 @@ def scaling_up_helps(*, noise_counts: int = 1) -> Stated:
     def full_power(g: Array, p: Array) -> Formula:
         return implies(all_of([positive(g.diagonal()), is_kkt(g, p)]), any_of(x >= 1 for x in p))
 
-    link = dict.fromkeys(("signal", "others", "noise"), NON_NEGATIVE) | {"t": (1, 1)}
+    three_users = for_all(any_problem(3, least_noise=1), summed, scope="K = 3")
+    two_users = for_all(
+        {"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}, full_power, scope="K = 2"
+    )
     return {
-        "each link's term": for_all(link, one_link, scope="one link, hence any K by the argument"),
-        "the terms add up, for three users": for_all(
-            any_problem(3, least_noise=1), summed, scope="K = 3"
-        ),
-        "the consequence, for two users": for_all(
-            {"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}, full_power, scope="K = 2"
+        "scaling": coq_theorem(IN_COQ, "scaling_up_helps", cross_checks=three_users, scope="any K"),
+        "KKT points": coq_theorem(
+            IN_COQ, "some_user_at_full_power", cross_checks=two_users, scope="any K"
         ),
     }

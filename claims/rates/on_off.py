@@ -32,6 +32,7 @@ CORNERS = ((1, 0), (0, 1), (1, 1))
     over={"g": array((2, 2), NON_NEGATIVE)},
     title="two users: some optimum is on/off",
     source="Song, section III, citing [13] and [14]",
+    origin="paper",
     faults={"unequal weights": {"weights": (1, 3)}, "never both on": {"corners": CORNERS[:2]}},
 )
 def two_users_on_off(

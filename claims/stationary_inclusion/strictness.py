@@ -12,7 +12,6 @@ from powerproof.claims._song.exact import (
     equal,
     feasible,
     is_kkt,
-    positive,
     scoped,
 )
 from powerproof.claims.local_minimum.family import AMPLITUDES as FAMILY
@@ -20,7 +19,7 @@ from powerproof.claims.local_minimum.family import constructed, far_stronger, ma
 from powerproof.claims.local_minimum.instance import AMPLITUDES, TRAPPED, TRUE_LABELS, fitting
 from powerproof.claims.local_minimum.unsupervised import bad_local_minimum
 from powerproof.claims.rates.derivatives import scaling_up_helps
-from powerproof.claims.stationary_inclusion.theorem import inclusion
+from powerproof.claims.stationary_inclusion.theorem import ANY_NETWORK, IN_COQ, inclusion
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import (
     Activation,
@@ -35,6 +34,7 @@ from powerproof.verify import (
     Term,
     array,
     claim,
+    coq_theorem,
     derivative,
     exact,
     exists,
@@ -43,7 +43,6 @@ from powerproof.verify import (
     maximum,
     minimum,
     named,
-    special_case,
 )
 
 
@@ -78,6 +77,7 @@ def strict_inclusion(*, first_layer: int = 0) -> Stated:
 @claim(
     title="Claim 1's bad minimum does not fit the optimal labels",
     source="Song, end of the proof of Claim 2",
+    origin="paper",
     depends_on=[bad_local_minimum],
     faults={"labels that it does fit": {"labels": TRAPPED}},
 )
@@ -120,12 +120,10 @@ def example_shows_strictness(h11: Term, h22: Term, h12: Term) -> Stated:
 
 
 @claim(
-    title="with a Jacobian of full row rank, (7) is an equality",
+    title="where the Jacobian has full row rank, the converse of (7) holds",
     source="A converse of Song, Claim 2",
     depends_on=[inclusion],
     faults={"rank not required": {"full_rank": lambda size: size >= 0}},
-    argument="The first line of (32) is $J^T r = 0$, where r stacks the left sides of (34). If "
-    "r = 0, the outputs are KKT labels, which the network fits with zero loss.",
 )
 def full_rank_equality(*, full_rank: Callable[[Term], Formula] = lambda size: size != 0) -> Stated:
     """Where the outputs' Jacobian has full row rank, every KKT point of the UL problem is a
@@ -139,15 +137,18 @@ def full_rank_equality(*, full_rank: Callable[[Term], Formula] = lambda size: si
         j = jacobian(LINEAR, [np.zeros((4, 2), int)], exact(AMPLITUDES))
         return implies(equal(j.T @ r, 0), equal(r, 0))
 
-    return {
-        "any Jacobian": special_case(
-            for_all({"j": array((2, 3), REAL), "r": array(2, REAL)}, two_outputs),
-            "2 outputs, 3 weights",
+    # The first line of (32) is J^T r = 0, where r stacks the left sides of (34).
+    checks = {
+        "any Jacobian": for_all(
+            {"j": array((2, 3), REAL), "r": array(2, REAL)},
+            two_outputs,
+            scope="2 outputs, 3 weights",
         ),
-        "the Jacobian of Claim 1": special_case(
-            for_all({"r": array(4, REAL)}, claim_1), "4 outputs, 8 weights"
+        "the Jacobian of Claim 1": for_all(
+            {"r": array(4, REAL)}, claim_1, scope="4 outputs, 8 weights"
         ),
     }
+    return coq_theorem(IN_COQ, "full_rank_equality", cross_checks=checks, scope=ANY_NETWORK)
 
 
 @claim(
@@ -155,16 +156,17 @@ def full_rank_equality(*, full_rank: Callable[[Term], Formula] = lambda size: si
     source="Song, Claim 2 (ii) with (10)",
     depends_on=[scaling_up_helps],
     faults={"linear output": {"output": IDENTITY}},
-    argument="By `scaling_up_helps`, for any K each KKT label has a user at full power. So with a "
-    "sigmoid output, as in the paper's experiments, hypothesis (ii) of Claim 2 is never met.",
+    reading="So with a sigmoid output, as in the paper's experiments, hypothesis (ii) of Claim 2 "
+    "is never met exactly. Claim 3(a) uses a linear output, and is not affected.",
 )
 def sigmoid_never_fits(*, output: Activation = SIGMOID) -> Stated:
-    """A sigmoid stays below full power, so its squared error on a KKT label is positive."""
-
-    def misses(z: Term, others: Term) -> Formula:
-        power = output.value(z, TERMS)
-        return positive(1 - power, others + (power - 1) ** 2)
-
-    return for_all(
-        {"z": REAL, "others": NON_NEGATIVE}, misses, scope="one output, hence any K by the argument"
+    """With the output (10) the SL loss is positive at all weights, if some sample has positive
+    direct gains and a KKT label. That label has a user at full power, which a sigmoid stays below.
+    """
+    below = for_all({"z": REAL}, lambda z: output.value(z, TERMS) < 1, scope="one output")
+    return coq_theorem(
+        IN_COQ,
+        "sigmoid_never_fits",
+        cross_checks={"the code's sigmoid stays below full power": below},
+        scope="any K, N, depth and widths",
     )

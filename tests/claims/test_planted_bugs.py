@@ -53,7 +53,8 @@ def test_a_claim_catches_it(file, right, wrong, claim, tmp_path):
 
     done = subprocess.run(
         [sys.executable, "-m", "powerproof", "check", claim, "--json", "--jobs", "1"],
-        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        # Coq is left off the path: its theorems do not read the Python code, and take time.
+        env=os.environ | {"PYTHONPATH": str(tmp_path), "PATH": str(Path(sys.executable).parent)},
         capture_output=True,
         check=False,
     )

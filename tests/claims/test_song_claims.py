@@ -71,7 +71,7 @@ ROWS_FOR_COLUMNS = kronecker, "vec", lambda matrix: matrix.reshape(-1)
             "pyramidal_convergence.activation",
             "cross-check: the coded slope is its derivative",
         ),
-        (WRONG_SIGN, "rates.scaling_up_helps", "the terms add up, for three users"),
+        (WRONG_SIGN, "rates.scaling_up_helps", "scaling: cross-check"),
         (WRONG_SIGN, "local_minimum.family_on_numbers", ""),
         (ROWS_FOR_COLUMNS, "pyramidal_convergence.lemma_1", "cross-check: against autograd"),
     ],
