@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from powerproof.claims._ranges import UNIT
-from powerproof.claims._song.exact import LINEAR, blocked, equal
+from powerproof.claims._song.exact import LINEAR, blocked
 from powerproof.claims.local_minimum.instance import AMPLITUDES, TRUE_LABELS
 from powerproof.claims.local_minimum.unsupervised import bad_local_minimum
 from powerproof.numerics.formulas import Array
@@ -18,7 +18,6 @@ from powerproof.verify import (
     Formula,
     Stated,
     Term,
-    array,
     claim,
     coq_theorem,
     exact,
@@ -84,10 +83,11 @@ def regulariser_removes_trap(*, least: int = 5) -> Stated:
     of (14) predicts the true labels.
     """
 
-    def only_the_label(p: Array, strength: Term) -> Formula:
-        return implies(blocked(p, slopes(p, strength)), equal(p, TRUE_LABELS[0]))
+    def never_rests(x: Term, strength: Term) -> Formula:
+        p = np.array([x, exact(0)])
+        return ~blocked(p, slopes(p, strength))
 
-    first_sample = for_all(
-        {"p": array(2, UNIT), "strength": (least, None)}, only_the_label, scope=EXAMPLE
+    silent = for_all(
+        {"x": UNIT, "strength": (least, None)}, never_rests, scope="powers with user 2 silent"
     )
-    return coq_theorem(IN_COQ, "regulariser_removes_trap", cross_checks=first_sample, scope=EXAMPLE)
+    return coq_theorem(IN_COQ, "regulariser_removes_trap", cross_checks=silent, scope=EXAMPLE)

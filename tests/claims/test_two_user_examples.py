@@ -28,7 +28,7 @@ class SemiSupervised(Unsupervised):
 
 def descent_from_the_trap(strength):
     objective = SemiSupervised(Network(), AMPLITUDES, strength)
-    weights = projected_descent(objective, fitting(AMPLITUDES, TRAPPED)[None], 300)
+    weights = projected_descent(objective, fitting(AMPLITUDES, TRAPPED)[None], 1500)
     return objective.powers([weights])[0]
 
 
