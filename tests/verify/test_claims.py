@@ -164,6 +164,12 @@ def test_existence_is_settled_both_ways_without_a_witness():
     assert checked(lambda: exists(UNIT, lambda x: log(1 + x) > x), {}).verdict == "refuted"
 
 
+def test_a_root_with_no_closed_form_is_shown_to_exist():
+    result = checked(lambda: exists({"x": (0, 5)}, lambda x: exp(x) == 3 + x), {})
+    assert (result.verdict, result.record["trust"]) == ("proved", "kernel")
+    assert "1.50524" in result.summary
+
+
 def test_a_special_case_supports_but_refutes():
     assert checked(lambda x: special_case(x >= 0, "K = 2")).verdict == "supported"
     assert checked(lambda x: special_case(x > 0, "K = 2")).verdict == "refuted"

@@ -72,6 +72,8 @@ def _exists(statement: Exists, evidence: Evidence, solvers: Solvers) -> Finding:
     match evidence:
         case {"impossible": {"proof": _} as inner} if opposite := negation(statement):
             return Finding(Verdict.REFUTED, judge_for_all(opposite, inner, solvers).trust)
+        case {"possible": {"crossing": _} as inner} if opposite := negation(statement):
+            return replace(judge_for_all(opposite, inner, solvers), verdict=Verdict.PROVED)
         case {"witness": data, "conditions": dict(inner)} if (
             inner.keys() == statement.conditions.keys()
         ):

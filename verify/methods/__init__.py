@@ -33,6 +33,8 @@ def _existence(statement: Exists, seed: int, refute_only: bool) -> Evidence:
         found = universal.examine(replace(opposite, effort=effort), seed)
         if "proof" in found:
             return {"impossible": found}
+        if "crossing" in found:
+            return {"possible": found}
         if "witness" not in found:
             return {"undecided": "no point was found, nor a proof that none exists; give `witness`"}
         witness = {name: decode(value) for name, value in found["witness"].items()}
@@ -41,7 +43,9 @@ def _existence(statement: Exists, seed: int, refute_only: bool) -> Evidence:
 
     conditions: dict[str, Evidence] = {}
     for name, condition in statement.conditions.items():
-        if refute_only and any("witness" in evidence for evidence in conditions.values()):
+        if refute_only and any(
+            {"witness", "crossing"} & each.keys() for each in conditions.values()
+        ):
             conditions[name] = {"undecided": "not examined, as another condition fails"}
         else:
             inner = given_witness(condition, witness)

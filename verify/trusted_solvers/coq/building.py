@@ -41,9 +41,7 @@ def closure(main: Path) -> dict[Path, list[Path]]:
     pending = [main]
     for file in pending:
         if file not in graph:
-            graph[file] = _imports(
-                file, PROOFS if file.is_relative_to(PROOFS) else main.parent, file.read_bytes()
-            )
+            graph[file] = _imports(file, main.parent)
             pending += graph[file]
     try:
         return {file: graph[file] for file in TopologicalSorter(graph).static_order()}
@@ -132,16 +130,27 @@ def _compile(tree: Path, module: str, source: bytes, imported: list[str]) -> str
     return hashlib.sha256(compiled.read_bytes()).hexdigest()
 
 
+def _imports(file: Path, folder: Path) -> list[Path]:
+    if file.is_relative_to(PROOFS):
+        return _imports_in_library()[file]
+    return _coqdep(["-R", str(folder), THEIRS, str(file)])[file]
+
+
 @cache
-def _imports(file: Path, folder: Path, content: bytes) -> list[Path]:
-    """`content` is only there so that an edited file is read again."""
-    roots = ["-Q", str(PROOFS), OURS]
-    if not file.is_relative_to(PROOFS):
-        roots += ["-R", str(folder), THEIRS]
+def _imports_in_library() -> dict[Path, list[Path]]:
+    return _coqdep(map(str, PROOFS.rglob("*.v")))
+
+
+def _coqdep(arguments: Iterable[str]) -> dict[Path, list[Path]]:
+    imports: dict[Path, list[Path]] = {}
     # Make's syntax: "A.vo ...: A.v B.vo C.vo", with spaces and a few more characters escaped.
-    rule = _run(["coqdep", *roots, str(file)]).partition("\n")[0].partition(": ")[2]
-    names = (re.sub(r"\\([ #%:$])", r"\1", name) for name in re.findall(r"(?:\\ |\S)+", rule))
-    return [Path(name).resolve().with_suffix(".v") for name in names if name.endswith(".vo")]
+    for rule in _run(["coqdep", "-Q", str(PROOFS), OURS, *arguments]).splitlines():
+        words = re.findall(r"(?:\\ |\S)+", rule.partition(": ")[2])
+        source, *needed = (Path(re.sub(r"\\([ #%:$])", r"\1", word)).resolve() for word in words)
+        imports.setdefault(
+            source, [path.with_suffix(".v") for path in needed if path.suffix == ".vo"]
+        )
+    return imports
 
 
 def _run(command: Sequence[str], folder: Path | None = None) -> str:
