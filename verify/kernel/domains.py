@@ -48,7 +48,7 @@ class Domain:
                 "a point is a dict such as {'x': 1}, and `candidates` a list of them"
             )
         given = {
-            entry_name(name, index): _as_decimals(exact(entry))
+            entry_name(name, index): as_decimals(exact(entry))
             for name, value in values.items()
             for index, entry in np.ndenumerate(np.array(value, dtype=object))
         }
@@ -84,7 +84,7 @@ def entry_name(name: str, index: tuple[int, ...]) -> str:
     return f"{name}[{','.join(map(str, index))}]" if index else name
 
 
-def _as_decimals(term: Term) -> Term:
+def as_decimals(term: Term) -> Term:
     """A point is checked whatever its value, so any float in it may stand for its decimal."""
 
     def visit(node: Term, args: list[Term]) -> Any:

@@ -25,6 +25,11 @@ NOISE = 0.1
 LOUD = 10 ** (3 / 10)
 GAINS = np.array([0.1, 0.2])
 def noise(): return 0.3
+LOW, HIGH = RANGE = (0.1, 0.7)
+class Cell:
+    loss = 0.4
+    gains = np.array([0.1])
+    def gain(self): return 0.6
 """
 NAMES = count()
 
@@ -69,7 +74,9 @@ def from_notebook(*cells):
 
 
 def from_stdin(source):
-    return run(HEAD + source, "<stdin>", {"__name__": "__main__"})["it"]
+    """The bound, as it is read while the program runs."""
+    names = {"__name__": "__main__", "bound": bound}
+    return run(f"{HEAD}{source}found = bound(it)", "<stdin>", names)["found"]
 
 
 ANYWHERE = [
@@ -93,6 +100,19 @@ ANYWHERE = [
     ("from functools import cache\n@cache\ndef f(c): return 1 + c", "f(1e-20)", 1 + TINY),
     ("from types import SimpleNamespace as S\nc = S(a=1e-20)", "1 + c.a", 1 + TINY),
     ("class A:\n    def f(self): return 1 + self.c\n    c = 1e-20", "A().f()", UNKNOWN),
+    ("class A:\n    c = 1e-20", "A.c + 1", 1 + TINY),
+    ("class A:\n    c = 0.1\na = A()", "A.c * isinstance(a, A)", TENTH),
+    ("from dataclasses import *\n@dataclass\nclass A: c: float = 1e-20", "A().c + 1", 1 + TINY),
+    ("from collections import namedtuple\na = namedtuple('A', 'c')(1e-20)", "a.c + 1", 1 + TINY),
+    ("G = np.array([[1, 0.1, 0.3], [-0.2, 1, 0]])", "G[0, 1] + G[1, 0]", -TENTH),
+    ("G = np.array([0.1, 0.2])", "sum(G[k] for k in range(2))", 3 * TENTH),
+    ("C = np.tanh(np.array([1e-20]))", "C[0]", UNKNOWN),
+    ("C = np.array([1.0])\nC += 1e-20", "C[0]", UNKNOWN),
+    ("C = np.array([1.0])\ndef f(): C.fill(1 + 1e-20)\nf()", "C[0]", UNKNOWN),
+    ("C = np.ones(1)\ndef f(a): a += 1e-20\nD = f(C)", "C[0]", UNKNOWN),
+    ("C = np.ones(1)\nD = np.add(C, 1e-20, out=C)", "C[0]", UNKNOWN),
+    ("C = exact(np.array([0.1]))\nD = (lambda a: a.__imul__(2))(C)", "C[0]", UNKNOWN),
+    ("a = 0\nclass A:\n    a = 1e-20\n    c = 1.0 + a", "A.c", UNKNOWN),
     ("C = exact(0.1)", "C", TENTH),
     ("", "np.array([0.1, 0.2]).sum()", 3 * TENTH),
     ("", "np.sum(1 + np.array([[1e-20]]))", 1 + TINY),
@@ -137,6 +157,9 @@ WITH_SOURCE = [
     ("G = np.array([[1, 0.1], [0.2, 1]])\nprint(G)", "G.T[0, 1]", 2 * TENTH),
     ("G = np.array([0.1, 0.2]).reshape(2, 1)", "G[0, 0]", TENTH),
     ("G = exact(np.array([0.1, 0.2]))", "G[0]", TENTH),
+    ("G = np.array([0.1], float)\nnp.random.seed(0)\nH = G.copy()", "H[0]", TENTH),
+    ("def gains(c): return np.array([1 + c])\nG = gains(1e-20)", "G[0]", 1 + TINY),
+    ("def f():\n    g = np.array([0.1])\n    return lambda: g[0]\nh = f()", "h()", TENTH),
 ]
 IN_NO_WAY = [
     "(1 << 60) / (1 << 60 | 1) if x is x else 1.0",
@@ -158,23 +181,25 @@ def test_in_a_file(from_file, setting, expression, value):
 @pytest.mark.parametrize(("setting", "expression", "value"), ANYWHERE + WITH_SOURCE)
 def test_in_a_notebook(setting, expression, value):
     assert bound(from_notebook(source(setting, expression))) == value
-    assert bound(from_notebook(setting, CLAIM.format(expression))) in (
-        value,
-        UNKNOWN,
-    )
+    assert bound(from_notebook(setting, CLAIM.format(expression))) == value
 
 
 @pytest.mark.parametrize(
     ("setting", "expression", "value"), ANYWHERE + [(*case[:2], UNKNOWN) for case in WITH_SOURCE]
 )
 def test_without_source(setting, expression, value):
-    assert bound(from_stdin(source(setting, expression))) == value
+    assert from_stdin(source(setting, expression)) == value
 
 
 @pytest.mark.parametrize("expression", IN_NO_WAY)
 def test_a_constant_with_two_meanings_or_an_irrational_one_is_unknown(from_file, expression):
     stated = source("", f"({expression})")
-    assert bound(from_file(stated)) is bound(from_stdin(stated)) is UNKNOWN
+    assert bound(from_file(stated)) is from_stdin(stated) is UNKNOWN
+
+
+def test_a_script_may_set_its_arrays_under_the_main_guard():
+    cell = "if __name__ == '__main__':\n    G = np.array([0.1])"
+    assert bound(from_notebook(cell, CLAIM.format("G[0]"))) == TENTH
 
 
 def test_a_notebook_takes_the_last_cell_that_set_a_name():
@@ -190,6 +215,10 @@ def test_a_notebook_takes_the_last_cell_that_set_a_name():
         ("from parameters import *", "NOISE", TENTH),
         ("from parameters import noise", "noise()", 3 * TENTH),
         ("import parameters", "parameters.GAINS[1]", 2 * TENTH),
+        ("from parameters import HIGH", "HIGH", 7 * TENTH),
+        ("from parameters import Cell", "Cell.loss * 2", 8 * TENTH),
+        ("from parameters import Cell", "Cell.gains[0]", TENTH),
+        ("from parameters import Cell", "Cell().gain()", 6 * TENTH),
         ("import parameters", "parameters.LOUD", UNKNOWN),
         ("import parameters\nparameters.GAINS += 1e-20", "parameters.GAINS[0]", UNKNOWN),
         ("import parameters\nparameters.NOISE = 2 * parameters.NOISE", "parameters.NOISE", UNKNOWN),

@@ -18,14 +18,25 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.verify.kernel.floats.definitions import Definition, definition_of, star_imports
+from powerproof.verify.kernel.domains import as_decimals
+from powerproof.verify.kernel.floats.definitions import (
+    Definition,
+    assigned_to,
+    definition_around,
+    definition_of,
+    has_effects,
+    star_imports,
+)
 from powerproof.verify.kernel.floats.numbers import Exact, Whole
+from powerproof.verify.kernel.floats.sourceless import listed_entries
 from powerproof.verify.kernel.floats.typed import (
     evaluate_exactly,
+    programs_of,
     typed_value,
     with_exact_constants,
 )
-from powerproof.verify.kernel.terms import Node, unknown_floats
+from powerproof.verify.kernel.terms import Node, Term, unknown_floats
+from powerproof.verify.kernel.truth import truth_at
 
 _ENGINE = "powerproof.verify"
 _ONES_AND_ZEROS = (np.eye, np.identity, np.tri, np.ones, np.zeros, np.ones_like, np.zeros_like)
@@ -45,6 +56,7 @@ _PURE = (
     SimpleNamespace,
 )
 """What a module's constant may call and still be evaluated again, besides NumPy and the engine."""
+_ARRAY_METHODS = ("copy", "diagonal", "flatten", "max", "min", "reshape", "sum", "tolist")
 
 
 class Rerun:
@@ -67,11 +79,18 @@ class Rerun:
                 return self.evaluated(value, option.value, found, function.__globals__)
         return self.copy(value)
 
+    def assigned(
+        self, value: Any, name: str, where: Definition | None, real: dict[str, Any]
+    ) -> Any:
+        """A copy of the value that a statement gave to the name."""
+        node = where and assigned_to(name, where.statement)
+        return self.evaluated(value, node, where, real) if where and node else self.copy(value)
+
     def evaluated(self, value: Any, node: ast.expr, where: Definition, real: dict[str, Any]) -> Any:
         """A copy of the value; from the expression that made it, if that knows more."""
         copied = self.copy(value)
-        if _has_unknown(copied) and where.still_means(node) and _is_pure(node, real):
-            with suppress(Exception):
+        with suppress(Exception):
+            if _has_unknown(copied) and where.still_means(node) and _is_pure(node, real):
                 again = evaluate_exactly(node, where.source, self.names(real))
                 if _same(again, value):
                     return again
@@ -89,6 +108,8 @@ class Rerun:
             return Whole(value)
         if kind in (list, tuple):
             return kind(map(self.copy, value))
+        if isinstance(value, tuple) and hasattr(kind, "_make"):
+            return kind._make(map(self.copy, value))
         if kind is dict:
             return {self.copy(key): self.copy(entry) for key, entry in value.items()}
         if kind is partial:
@@ -103,6 +124,9 @@ class Rerun:
             return record
         if value is np.float64:
             return _Float64
+        if kind is type and (module := sys.modules.get(value.__module__)):
+            holds_floats = self._is_the_user_s(vars(module)) and _has_unknown(dict(vars(value)))
+            return _Class(value, self, vars(module)) if holds_floats else value
         if kind is ModuleType:
             copied = _is_numpy(value) or self._is_the_user_s(vars(value))
             return _Module(self.names(vars(value))) if copied else value
@@ -119,9 +143,14 @@ class Rerun:
         code, real = with_exact_constants(function.__code__), function.__globals__
         twin = FunctionType(code, self.names(real), function.__name__, None, cells)
         self._copies[id(function)] = function, twin
-        for cell, original in zip(cells, function.__closure__ or (), strict=True):
+        for name, cell, original in zip(
+            code.co_freevars, cells, function.__closure__ or (), strict=True
+        ):
             with suppress(ValueError):  # The variable has no value yet.
-                cell.cell_contents = self.copy(original.cell_contents)
+                cell.cell_contents = self.copy(value := original.cell_contents)
+                if _has_unknown(cell.cell_contents):
+                    where = definition_around(name, code)
+                    cell.cell_contents = self.assigned(value, name, where, real)
         defaults, keywords = function.__defaults__ or (), function.__kwdefaults__ or {}
         twin.__defaults__, twin.__kwdefaults__ = self.copy(defaults), self.copy(keywords)
         if _has_unknown([twin.__defaults__, twin.__kwdefaults__]) and (
@@ -159,19 +188,16 @@ class _Names(dict[str, Any]):
                 self[name] = value  # This module may have changed that one's constants.
         found = _has_unknown(self[name]) and definition_of(name, self._real)
         match found and found.statement:
-            case (
-                ast.Assign(targets=[target], value=node) | ast.AnnAssign(target=target, value=node)
-            ):
-                pairs = [(target, node)]
-                if isinstance(target, ast.Tuple) and isinstance(node, ast.Tuple):
-                    pairs = list(zip(target.elts, node.elts, strict=False))
-                for stored, expression in pairs:
-                    if found and expression and ast.unparse(stored) == name:
-                        self[name] = self._rerun.evaluated(value, expression, found, self._real)
+            case ast.Assign() | ast.AnnAssign():
+                self[name] = self._rerun.assigned(value, name, found or None, self._real)
             case ast.ImportFrom(names=aliases) as imported:
                 self._import(
                     name, imported, next(a.name for a in aliases if name == (a.asname or a.name))
                 )
+            case None if type(value) is np.ndarray and (programs := programs_of(self._real)):
+                entries = list(_leaves(self._rerun.copy(listed_entries(name, programs))))
+                if len(entries) == value.size and _same(entries, value):
+                    self[name] = np.array(entries, object).reshape(value.shape)
             case None:
                 for imported in star_imports(self._real):
                     self._import(name, imported, name)
@@ -195,6 +221,23 @@ class _Module:
             return getattr(sys.modules[self.__names["__name__"]], name)
 
 
+class _Class:
+    """Stands for a class that holds parameters. Its instances are the real class's."""
+
+    def __init__(self, real: type, rerun: Rerun, names: dict[str, Any]) -> None:
+        self.__real, self.__rerun, self.__names = real, rerun, names
+
+    def __getattr__(self, name: str) -> Any:
+        where = definition_of(self.__real.__qualname__, self.__names)
+        return self.__rerun.assigned(getattr(self.__real, name), name, where, self.__names)
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        return self.__rerun.copy(self.__real(*args, **keywords))
+
+    def __instancecheck__(self, value: Any) -> bool:
+        return isinstance(value, self.__real)
+
+
 class _Float64(np.float64):
     def __new__(cls, value: Any = 0) -> Any:
         return value if isinstance(value, Exact | Whole) else np.float64(value)
@@ -214,6 +257,8 @@ class _InNumPy:
             made = self._function(*args, **keywords)
             exactly = np.frompyfunc(lambda entry: Exact(entry, Fraction(entry)), 1, 1)
             return exactly(made) if made.dtype == np.float64 else made
+        if self._function in (np.array, np.asarray) and len(args) == 2:
+            args, keywords["dtype"] = args[:1], args[1]
         doubles = any(keywords.get("dtype") is kind for kind in (float, _Float64))
 
         def kept(value: Any) -> Any:
@@ -241,7 +286,7 @@ def _is_record(value: Any) -> bool:
     return record and not isinstance(value, type) and hasattr(value, "__dict__")
 
 
-def _is_pure(expression: ast.expr, real: dict[str, Any]) -> bool:
+def _is_pure(expression: ast.AST, real: dict[str, Any]) -> bool:
     """Whether evaluating it again is sure to be quick, and to change nothing."""
 
     def callee(node: ast.expr) -> Any:
@@ -252,7 +297,15 @@ def _is_pure(expression: ast.expr, real: dict[str, Any]) -> bool:
                 return dict
             case ast.Attribute(value=owner, attr=name) if isinstance(callee(owner), ModuleType):
                 return getattr(callee(owner), name, None)
+            case ast.Attribute(value=owner, attr=name) if isinstance(callee(owner), np.ndarray):
+                return dict if name in _ARRAY_METHODS else None
         return None
+
+    def only_computes(function: Any) -> bool:
+        found = isinstance(function, FunctionType) and _definition_of_function(function)
+        if not found or has_effects(found.statement):
+            return False
+        return _is_pure(found.statement, function.__globals__)
 
     called = [callee(node.func) for node in ast.walk(expression) if isinstance(node, ast.Call)]
     return all(
@@ -260,6 +313,7 @@ def _is_pure(expression: ast.expr, real: dict[str, Any]) -> bool:
         or dataclasses.is_dataclass(function)
         or (_is_numpy(function) and "load" not in function.__name__)
         or str(getattr(function, "__module__", "")).startswith(f"{_ENGINE}.kernel")
+        or only_computes(function)
         for function in called
     )
 
@@ -284,9 +338,12 @@ def _has_unknown(value: Any) -> bool:
 
 
 def _same(again: Any, value: Any) -> bool:
-    """Whether the numbers agree. Terms cannot be changed in place, so they need no comparing."""
-    pairs = zip(_leaves(again), _leaves(value), strict=True)
-    return all(
-        isinstance(b, Node) or callable(b) or (float(a) if isinstance(a, Exact) else a) == b
-        for a, b in pairs
-    )
+    """Whether the numbers agree, as they do if nothing has changed since the value was made."""
+
+    def agree(a: Any, b: Any) -> Any:
+        if isinstance(b, Term) and a is not b:
+            # In terms the floats were never rounded together, so only the last digits may differ.
+            return truth_at(abs(as_decimals(a - b)) * 10**14 <= abs(as_decimals(b)), {})
+        return a is b or callable(b) or (float(a) if isinstance(a, Exact) else a) == b
+
+    return all(agree(a, b) for a, b in zip(_leaves(again), _leaves(value), strict=True))

@@ -10,6 +10,8 @@ import dis
 import linecache
 import math
 import sys
+import sysconfig
+import traceback
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
@@ -21,6 +23,7 @@ from powerproof.verify.kernel.floats.numbers import Exact, Whole
 
 _ARITHMETIC = ast.Constant | ast.BinOp | ast.UnaryOp | ast.Tuple | ast.Subscript
 _ABSORBED_CHARACTERS = len("+1e-17")
+_NOT_THE_USER_S = (sysconfig.get_path("stdlib"), "<string>", "<frozen")
 
 
 class _Reading(NamedTuple):
@@ -44,10 +47,33 @@ def remember_running_code() -> None:
         running.append(frame.f_code)
         frame = frame.f_back
     for code in reversed(running):
-        if id(code) not in _seen:
-            _seen[id(code)] = code
-            for number in _floats_in(code):
-                _homes.setdefault(id(number), (number, code))
+        _remember(code)
+
+
+def programs_of(namespace: dict[str, Any]) -> list[CodeType]:
+    """The code without source that is running at the top level of this namespace."""
+    return [
+        frame.f_code
+        for frame, _ in traceback.walk_stack(sys._getframe())
+        if frame.f_globals is namespace
+        and frame.f_code.co_name == "<module>"
+        and not source_of(frame.f_code.co_filename)
+    ]
+
+
+def _remember(code: CodeType) -> None:
+    if id(code) not in _seen:
+        _seen[id(code)] = code
+        for number in _floats_in(code):
+            _homes.setdefault(id(number), (number, code))
+
+
+def _on_event(event: str, args: tuple[Any, ...]) -> None:
+    """Python reports each module and notebook cell as it starts, so its constants stay known."""
+    if event == "exec" and isinstance(args[0], CodeType):
+        file = args[0].co_filename
+        if "-packages" not in file and not file.startswith(_NOT_THE_USER_S):
+            _remember(args[0])
 
 
 def typed_value(number: float) -> Fraction | None:
@@ -185,3 +211,6 @@ def _floats_in(constant: Any) -> Iterator[float]:
                 yield from _floats_in(entry)
         case float():
             yield constant
+
+
+sys.addaudithook(_on_event)
