@@ -48,6 +48,14 @@ Definition borrowed : Prop := forall n, S n = 0 -> 1 = 2.
 Theorem borrowed_holds : borrowed. Proof. exact empty. Qed.
 Theorem borrowed_instance : has_instance borrowed. Admitted.
 
+Definition never (n : nat) : Prop := S n = 0 -> 1 = 2.
+Theorem wrapped : forall n, never n. Proof. discriminate. Qed.
+Theorem joined : True /\\ (1 = 0 -> 1 = 2). Proof. now split. Qed.
+Theorem both : 1 <> 0 /\\ gap {| small := 0; large := 0 |} = 0. Proof. now split. Qed.
+
+Module Printed. Definition twice : Prop := 1 = 2. End Printed.
+Module Repaired. Theorem twice : 1 = 1. Proof. reflexivity. Qed. End Repaired.
+
 Definition differ (a b : nat) := a <> b.
 Notation "a = b" := (differ a b) : type_scope.
 Theorem disguised : 1 = 2. Proof. unfold differ. discriminate. Qed.
@@ -88,6 +96,11 @@ def checked(folder, name, file="Mine.v"):
         ("by_a_loop", "error", "assumed to be guarded"),
         ("grand", "error", "has no theorem grand"),
         ("borrowed", "error", "borrowed_instance"),
+        ("borrowed_holds", "error", "inside a conjunction or another definition"),
+        ("wrapped", "error", "inside a conjunction or another definition"),
+        ("joined", "error", "inside a conjunction or another definition"),
+        ("both", "proved", "Proved in Coq"),
+        ("twice", "error", "rename one"),
     ],
 )
 def test_the_verdict_comes_from_coq(folder, name, verdict, reason):
@@ -146,7 +159,7 @@ def test_replay_runs_a_proof_from_the_source_or_on_request(folder, report):
     assert "--run-proofs" in replay(folder / "out").rejected["mine.closes"]
 
 
-def test_replay_rejects_a_forged_answer_and_names_a_changed_statement(folder, report, tmp_path):
+def test_replay_rejects_a_forged_answer_and_a_dropped_assumption(folder, report, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "copy")
     path = copy / "out/certificates/mine.closes.json"
     certificate = json.loads(path.read_text())
@@ -155,5 +168,19 @@ def test_replay_rejects_a_forged_answer_and_names_a_changed_statement(folder, re
     path.write_text(json.dumps(certificate))
     assert "Coq now gives error" in replay(copy / "out", run_proofs=True).rejected["mine.closes"]
 
+    (copy / "mine.py").write_text(CLAIMS.replace(', assuming="a <named> fact"', ""))
+    assert "on trust" in replay(copy / "out", [str(copy / "mine.py")]).rejected["mine.closes"]
+
+
+def test_a_forged_coq_statement_does_not_pass_as_an_older_release_s(folder, report, tmp_path):
+    out = shutil.copytree(folder / "out", tmp_path / "out")
+    for path in (out / "report.json", out / "certificates/mine.closes.json"):
+        forged = path.read_text().replace("Build_pair", "Build_other")
+        path.write_text(forged.replace('"powerproof": "', '"powerproof": "0'))
+    assert "Coq statement" in replay(out, run_proofs=True).rejected["mine.closes"]
+
+
+def test_replay_names_a_changed_coq_definition(folder, report, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
     (copy / "Lemmas.v").write_text(LEMMAS.replace("large p - small p", "large p"))
     assert "has changed" in replay(copy / "out", [str(copy / "mine.py")]).rejected["mine.closes"]

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from powerproof.errors import InputError
 from powerproof.pool import Limits
 from powerproof.verify import Run, catalogue, claim
-from powerproof.verify.kernel.carrying import write_statement
+from powerproof.verify.kernel.carrying import read_statement, write_statement
 from powerproof.verify.kernel.certificates import judge_certificate
 from powerproof.verify.kernel.encoding import Rejected
-from powerproof.verify.run import loading, storage
+from powerproof.verify.run import comparing, loading, storage
 from powerproof.verify.run.replay import replay
 from powerproof.verify.run.runner import check_all
 from powerproof.verify.trusted_solvers.steps import confirms
@@ -128,6 +128,28 @@ def test_a_report_may_not_show_another_statement_than_its_certificate_has(saved)
 
     rewrite(saved / "report.json", change)
     assert "statement" in replay(saved).rejected["mine.tangent"]
+
+
+@pytest.mark.parametrize("name", ["2", "log(x)", "x[0] + 1"])
+def test_a_variable_may_not_be_named_like_a_number_or_a_term(name):
+    written = write_statement(claim(lambda y: y > 4, over={"y": (5, 5)}).statements(Run())[""])
+    with pytest.raises(Rejected, match="name"):
+        read_statement(json.loads(json.dumps(written).replace('"y"', f'"{name}"')))
+
+
+def test_an_expectation_that_the_source_does_not_have_is_noted(saved):
+    edit_record(saved, "wrong", expected=["proved", "refuted"])
+    assert "expected" in replay(saved, [str(saved / "mine.py")]).notes["mine.wrong"][0]
+
+
+@pytest.mark.parametrize(("other", "excused"), [("proved", True), ("refuted", False)])
+def test_thin_samples_in_format_1_excuse_no_support_over_a_refuted_part(other, excused):
+    def entry(overall, sampled):
+        parts = [{"verdict": v, "trust": "sampled", "form": "for all"} for v in (sampled, other)]
+        return {"verdict": overall, "parts": parts}
+
+    today = entry("undecided" if excused else other, "undecided")
+    assert comparing.too_thin_today(entry("supported", "supported"), today) is excused
 
 
 def test_a_forged_solver_step_is_rejected(saved):

@@ -1,6 +1,7 @@
 """Statements as JSON, so that a certificate carries what it is about. Reading runs no code."""
 
 import math
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
@@ -30,6 +31,8 @@ from powerproof.verify.kernel.terms import (
     ordered,
     variable,
 )
+
+_ENTRY = re.compile(r"([^\[]+)(\[\d+(,\d+)*\])?")
 
 
 def write_statement(statement: Statement, *, words: bool = True) -> dict[str, Any]:
@@ -128,6 +131,8 @@ def _ranges(statement: ForAll | Exists) -> dict[str, list[str | None]]:
 def _domain(ranges: dict[str, Any]) -> Domain:
     box = {}
     for name, ends in ranges.items():
+        if not ((entry := _ENTRY.fullmatch(name)) and entry[1].isidentifier()):
+            raise Rejected("a variable's name could be read as something else")
         if not (isinstance(ends, list) and len(ends) == 2):
             raise Rejected("a range is malformed")
         low = BELOW if ends[0] is None else decode_rational(ends[0])

@@ -8,7 +8,7 @@ from typing import Any
 from powerproof.verify.declaring import Claim, Run
 from powerproof.verify.kernel.carrying import write_statement
 from powerproof.verify.kernel.certificates import Judgement, Part
-from powerproof.verify.kernel.statements import Statement
+from powerproof.verify.kernel.statements import CoqTheorem, Statement
 from powerproof.verify.kernel.verdicts import Trust, Verdict
 from powerproof.verify.report.records import Record, declared
 
@@ -55,7 +55,8 @@ def too_thin_today(saved: Record, derived: Record) -> bool:
     changes = {(a["verdict"], b["verdict"], b["trust"], b.get("form")) for a, b in pairs}
     thin = (Verdict.SUPPORTED, Verdict.UNDECIDED, Trust.SAMPLED, "for all")
     only_those = {change for change in changes if change[0] != change[1]} == {thin}
-    return only_those and saved["verdict"] in (Verdict.SUPPORTED, derived["verdict"])
+    overall = (saved["verdict"], derived["verdict"])
+    return only_those and (overall == thin[:2] or overall[0] == overall[1])
 
 
 def reworded(saved: Record, today: Record) -> list[str]:
@@ -72,8 +73,11 @@ def changed_in_source(saved: Record, judgement: Judgement, claim: Claim, run: Ru
     if not judgement.parts:
         return None
     certified = _meanings(part.statement for part in judgement.parts.values())
-    if _meanings(claim.statements(run).values()) != certified:
+    stated = claim.statements(run).values()
+    if _meanings(stated) != certified:
         return "its statement"
+    if _assuming(stated) != _assuming(part.statement for part in judgement.parts.values()):
+        return "what it takes on trust"
     if len(claim.faults) != len(judgement.faults):
         return "a planted fault"
     for in_its_place, (name, part) in zip(claim.faults, judgement.faults.items(), strict=True):
@@ -81,6 +85,10 @@ def changed_in_source(saved: Record, judgement: Judgement, claim: Claim, run: Ru
         if isinstance(part, Part) and not _meanings([part.statement]) <= _meanings(faulty):
             return "a planted fault"
     return None
+
+
+def _assuming(statements: Iterable[Statement]) -> set[str]:
+    return {each.name for each in statements if isinstance(each, CoqTheorem) and each.assuming}
 
 
 def _meanings(statements: Iterable[Statement]) -> Counter[Any]:

@@ -107,7 +107,8 @@ class _Replaying:
         except (Rejected, InputError) as rejection:
             self.found.rejected[name] = str(rejection)
         except _Changed as change:
-            if self.this_release or name in self.given:
+            built_in = self.saved[name]["section"] in self.built_in_sections
+            if self.this_release or name in self.given or not built_in:
                 self.found.rejected[name] = f"{change} has changed in the source since this report"
             else:
                 self.found.superseded[name] = (
@@ -155,12 +156,13 @@ class _Replaying:
         stated = claim.statements(self.run).values() if claim and _theorems(judgement) else ()
         files = {part.name: part.file for part in stated if isinstance(part, CoqTheorem)}
         self.theorems[name] = [(part, files.get(key)) for key, part in _theorems(judgement)]
+        expected = {"expected": claim.expected(self.run)} if claim and current else {}
         if claim is None:
             if saved["section"] in self.built_in_sections:
                 raise _Changed("the list of claims")
         elif current and (change := comparing.changed_in_source(saved, judgement, claim, self.run)):
             raise _Changed(change)
-        elif keys := comparing.reworded(saved, declared(claim)):
+        elif keys := comparing.reworded(saved, declared(claim) | expected):
             self.note(name, f"the source now gives another {', '.join(keys)}")
         return derived | {"id": name}
 
@@ -212,6 +214,8 @@ class _Replaying:
                     raise _Changed("its Coq statement")
                 if again.verdict is not part.finding.verdict:
                     raise Rejected(f"Coq now gives {again.verdict}. {again.reason}".strip())
+                if answer["axioms"] != part.evidence["axioms"]:
+                    self.note(name, f"Coq now lists the axioms {', '.join(answer['axioms'])}")
 
 
 def _select(targets: Sequence[str]) -> dict[str, Claim]:

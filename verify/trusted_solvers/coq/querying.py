@@ -7,7 +7,7 @@ notation or shadowed name can change them. The statement is then printed without
 import re
 import subprocess
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
@@ -25,6 +25,16 @@ _ANY_VALUES = (
     " | exact Coq.Reals.Rdefinitions.R0 | intro | unshelve eexists])"
 )
 """An instance of a statement that has no hypotheses."""
+_HYPOTHESIS = """
+Ltac is_own it := lazymatch it with ?f _ => is_own f {own} end.
+Ltac reach deep := lazymatch goal with
+  | |- forall _ : ?A, _ => lazymatch type of A with Prop => idtac | _ => intro; reach deep end
+  | |- let _ := _ in _ => intro; reach deep
+  | |- _ /\\ _ => constr_eq deep true; first [split; [reach deep|] | split; [|reach deep]]
+  | |- ?it => constr_eq deep true; is_own it; red; reach deep
+  end.
+"""
+"""`reach false` finds a leading hypothesis, and `reach true` one that is wrapped up too."""
 
 Ask: TypeAlias = Callable[[str], str]
 """Runs commands, and returns what they print. One that fails prints nothing."""
@@ -43,6 +53,11 @@ def examine(file: Path, name: str, tree: Path) -> Evidence:
         axioms = _axioms(ask, "everything")
 
         names = _own_names_under(ask, statement)
+        if holds and statement.startswith(f"{THEIRS}.") and _hides_hypotheses(ask, names):
+            raise CoqError(
+                f"the hypotheses of {name} are inside a conjunction or another definition, so it "
+                "may be empty: write them at the front of the statement, or cite each part alone"
+            )
         imports = " ".join(f"Import -(notations) {each}." for each in modules)
         ask(f"Import Coq.Reals.Reals. Open Scope R_scope. {imports}")
         stated, *definitions = _printed(ask, names)
@@ -57,13 +72,17 @@ def examine(file: Path, name: str, tree: Path) -> Evidence:
 
 def _settle(ask: Ask, module: str, name: str) -> tuple[str, bool]:
     """Define `the_proof`. Returns the statement's full name, and whether it holds or fails."""
-    for statement in _own(ask, module, name):
+    found = _own(ask, module, name)
+    nearest = [each for each in found if each.startswith(f"{module}.")]
+    nearest = nearest or [each for each in found if each.startswith(f"{THEIRS}.")] or found
+    if len(nearest) > 1:
+        raise CoqError(f"{name} could mean {' or '.join(nearest)}: rename one")
+    for statement in nearest:
         ask(f"Definition stated : Prop := ltac:(let it := statement_of {statement} in exact it).")
         for proof, holds in ((name, True), (f"{name}_holds", True), (f"{name}_fails", False)):
             goal = "stated" if holds else "Coq.Init.Logic.not stated"
             if any(_accepts(ask, "the_proof", goal, f"@{p}") for p in _own(ask, module, proof)):
                 return statement, holds
-        ask("Reset stated.")
     raise CoqError(
         f"{module.rpartition('.')[2]}.v has no theorem {name}, no `{name}_holds : {name}` "
         f"and no `{name}_fails : ~ {name}`"
@@ -81,6 +100,15 @@ def _own(ask: Ask, module: str, name: str) -> list[str]:
 def _accepts(ask: Ask, name: str, goal: str, proof: str) -> bool:
     ask(f"Definition {name} : {goal} := {proof}.")
     return bool(ask(f"Check Top.{name}."))
+
+
+def _hides_hypotheses(ask: Ask, names: Iterable[str]) -> bool:
+    """Whether it has hypotheses, but none in the leading chain that `has_instance` sees."""
+    own = "".join(f"| @{name} => idtac " for name in names if name.startswith(f"{THEIRS}."))
+    ask(_HYPOTHESIS.format(own=own))
+    # Without `idtac`, Coq would run `reach` as it passes the argument.
+    search = "assert stated; [unfold stated; assert_fails (idtac; reach false); reach true|]"
+    return not _accepts(ask, "none_hidden", "True", f"ltac:(assert_fails ({search}); exact I)")
 
 
 def _axioms(ask: Ask, proof: str) -> list[str]:
