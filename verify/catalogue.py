@@ -200,6 +200,9 @@ def _load_path(path: Path, shown: str) -> ModuleType:
     # Its modules may import their neighbours, by the package's name or without it.
     folders = [path.parent, path] if path.is_dir() else [path.parent]
     sys.path += [str(folder) for folder in folders if str(folder) not in sys.path]
+    if outer := _package_around(path):
+        inside = path.relative_to(outer).with_suffix("").parts
+        return _import(".".join([_load_path(outer, shown).__name__, *inside]))
     if path.is_dir() and path.name.isidentifier():
         importlib.invalidate_caches()
         spec = importlib.util.find_spec(path.name)
@@ -221,6 +224,19 @@ def _load_path(path: Path, shown: str) -> ModuleType:
             if spec.loader:
                 spec.loader.exec_module(module)
     return sys.modules[name]
+
+
+def _package_around(path: Path) -> Path | None:
+    """The folder outside this file or folder that its relative imports reach, if there is one."""
+    reached = [
+        file.parents[min(len(dots), len(file.parents)) - 1]
+        for file in (path.glob("*.py") if path.is_dir() else [path])
+        for dots in re.findall(rb"^from (\.+)", file.read_bytes(), re.M)
+    ]
+    outer = min((folder for folder in reached if folder in path.parents), default=None)
+    while outer and (outer.parent / "__init__.py").is_file() and outer.name:
+        outer = outer.parent
+    return outer
 
 
 def _import(name: str) -> ModuleType:

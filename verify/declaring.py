@@ -27,6 +27,7 @@ MADE = "__claims__"
 """The global in which a module collects the claims that are made while it is imported."""
 T = TypeVar("T")
 _LIVING: "WeakSet[Claim]" = WeakSet()
+_COLLECTED: "WeakSet[Claim]" = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,8 @@ class Claim:
     _bound: bindings.Bindings = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
+        if not hasattr(self.definition, "__code__"):
+            raise StatementError(f"claim takes a function, not {type(self.function).__name__}")
         remember_running_code()
         self._bound.update(bindings.read_by(self.definition))
         _LIVING.add(self)
@@ -165,10 +168,7 @@ class Claim:
             looped = getattr(other.definition, "__code__", None) is self.definition.__code__
             if looped or "__file__" in self.definition.__globals__:
                 for _, name in sorted(changed & bindings.differing(self._bound, other._bound)):
-                    raise StatementError(
-                        f"{self.id} reads {name}, which has changed since the claim was made, so "
-                        f"it would state a later case; keep its value with a default, {name}={name}"
-                    )
+                    raise _changed_since(self, name)
 
     def statements(self, run: Run, fault: str | None = None) -> dict[str, Statement]:
         """The named parts that the function states, with a planted fault's overrides if given."""
@@ -206,6 +206,18 @@ def require_distinct(claims: Sequence[Claim]) -> None:
             )
     for each in claims:
         each.require_own_values()
+        # Its file has just been imported, so nobody has changed a value on purpose yet.
+        if each not in _COLLECTED:
+            for _, name in bindings.overwritten(each._bound, bindings.read_by(each.definition)):
+                raise _changed_since(each, name)
+            _COLLECTED.add(each)
+
+
+def _changed_since(claim: Claim, name: str) -> StatementError:
+    return StatementError(
+        f"{claim.id} reads {name}, which has changed since the claim was made, so it would state a "
+        f"later case; keep its value with a default, {name}={name}, or a copy if it changes in place"
+    )
 
 
 def _listed(value: Any) -> list[Any]:

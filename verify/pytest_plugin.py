@@ -45,7 +45,9 @@ def pytest_make_collect_report(
         except engine.StatementError as error:
             return pytest.CollectReport(collector.nodeid, "failed", str(error), None)
         report.result += [
-            ClaimItem.from_parent(collector, name=claim.id.rpartition(".")[2], claim=claim)
+            ClaimItem.from_parent(
+                collector, name=claim.id.removeprefix(f"{claim.section}."), claim=claim
+            )
             for claim in claims
         ]
     return report

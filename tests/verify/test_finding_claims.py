@@ -31,6 +31,11 @@ LATE = [
     "for c in (0, 1): claim(lambda x: x <= c, over=UNIT, name=f'c{c}')",
     "def top(): return c\nfor c in (0, 1): claim(lambda x: x <= top(), over=UNIT, name=f'c{c}')",
     "c = {}\nfor c['top'] in (0, 1): claim(lambda x: x <= c['top'], over=UNIT, name=f'c{c}')",
+    "c = {'a': [0]}\n"
+    "for c['a'][0] in (0, 1): claim(lambda x: x <= c['a'][0], over=UNIT, name=f'c{c}')",
+    "class c: pass\nfor c.top in (0, 1): claim(lambda x: x <= c.top, over=UNIT, name=f'c{c.top}')",
+    "c = {}\nfor c[0] in (0, 1): claim(lambda x, c=c: x <= c[0], over=UNIT, name=f'c{c}')",
+    "for c in (0, 1):\n    if c == 0: claim(lambda x: x <= c, over=UNIT, name='first')",
     "c = 0\na = claim(lambda x: x <= c, over=UNIT, name='a')\nc = 1\n"
     "b = claim(lambda x: x < c, over=UNIT, name='b')",
 ]
@@ -56,6 +61,28 @@ def test_a_claim_is_found_wherever_it_was_put(tmp_path):
 def test_a_file_in_which_one_claim_would_pass_for_another_is_refused(tmp_path, source, cause):
     with pytest.raises(InputError, match=cause):
         selected(tmp_path, source)
+
+
+def test_an_attribute_may_have_the_name_of_the_loop_s_variable(tmp_path):
+    made = "claim(lambda x, s=slice(stop): x <= s.stop, over=UNIT, name=f'c{stop}')"
+    found = selected(tmp_path, f"for stop in (0, 1): {made}")
+    assert [check(each).verdict for each in found] == ["refuted", "proved"]
+
+
+def test_one_file_or_folder_of_a_package_may_use_relative_imports(tmp_path):
+    (inner := tmp_path / "whole/inner").mkdir(parents=True)
+    (inner.parent / "model.py").write_text("TOP = 1")
+    stated = "from ..model import TOP\nclaim(lambda x: x <= TOP, over=UNIT, name='top')"
+    (inner / "lemma.py").write_text(HEAD + stated)
+    for target in (str(inner / "lemma.py"), str(inner)):
+        (found,) = catalogue.select([target])
+        assert check(found).verdict == "proved"
+        assert catalogue.select([catalogue.rerun_target(found, [target])]) == [found]
+
+
+def test_what_is_not_a_function_is_refused_in_one_line(tmp_path):
+    with pytest.raises(InputError, match="takes a function, not str"):
+        selected(tmp_path, "@claim('A title')\ndef it(x): return x <= 1")
 
 
 def test_a_late_bound_claim_is_an_error_in_python_too():
