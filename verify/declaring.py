@@ -216,7 +216,7 @@ def require_distinct(claims: Sequence[Claim]) -> None:
 def _changed_since(claim: Claim, name: str) -> StatementError:
     return StatementError(
         f"{claim.id} reads {name}, which has changed since the claim was made, so it would state a "
-        f"later case; keep its value with a default, {name}={name}, or a copy if it changes in place"
+        f"later case; keep its value with a default, {name}={name}, or a copy if it is altered"
     )
 
 

@@ -26,6 +26,14 @@ class TestBounds:
         return x <= 0
 """
 TWICE = "@claim(over=UNIT)\ndef same(x): return x <= 0\n" * 2
+PARAMETER = """
+import pytest
+from powerproof.verify import check
+
+@pytest.mark.parametrize("top", [0.1])
+def test_the_first_file_to_import_the_engine_keeps_its_decimals(top):
+    assert check(claim(lambda x: x <= top, over={"x": (0, top)}))
+"""
 LATE = [
     "late = [claim(lambda x: x <= c, over=UNIT, name=f'c{c}') for c in (0, 1)]",
     "for c in (0, 1): claim(lambda x: x <= c, over=UNIT, name=f'c{c}')",
@@ -100,7 +108,8 @@ def test_one_claim_may_be_checked_again_with_another_value():
 def test_pytest_agrees(tmp_path):
     for name, source in {"everywhere": EVERYWHERE, "twice": TWICE, "late": LATE[0]}.items():
         (tmp_path / f"test_{name}.py").write_text(HEAD + source)
+    (tmp_path / "test_a_parameter.py").write_text(HEAD + PARAMETER)
     command = [sys.executable, "-m", "pytest", "-q", "--continue-on-collection-errors"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert "5 failed, 2 passed, 2 errors" in done.stdout
+    assert "5 failed, 3 passed, 2 errors" in done.stdout
     assert "2 claims have the id test_twice.same" in done.stdout

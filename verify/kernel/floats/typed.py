@@ -213,4 +213,5 @@ def _floats_in(constant: Any) -> Iterator[float]:
             yield constant
 
 
+remember_running_code()  # The module that imports the engine has started already.
 sys.addaudithook(_on_event)
