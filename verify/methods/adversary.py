@@ -132,14 +132,14 @@ class Adversary:
         """The best points of a large sample, and for variety the best of ever smaller parts."""
         work, width = 0.35 * self.work, len(land.names)
         total = int(np.clip(work / land.cost, _LINEAGES, 500 * width**3))
-        size = min(total, _BATCH, max(4_000_000 // width**2, 1) if land.equations else _BATCH)
+        size = min(total, _BATCH)
         kept, kept_scores = [], []
         for batch in range(total // size):
             points = land.scatter.varied(size, self.rng)
             if land.equations:
                 points = land.project(points)
             elif batch == 0 and land.limits.count:
-                moved = min(size // 2, int(work / 3 / land.projection_cost), 4_000_000 // width**2)
+                moved = min(size // 2, int(work / 3 / land.projection_cost))
                 points[:, :moved] = land.project(points[:, :moved])
             scores = land.scores(points, self.rng, relative=relative)
             for part in (size, size // 16 + 1, size // 128 + 1):

@@ -4,6 +4,7 @@ import warnings
 from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from powerproof.verify.methods.floats import Floats
 from powerproof.verify.methods.landscape import CALL_WORK, Landscape
@@ -40,12 +41,12 @@ def ascend(land: Landscape, start: Floats, work: float, *, logarithmic: bool) ->
     norms[wanted] = max(chart.curvature, steepest / 100) if chart.curvature else steepest
     norms = np.where(norms > 1 / _LARGE, norms, 1)
 
-    def slack(state: Floats, rows: Floats) -> Floats:
+    def slack(state: Floats, rows: NDArray[np.bool_]) -> Floats:
         needed = np.where(wanted, state[-1], _INSIDE * ~equal)
         result: Floats = (chart.gaps_and_slopes(state[:-1])[0] / norms - needed)[rows]
         return result
 
-    def slack_slopes(state: Floats, rows: Floats) -> Floats:
+    def slack_slopes(state: Floats, rows: NDArray[np.bool_]) -> Floats:
         scaled = chart.gaps_and_slopes(state[:-1])[1] / norms[:, None]
         result: Floats = np.column_stack([scaled, -1.0 * wanted])[rows]
         return result

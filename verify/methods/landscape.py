@@ -26,6 +26,8 @@ TIED, INFEASIBLE = -800.0, -1000.0
 CALL_WORK = 500
 """What one call of NumPy costs, in operations on single numbers."""
 _NEWTON_STEPS = 12
+_MOST_SLOPES = 4_000_000
+"""Numbers held at once while projecting."""
 _DAMPING = np.array([1, 0.3, 0.03])[:, None]
 
 
@@ -124,7 +126,7 @@ class Landscape:
     def magnitudes(self, points: Floats, idle: float = 1e-3) -> Floats:
         """How far each coordinate can move before it is a different kind of point."""
         sizes: Floats = np.where(points == 0, idle, np.abs(points))
-        return np.minimum(sizes, self.high - self.low)
+        return sizes.clip(max=self.high - self.low)
 
     def neighbours(self, points: Floats, steps: Floats) -> Floats:
         """Each point moved along each axis in turn, within the box: axes (name, moved, point)."""
@@ -136,7 +138,10 @@ class Landscape:
 
     def project(self, points: Floats) -> Floats:
         """Move the points until they meet the hypotheses, by damped Gauss-Newton steps."""
-        points, pending = points.copy(), np.arange(points.shape[1])
+        width, count = points.shape
+        if count > 1 and count * width * (width + self.limits.count) > _MOST_SLOPES:
+            return np.hstack([self.project(half) for half in np.array_split(points, 2, axis=1)])
+        points, pending = points.copy(), np.arange(count)
         for step in range(_NEWTON_STEPS if self.limits.count and self.names else 0):
             missing = self.limits.shortfalls(points[:, pending])
             unmet = (missing != 0).any(0) & np.isfinite(missing).all(0)
