@@ -17,7 +17,12 @@ LEMMAS = {
     lemma.id.rpartition(".")[2]: lemma
     for lemma in catalogue.select([str(Path(__file__).with_name("false_lemmas.py"))])
 }
-SLOW = {"on_off_for_five", "shapiro_s_cyclic_sum", "water_filling_beats_equal_power"}
+SLOW = {
+    "on_off_for_five",
+    "max_min_rate_under_a_budget",
+    "shapiro_s_cyclic_sum",
+    "water_filling_beats_equal_power",
+}
 
 
 @pytest.fixture
