@@ -4,6 +4,7 @@ From Coq Require Import Reals Lra Lia Psatz.
 From Coquelicot Require Import Coquelicot.
 From PowerProof Require Import Library.Instances Library.Sums Library.Norms Library.Descent.
 From PowerProof Require Import Library.Lipschitz Song.Model Song.RateGradient Song.Stationary.
+From PowerProof Require Import Song.Backpropagation.
 From PowerProof Require Import Song.Weights Song.Activations Song.Smoothness Song.Rates.Proofs.
 From PowerProof Require Import Song.Claim3b.Convergence Song.Claim3b.FullRank Song.Claim3b.Example.
 From PowerProof Require Export Song.Claim3b.Statements Song.Claim3b.DiagonalHessian.
@@ -12,6 +13,9 @@ Open Scope R_scope.
 Theorem unsupervised_stationary_holds : unsupervised_stationary.
 Proof.
   intros s N L n sigma h bound [noise_positive deep outputs (gamma & beta & fits)] net f gradient.
+  split.
+  { intros W. apply f_UL_is_gradient; try easy; [apply fits|apply sigmoid_has_slope|].
+    intros x. apply sigmoid_nonneg. lra. }
   destruct (f_UL_decreases L n sigma gamma beta N h fits s deep outputs noise_positive bound)
     as (eta0 & positive & decreases).
   destruct (f_UL_bounded_below s N L n sigma h noise_positive deep) as [floor above].

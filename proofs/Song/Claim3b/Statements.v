@@ -22,13 +22,15 @@ Definition limit_point (net : network) (W : nat -> weights) (V : weights) : Prop
   forall eps, 0 < eps -> forall M, exists m, (M <= m)%nat /\ distance net (W m) V < eps.
 
 (** The limit on the step depends on the data, the network and the bound, but not on the start.
-    Assumptions 1 and 3 are not needed. *)
+    Assumptions 1 and 3 are not needed. [has_instance] does not reach the hypothesis of bounded
+    weights, so [bounded_run_exists] meets it. *)
 Definition unsupervised_stationary : Prop :=
   forall (s : system) (N L : nat) (n : nat -> nat) (sigma : activation) (h : matrix) (bound : R),
   trainable s L n sigma ->
   let net := sigmoid_output L n sigma 1 in
   let f := f_UL s net N h in
   let gradient := f_UL_gradient s net N h in
+  (forall W, is_gradient net f W (gradient W)) /\
   exists eta0, 0 < eta0 /\ forall eta start, 0 < eta <= eta0 ->
     let W := descend gradient eta start in
     bounded_by net bound W ->

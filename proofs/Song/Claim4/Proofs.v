@@ -3,6 +3,7 @@
 
 From Coq Require Import Reals Lra Lia Psatz.
 From PowerProof Require Import Library.Instances Song.Model Song.Activations Song.Smoothness.
+From PowerProof Require Import Song.Backpropagation.
 From PowerProof Require Import Song.Claim4.Floor Song.Claim4.OneStep Song.Claim4.Example.
 From PowerProof Require Export Song.Claim4.Statements.
 Open Scope R_scope.
@@ -42,6 +43,7 @@ Theorem bound_ordering_holds : bound_ordering.
 Proof.
   intros N L n sigma gamma curvature h y y' W lambda net deep fits twins same relabels.
   intros positive eigenvalues.
+  split; [intros labels; apply f_sup_is_gradient; [apply fits|exact identity_has_slope]|].
   pose proof (rest_contracts N L n sigma gamma curvature h W lambda deep fits twins positive
                 eigenvalues) as contracts. fold net in contracts.
   destruct (contracts y) as (limit & limit_positive & first).

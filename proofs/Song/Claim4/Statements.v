@@ -69,6 +69,7 @@ Definition bound_ordering : Prop :=
   (2 <= L)%nat -> assumption_2 sigma gamma curvature -> starts_with_twins N (n 0%nat) h ->
   consistent (n L) y -> relabels_second_sample (n L) y y' ->
   0 < lambda -> other_eigenvalues_above net N h W lambda ->
+  (forall labels, is_gradient net (f_sup net N h labels) W (f_sup_gradient net N h labels W)) /\
   exists eta0, 0 < eta0 /\ forall eta, 0 < eta <= eta0 ->
     let eps := clash (n L) y' in
     let eps1 := f_sup net N h y W in
