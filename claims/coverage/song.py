@@ -180,7 +180,10 @@ _APPENDIX = (
         "Proof of Claim 4, Step 3: the rank and null vectors of $A_0$",
         claim_4="rank_for_any_start generic_rank lemma_4",
     ),
-    _item("Proof of Claim 4, Step 3: (63)-(66)", claim_4="bound_ordering beta_prime_as_printed"),
+    _item(
+        "Proof of Claim 4, Step 3: (63)-(66)",
+        claim_4="bound_ordering index_range_as_printed beta_prime_as_printed",
+    ),
 )
 
 COVERAGE = (*_MAIN_TEXT, *_APPENDIX)

@@ -27,15 +27,16 @@ ANY_NETWORK = "one input and one output, at any width and depth"
 @claim(
     title="a fixed ReLU network is not epsilon-universal below half the range",
     source="Eisen, Definition 1",
+    reading=(
+        "The proof shows that a network with $n$ hidden units has at most $2^n$ monotone pieces, "
+        "and so misses a square wave of half-period $d$ by at least $1/2 - 2^{n+1} d$."
+    ),
     faults={"more than half the range": {"floor": 0.6}},
 )
 def epsilon_is_half_the_range(*, floor: float = 0.5) -> Stated:
     r"""Let $h$ be uniform on $[0, 1]$, and let the policy set hold every integrable function into
     $[0, 1]$. No ReLU network of fixed size meets Definition 1 with $\epsilon < 1/2$, with or
     without biases, and whatever non-decreasing function it ends with.
-
-    A network with $n$ hidden units has at most $2^n$ monotone pieces, so it misses a square wave of
-    half-period $d$ by at least $1/2 - 2^{n+1} d$.
     """
     cells = 2**14
 
@@ -69,7 +70,8 @@ def epsilon_is_half_the_range(*, floor: float = 0.5) -> Stated:
     depends_on=[epsilon_is_half_the_range],
     repaired_by=lower_bound_steps,
     reading=(
-        "One network, with its size fixed as in (2), must serve every policy into [0, 1], as "
+        "This concerns the remark, and not the theorem. We take the policy set to be every policy "
+        "into [0, 1]. One network, with its size fixed as in (2), must serve them all, as "
         "Definition 1 asks. Any single policy can be approximated by a network sized for it. The "
         "hidden layers are ReLU, as in section 4; other activations are not covered."
     ),

@@ -78,7 +78,7 @@ def optimum_is(budget: int, decimals: str) -> Stated:
 
 
 @claim(
-    title="water-filling solves (16)",
+    title="water-filling solves (16), for the budget that it spends",
     source="Eisen, (16)",
     faults={"the water level of twice the noise": {"noise": 2}},
 )
@@ -160,7 +160,7 @@ def water_filling_closed_forms(*, mean_gain: int = 1) -> Stated:
 
 
 @claim(
-    title="water-filling gives a user's rate a modulus of continuity",
+    title="water-filling bounds the mean change in a user's rate",
     source="Eisen, (16) and Assumption 4",
     faults={"half the difference": {"factor": Fraction(1, 2)}},
 )
@@ -179,16 +179,16 @@ def capacity_modulus(*, factor: Fraction = Fraction(1)) -> Stated:
 
 
 @claim(
-    title="no constant serves in Assumption 4 on (16)",
+    title="on (16), no one constant meets (9) for all pairs of policies",
     source="Eisen, (16) and Assumption 4",
+    reading=(
+        r"Let $t = 2L + 1$, and transmit $1/t$ when $t \le h < t + 1$. Against silence, this "
+        "policy gains more than $L$ times its power."
+    ),
     faults={"a threshold that does not grow with L": {"growth": 0}},
 )
 def capacity_has_no_lipschitz_constant(*, growth: int = 2) -> Stated:
-    r"""With exponential gains, no $L$ meets (9) for a user's rate.
-
-    Let $t = 2L + 1$, and transmit $1/t$ when $t \le h < t + 1$. Against silence, this policy gains
-    more than $L$ times its power.
-    """
+    """With exponential gains, no one $L$ meets (9) for a user's rate at all pairs of policies."""
 
     def beats(L: Term, beyond: Term) -> Any:
         t = growth * L + 1
@@ -205,7 +205,7 @@ def capacity_has_no_lipschitz_constant(*, growth: int = 2) -> Stated:
 
 
 @claim(
-    title="(16) meets Assumption 4",
+    title="(16) meets Assumption 4, with one L for all pairs of policies",
     source="Eisen, section 4 and Assumption 4",
     expect="refuted",
     depends_on=[capacity_has_no_lipschitz_constant],

@@ -322,8 +322,10 @@ def on_and_off(share: Term) -> Array:
     expect="refuted",
     repaired_by=bounds_repaired,
     reading=(
-        "The policy set is any convex set of integrable functions, as section 2 allows. The "
-        "authors surely mean sets like those of their examples, which allow time sharing."
+        "The policy set is any convex set of integrable functions, as section 2 allows, and the "
+        "counterexample meets every printed hypothesis. So the theorem lacks one hypothesis. The "
+        "authors surely mean sets that allow time sharing, and for those the upper bound holds. "
+        "This says nothing against their example (16)."
     ),
     erratum=(
         "Require in Theorem 1 that the set of achievable mean performances is convex. That follows "
@@ -333,7 +335,7 @@ def on_and_off(share: Term) -> Array:
     by_hand=(
         r"Let the policy set and the class be the constants $p \in [0, 1]$, with $f = (p^2, -p)$, "
         r"$g_0 = x_1$ and $g = x_2 + 1/2$. Then $P^* = 1/4$, at $p = 1/2$. The dual can mix "
-        r"$p = 0$ with $p = 1$, so $D^*_\phi = 1/2$."
+        r"$p = 0$ with $p = 1$, so $D^*_\phi = 1/2$, however $h$ is distributed."
     ),
 )
 def upper_bound_any_policy_set() -> Stated:

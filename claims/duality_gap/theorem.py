@@ -29,10 +29,12 @@ SWITCHING = (
     faults={"h has atoms, which cannot be split": {"divisible": False}},
 )
 def null_gap(*, divisible: bool = True, run: Run) -> Stated:
-    """Under Assumptions 1 and 2, the dual of (1) has a minimiser, and its value is $P^*$.
+    """Under Assumptions 1 and 2, if policies can switch on any event, the dual of (1) has a
+    minimiser, and its value is $P^*$.
 
-    The proof includes the form of Lyapunov's theorem that it needs. Assumption 1 holds if one of
-    the channels has a density on an interval.
+    The proof includes the form of Lyapunov's theorem that it needs: any blend of two mean
+    performances can be matched or beaten, up to any error. Assumption 1 holds if one of the
+    channels has a density on an interval.
     """
 
     def test(instance: Instance) -> list[bool]:
@@ -61,6 +63,7 @@ def null_gap(*, divisible: bool = True, run: Run) -> Stated:
             scope=NON_ATOMIC,
             cross_checks=on_instances(test, examples=500 if run.full else 50),
         ),
+        "Lyapunov's theorem": coq_theorem(THEOREM_1, "time_sharing", scope=NON_ATOMIC),
         "a density": coq_theorem(
             THEOREM_1, "density_gives_assumption_1", scope="any Riemann integrable density"
         ),
@@ -90,7 +93,7 @@ def measured_bounds(allowance: Fraction, run: Run) -> Stated:
 
 
 @claim(
-    title="the parameterised dual is within the repaired bounds (10) of the optimum",
+    title="with time sharing, the parameterised dual is within the repaired bounds (10)",
     source="Eisen, Theorem 1",
     part_of="Theorem 1",
     headline=True,
@@ -102,7 +105,8 @@ def measured_bounds(allowance: Fraction, run: Run) -> Stated:
     exhibits=exhibits.gap_against_bound,
 )
 def bounds_repaired(*, allowance: Fraction = Fraction(1), run: Run) -> Stated:
-    r"""Under Assumptions 1, 2 and 4, (7) has a minimiser $\lambda_\phi$, and
+    r"""Let the class be $\epsilon$-universal, and let policies be able to switch on any event.
+    Under Assumptions 1, 2 and 4, (7) has a minimiser $\lambda_\phi$, and
     $P^* - m \|\lambda_\phi\|_1 L \epsilon \le D^*_\phi \le P^*$.
 
     The factor $m$ can be dropped if (4) and (9) use the same norm. If policies cannot switch, as in
@@ -131,15 +135,16 @@ def bounds_repaired(*, allowance: Fraction = Fraction(1), run: Run) -> Stated:
 
 
 @claim(
-    title="a Slater point of (3) bounds the multiplier as in (11)",
+    title="with time sharing, a Slater point of (3) bounds the multiplier as in (11)",
     source="Eisen, Theorem 1, (8) and (11)",
     part_of="Theorem 1",
     reading=SWITCHING,
     faults={"twice the Slater margin": {"stretch": 2}},
 )
 def multiplier_bound(*, stretch: int = 1, run: Run) -> Stated:
-    r"""Under Assumptions 1 and 2, $\|\lambda_\phi\|_1 \le (P^* - g_0(x_0)) / s$, where $x_0$ and
-    $s$ meet (8) with a policy of the class.
+    r"""Under Assumptions 1 and 2, if policies can switch on any event, then
+    $\|\lambda_\phi\|_1 \le (P^* - g_0(x_0)) / s$, where $x_0$ and $s$ meet (8) with a policy of the
+    class.
     """
 
     def test(instance: Instance) -> list[bool]:

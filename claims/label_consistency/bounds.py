@@ -84,12 +84,13 @@ def gradient_is_lipschitz(*, tighten: int = 1) -> Stated:
     reading=r"We take the proof's own $\beta$ and $\beta'$, since that some such pair exists says "
     "nothing (`some_factors_exist`). These are upper bounds: their order does not order the losses "
     "(`decreases_faster`). The proof takes $A_0$ to have rank (N - 1) K, and we make that a "
-    r"hypothesis (`generic_rank`). It takes the labels to differ for one user; our $\epsilon$ sums "
-    "(64) over the users. The bound 1 on the eigenvalues is not needed.",
+    "hypothesis (`generic_rank`), in the form of a lower bound on the other eigenvalues. It takes "
+    r"the labels to differ for one user; our $\epsilon$ sums (64) over the users. The bound 1 on "
+    "the eigenvalues is not needed.",
 )
 def bound_ordering(*, clash: int = 1, boost: int = 1) -> Stated:
-    r"""Let $A_0$ have rank (N - 1) K, and let $\lambda$ be the least non-zero eigenvalue of
-    $A_0^T A_0$, or any smaller positive number. One small step multiplies the loss by at most
+    r"""Let $\lambda > 0$, and let $\|A_0 r\|^2 \ge \lambda \|r\|^2$ for each $r$ that is the same
+    on the two equal samples. Under Assumption 2, one small step multiplies the loss by at most
     $\beta = 1 - \eta \lambda/2$ for consistent labels, and by at most
     $\beta' = \beta + (1 - \beta) \epsilon/\epsilon_2$ for clashing ones, and $\beta < \beta'$. Here
     $\epsilon$ is half the squared distance between the clashing labels, $\epsilon_2$ their loss.
@@ -264,3 +265,28 @@ def beta_prime_as_printed(eta: Term, least: Term, eps: Term, eps2: Term) -> Stat
     beta = 1 - eta * least / 2
     printed = (1 - least) * (1 - eps / eps2 + eps / (eps2 * beta))
     return scoped(implies(proper(eta, least, eps, eps2), beta < printed), "steps up to 1/100")
+
+
+@claim(
+    over={"outputs": array(2, UNIT)},
+    title="the residual has no part along the other eigenvectors, as our copy of (64) has it",
+    source="Song, the second line of (64)",
+    origin="paper",
+    expect="refuted",
+    repaired_by=bound_ordering,
+    reading="Our copy was read by OCR and may be damaged here, so this is a question and not a "
+    "finding. The two equal samples have the labels (0, 1) and (1, 1), which differ for one user "
+    "as the proof supposes, and both get the same `outputs`.",
+    erratum=r"Should the second line of (64) end at $i = n_L$, and the minimum in (65) and (66) "
+    r"start at $i = n_L + 1$? Our copy has $N n_L$ for $n_L$ in each.",
+    grade="question",
+    by_hand=r"Take $K = N = 2$, the labels $(0, 1)$ and $(1, 1)$, and outputs of $0$. The terms "
+    r"for all $N n_L$ eigenvectors add up to the loss, $3$, and the first is $\epsilon = 1/2$. So "
+    "the others are not all $0$.",
+)
+def index_range_as_printed(outputs: Array) -> Stated:
+    r"""$f_L^0 - y'$ is orthogonal to $v_2$ to $v_{N n_L}$: it is a multiple of $v_1$."""
+    residual = vec(np.array([outputs, outputs]) - np.array([[0, 1], [1, 1]]))
+    along_v1 = np.array([1, -1, 0, 0]) * (residual[0] - residual[1]) / 2
+    rest = named("squared part off the first eigenvector", squared_norm([residual - along_v1]))
+    return scoped(rest == 0, "K = 2, N = 2")

@@ -62,7 +62,7 @@ def one_step_ratio(objective: Supervised, weights: Weights, eta: Any) -> Any:
 
 @claim(
     title="clashing labels put a floor under the loss",
-    source="The true form of Song, Claim 4",
+    source="Ours, beside Song, Claim 4",
     part_of="Claim 4",
     headline=True,
     faults={"floor twice as high": {"divisor": 1}, "fourth powers": {"objective": QuarticLoss}},
@@ -89,7 +89,7 @@ def loss_floor(*, divisor: int = 2, objective: type[Supervised] = Supervised) ->
 
 @claim(
     title="in training, clashing labels cost exactly the floor",
-    source="The true form of Song, Claim 4",
+    source="Ours, beside Song, Claim 4",
     depends_on=[loss_floor],
     faults={"floor twice as high": {"divisor": 1}},
 )
@@ -117,7 +117,7 @@ def floor_on_networks(*, divisor: int = 2) -> Stated:
 
 @claim(
     title="clashing labels can lower the loss faster, for every small step",
-    source="A counterexample to Song, Claim 4",
+    source="Ours, against the last words of Song, Claim 4",
     faults={"the users' scales swapped": {"last_layer": ("1/2", 1)}},
 )
 def clash_can_be_faster(*, last_layer: Any = (1, "1/2")) -> Stated:
@@ -199,7 +199,7 @@ def decreases_faster(w: Term, scales: Array) -> Stated:
 
 @claim(
     title="clashing labels are faster on a sizeable minority of random networks",
-    source="Against Song, Claim 4",
+    source="Ours, against the last words of Song, Claim 4",
     reading="This asks whether the counterexample is a freak. We test for 5% to 50% of draws.",
 )
 def clash_is_often_faster(*, run: Run) -> Stated:

@@ -45,14 +45,14 @@ def slopes(powers: Array, strength: Any) -> Array:
     source="Ours, about Song, section IV, (14)",
     depends_on=[bad_local_minimum],
     faults={"a strength of up to 6": {"most": 6}},
-    reading=READING,
+    reading=f"{READING} At the paper's strength of 1, x is 0.366, and the first sample has "
+    "0.45 bit where the old trap had 1.",
 )
 def regulariser_keeps_trap(*, most: int = 4) -> Stated:
     r"""On the channels of `bad_local_minimum`, for each $0 < \lambda \le 4$, (14) has a worse local
     optimum that gives the first sample the powers (x, 0). Here x = 1 up to $\lambda = 1/4$, and
-    then $2 \lambda x (1 + x) = 1$. At the paper's $\lambda = 1$, x is 0.366, and that sample has
-    0.45 bit where the old trap had 1. For every $\lambda > 0$, some channels that meet (22) and
-    (23) have such a local optimum.
+    then $2 \lambda x (1 + x) = 1$. For every $\lambda > 0$, some channels that meet (22) and (23)
+    have such a local optimum.
     """
 
     def rests(x: Term) -> Formula:

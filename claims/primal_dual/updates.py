@@ -124,6 +124,10 @@ def x_update_corrected(*, as_printed: bool = False) -> Stated:
     ),
     erratum=r"In (13), replace the last $x_k$ by $\lambda_k$.",
     grade="misprint",
+    by_hand=(
+        r"The terms of (5) in $x$ are $g_0(x) + \mu^T g(x) - \lambda^T x$, and the gradient of the "
+        r"last is $-\lambda$."
+    ),
     symbols={"price": r"\lambda", "rate": "E f"},
 )
 def x_update_as_printed() -> Stated:
@@ -182,7 +186,7 @@ def step(
 
 
 @claim(
-    title="for a linear utility, x and lambda orbit",
+    title="for a linear utility, unprojected steps keep x and lambda on an ellipse",
     source="Eisen, (13) and (14)",
     faults={"a quantity without the cross term": {"coupling": 0}},
 )
@@ -190,7 +194,7 @@ def linear_utility_orbits(*, coupling: int = 1) -> Stated:
     r"""With $g_0 = w x$, a settled policy and constant steps, (13) and (14) keep a quadratic form
     in the distance from the saddle point constant, as long as no projection acts.
 
-    The form is positive definite for $\gamma_x \gamma_\lambda < 4$, so the iterates circle.
+    The form is positive definite for $\gamma_x \gamma_\lambda < 4$.
     """
 
     def orbit(x: Term, price: Term, w: Term, mean: Term, x_rate: Term, price_rate: Term) -> Any:
@@ -211,14 +215,15 @@ def linear_utility_orbits(*, coupling: int = 1) -> Stated:
 @claim(
     title="the multiplier's rise bounds the summed shortfall",
     source="Eisen, (14) and (15)",
+    reading=(
+        "This makes the averages feasible in the limit if the multiplier stays bounded and the "
+        "steps have an infinite sum. Neither is checked, and an exponential decay without a floor "
+        "has a finite sum."
+    ),
     faults={"a flipped dual sign": {"sign": -1}},
 )
 def averages_are_feasible(*, sign: int = 1) -> Stated:
-    r"""After any number of steps, $\sum_k \gamma_k (x_k - \hat f_k) \le \lambda_N - \lambda_0$.
-
-    So the averages are feasible in the limit if the multiplier stays bounded and the steps have
-    an infinite sum. Neither is checked, and an exponential decay without a floor has a finite sum.
-    """
+    r"""After any $N$ steps, $\sum_k \gamma_k (x_k - \hat f_k) \le \lambda_N - \lambda_0$."""
 
     def summed(start: Term, rates: Array, x: Array, f: Array) -> Formula:
         price = start

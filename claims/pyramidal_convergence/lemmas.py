@@ -75,8 +75,8 @@ def lemma_1(
     objective: type[Unsupervised] = Unsupervised,
 ) -> Stated:
     r"""$\mathrm{vec}(\nabla_{W_l} f_{UL}) = (I \otimes F_{l-1}^T) \prod_{q>l} \Sigma_{q-1}
-    (W_q \otimes I) \Sigma_L \, \partial f_{UL}/\partial p$, and the transpose of that matrix is the
-    Jacobian of the outputs in $W_l$.
+    (W_q \otimes I) \Sigma_L \, \partial f_{UL}/\partial p$, and the lemma's second formula gives
+    the Jacobian of the outputs in $W_l$. This holds for any widths, without Assumption 1.
     """
 
     def exactly(network: Network, h: Array, *weights: Array) -> Formula:
@@ -124,13 +124,13 @@ def lemma_1(
 
 
 @claim(
-    title="the sigmoid has slope at most 1/4 and a Lipschitz derivative",
+    title="the sigmoid's first two derivatives are bounded",
     source="Song, (10) and Lemma 2",
     faults={"bounds a tenth tighter": {"tighten": "11/10"}},
 )
 def sigmoid_is_smooth(*, tighten: Any = 1) -> Stated:
     r"""The output layer keeps each power in (0, 1). Its slope is at most 1/4, as (41) needs, and
-    $\beta'$ in (42) can be $1/(6 \sqrt{3})$.
+    its second derivative is at most $1/(6 \sqrt{3})$ in size.
     """
 
     def in_the_power(z: Term) -> Formula:
@@ -265,7 +265,8 @@ def jacobian_is_lipschitz(*, tighten: int = 1, power: int = 1) -> Stated:
     by_hand=r"Take $K = 2$, $N = 1$, $h = 10^{-5} (10, 1, 1, 1)$, the identity activation, and "
     r"$L = 20$ identity layers. Lower the first entry of each layer by $\delta = 10^{-4}$. In the "
     r"first row of the Jacobian, each layer's block changes by about $19 \delta h_1/4$, so the "
-    r"left side is at least $2.12 \cdot 10^{-7}$; the right side is $2.03 \cdot 10^{-7}$.",
+    r"left side is at least $2.12 \cdot 10^{-7}$. With $\beta = 1$ and $\beta' = 1/4$, the right "
+    r"side is $2.03 \cdot 10^{-7}$.",
 )
 def dropped_factor_l() -> Stated:
     r"""$\|J^a - J^b\| \le \sqrt{L} \|h\|_F R (1 + L \beta \|h\|_F R + \beta' \|h\|_F R)

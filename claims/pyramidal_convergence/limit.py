@@ -38,7 +38,7 @@ def _run(labels: Floats, stretch: float = 1) -> tuple[Supervised, list[Weights]]
 )
 def zero_loss_in_the_limit(*, stretch: int = 1) -> Stated:
     r"""Under Assumptions 1-3, if some channel is not 0, every small enough step makes $\Theta^m$
-    converge to weights at which $f_{sup} = 0$.
+    converge to weights at which $f_{sup} = 0$. The condition on the channels is needed.
     """
 
     def settles(labels: Floats) -> Any:
@@ -48,20 +48,25 @@ def zero_loss_in_the_limit(*, stretch: int = 1) -> Stated:
         return [*still, close(objective.powers(last), labels, tolerance=1e-9)]
 
     runs = holds_on(strategies.powers(instance.LABELS.shape), settles, examples=5, scope=_SCOPE)
-    return coq_theorem(
-        _PROOFS,
-        "zero_loss_in_the_limit",
-        cross_checks={"for random labels": runs},
-        scope=instance.EVERY_SIZE,
-    )
+    return {
+        "": coq_theorem(
+            _PROOFS,
+            "zero_loss_in_the_limit",
+            cross_checks={"for random labels": runs},
+            scope=instance.EVERY_SIZE,
+        ),
+        "with no channel": coq_theorem(_PROOFS, "silent_channels_never_fit", scope="K = N = 1"),
+    }
 
 
 @claim(
     title="with stationary labels, supervised descent ends at a stationary point of (4)",
     source="Song, the paragraph after Claim 3",
-    part_of="Beyond the papers",
+    part_of="The remark after Claim 3",
     depends_on=[zero_loss_in_the_limit, inclusion],
     faults={"labels a tenth too low": {"dim": 0.9}},
+    reading="The paper draws this conclusion in words. We add that some channel is not 0, and "
+    "prove that the weights converge.",
 )
 def limit_is_stationary(*, dim: float = 1) -> Stated:
     """Claims 2 and 3(a) together. Under Assumptions 1-3, if some channel is not 0 and each label

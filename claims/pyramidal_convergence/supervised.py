@@ -33,7 +33,7 @@ VISIBLE = 1e-9
 
 
 @claim(
-    title="the supervised loss falls at a geometric rate",
+    title="under Assumptions 1-3, the supervised loss falls at a geometric rate",
     source="Song, Claim 3(a), (11) and (44)",
     origin="paper",
     part_of="Claim 3(a)",
@@ -42,7 +42,8 @@ VISIBLE = 1e-9
     faults={"alpha0 300 times too large": {"boost": 300}, "step 3 times too long": {"stretch": 3}},
     reading="The paper says that some step works, and cites [18] for the proof. We prove it for "
     r"every small enough step, with Assumption 3 and $\alpha_0$ as printed. Assumption 3 divides "
-    r"by $\lambda_3$ to $\lambda_L$, so we take it to say that they are not 0.",
+    r"by $\lambda_3$ to $\lambda_L$, so we take it to say that they are not 0. It also names "
+    "the second layer, so we take L to be at least 2.",
     exhibits=loss_against_bound,
 )
 def geometric_rate(*, boost: int = 1, stretch: int = 1, run: Run) -> Stated:

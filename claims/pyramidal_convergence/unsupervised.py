@@ -198,8 +198,9 @@ def unsupervised_any_step() -> Stated:
     source="Song, the hypothesis of Claim 3(b)",
     depends_on=[scaling_up_helps, lemma_1],
     faults={"rank not required": {"least_rank": 0}},
-    reading="So bounded weights, which Claim 3(b) supposes, can only approach a network that has "
-    "lost rank. Behind a sigmoid no power is at its limit, and more power always raises the rate.",
+    reading="With `unsupervised_stationary`, this means that bounded weights and a small step can "
+    "only approach a network that has lost rank. Behind a sigmoid no power is at its limit, and "
+    "scaling all powers up raises the rate.",
 )
 def no_full_rank_stationary_point(*, least_rank: int = 2) -> Stated:
     """If $F_1$ has full row rank and $W_3$ to $W_L$ have full column rank, the UL gradient in $W_2$

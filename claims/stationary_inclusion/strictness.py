@@ -160,8 +160,9 @@ def full_rank_equality(*, full_rank: Callable[[Term], Formula] = lambda size: si
     "is never met exactly. Claim 3(a) uses a linear output, and is not affected.",
 )
 def sigmoid_never_fits(*, output: Activation = SIGMOID) -> Stated:
-    """With the output (10) the SL loss is positive at all weights, if some sample has positive
-    direct gains and a KKT label. That label has a user at full power, which a sigmoid stays below.
+    """With the output (10) the SL loss is positive at all weights, if the users' weights in (1)
+    are positive, and some sample has positive direct gains and a KKT label. That label has a user
+    at full power, which a sigmoid stays below.
     """
     below = for_all({"z": REAL}, lambda z: output.value(z, TERMS) < 1, scope="one output")
     return coq_theorem(

@@ -50,8 +50,8 @@ ANY_NETWORK = "any K, N and differentiable network"
     "assumes. Hypothesis (iii) is not needed.",
 )
 def inclusion(*, sign: int = 1, objective: Callable[..., Any] = rate) -> Stated:
-    """If each label is a KKT point of (1) and the network fits all of them with zero loss, then
-    its weights meet all the KKT conditions (32) of the UL problem (4).
+    """If each label is a KKT point of (1) and a differentiable network fits all of them with zero
+    loss, then its weights meet all the KKT conditions (32) of the UL problem (4).
     """
 
     def whole_system(g: Array, labels: Array, lower: Array, j: Array, theta: Term) -> Formula:
