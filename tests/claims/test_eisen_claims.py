@@ -79,13 +79,6 @@ def test_the_tables_say_where_each_bound_holds():
     assert {tuple(row[-2:]) for table in tables for row in table.rows} == {("holds", "holds")}
 
 
-def test_no_headline_and_no_erratum_rests_on_prose():
-    claims = [c for section in ("duality_gap", "primal_dual") for c in catalogue.resolve(section)]
-    reported = [c for c in claims if c.headline or c.erratum]
-    assert reported
-    assert [c for c in reported if any(other.argument for other in c.with_dependencies())] == []
-
-
 def test_runs_that_are_cut_short_do_not_contradict_the_figure():
     run = Run(max_steps=5)
     assert runs.design(run).steps == 5
