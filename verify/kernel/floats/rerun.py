@@ -258,7 +258,7 @@ class _InNumPy:
             exactly = np.frompyfunc(lambda entry: Exact(entry, Fraction(entry)), 1, 1)
             return exactly(made) if made.dtype == np.float64 else made
         if self._function in (np.array, np.asarray) and len(args) == 2:
-            args, keywords["dtype"] = args[:1], args[1]
+            return self(args[0], dtype=args[1], **keywords)
         doubles = any(keywords.get("dtype") is kind for kind in (float, _Float64))
 
         def kept(value: Any) -> Any:
