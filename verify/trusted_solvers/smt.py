@@ -169,7 +169,7 @@ class _Translation:
         return self.sign(comparison.op, _linear(_bare(comparison.args[1] - comparison.args[0])))
 
     def sign(self, op: str, gap: _Linear) -> Any:
-        if by_logs := _logs_of_sides(gap, self.box):
+        if (by_logs := _logs_of_sides(gap, self.box)) is not None:
             return self.sign(op, by_logs)
         kinks = [key for key in gap if key[0].op in ("max", "min") and _has_log(key[0])]
         nested = sum(node.op in ("max", "min") for kink, _ in kinks for node in ordered(kink))

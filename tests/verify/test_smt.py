@@ -1,0 +1,376 @@
+"""The translation for z3, fact by fact and rewrite by rewrite.
+
+Each false formula comes with a point where the independent evaluator finds it false or undefined,
+and must not be proved. Each true one needs the fact or the rewrite that it is listed under.
+"""
+
+import operator
+from fractions import Fraction
+from types import SimpleNamespace
+
+import mpmath
+import pytest
+import z3
+
+from powerproof.verify import (
+    derivative,
+    erf,
+    exact,
+    exp,
+    expint,
+    implies,
+    log,
+    log2,
+    maximum,
+    minimum,
+    named,
+    pi,
+    sqrt,
+)
+from powerproof.verify.kernel.domains import declare
+from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval
+from powerproof.verify.kernel.terms import Formula, Term, UnknownOperator, defined, variable
+from powerproof.verify.trusted_solvers import smt
+
+x, y = variable("x"), variable("y")
+REAL, POSITIVE, NEGATIVE, ABOVE_1 = (None, None), ("1/8", 8), (-8, "-1/8"), (1, 8)
+THIRD = exact("1/3")
+SIGNS = {"lt": operator.lt, "le": operator.le, "eq": operator.eq, "ne": operator.ne}
+
+
+@pytest.fixture(autouse=True)
+def one_context(monkeypatch):
+    """A new context costs more than any of these questions."""
+    context = z3.main_ctx()
+    monkeypatch.setattr(smt, "z3", SimpleNamespace(**vars(z3) | {"Context": lambda: context}))
+
+
+def ask(formula, ends=REAL):
+    return smt.ask(formula, declare({"x": ends, "y": ends})[0].box, 50_000)
+
+
+def truth(formula, value):
+    """Kleene's logic as 0, 1/2 and 1. Sides that agree to 100 digits are equal."""
+    if formula.op in ("defined", *SIGNS):
+        sides = [value(side) for side in formula.args]
+        if None in sides:
+            return 0.5
+        return formula.op == "defined" or SIGNS[formula.op](
+            mpmath.chop(sides[0] - sides[1], 1e-100), 0
+        )
+    truths = [truth(arg, value) for arg in formula.args]
+    if formula.op in ("not", "implies"):
+        truths[0] = 1 - truths[0]
+    return min(truths) if formula.op == "and" else max(truths)
+
+
+@pytest.fixture
+def holds_at(reference):
+    def holds_at(formula, *point):
+        fractions = dict(zip("xy", map(Fraction, point), strict=False))
+        at = {name: mpmath.mpf(q.numerator) / q.denominator for name, q in fractions.items()}
+        return truth(formula, lambda term: reference(term, **at)) == 1
+
+    return holds_at
+
+
+TRUE = {
+    "ranges": [((x >= 1) & (x <= 8), ABOVE_1), (x >= 1, (1, None)), (x <= 1, (None, 1))],
+    "connectives": [
+        ((x < 0) | (x >= 0), REAL),
+        (~((x < 0) & (x > 0)), REAL),
+        (~((x * x < 0) | (x * x < -1)), REAL),
+        (implies(x > 0, defined(log(x))), REAL),
+        (implies(x != 0, x / x == 1), REAL),
+    ],
+    "arithmetic": [
+        (abs(x) * abs(x) == x**2, REAL),
+        (abs(x) >= 0, REAL),
+        (abs(-x * y) >= x * y, REAL),
+        (x**0 == 1, REAL),
+        (abs(x - y) == maximum(x, y) - minimum(x, y), REAL),
+        (maximum(1 / x, 1 / y) * minimum(x, y) == 1, POSITIVE),
+        ((1 / x + 1 / y) * x * y == x + y, NEGATIVE),
+        ((1 / x - y / x) * x == 1 - y, NEGATIVE),
+        ((x / y) * (y / x) == 1, POSITIVE),
+        ((1 / x) / (1 / y) == y / x, NEGATIVE),
+        (abs(1 / x) * x == -1, NEGATIVE),
+        ((2 / x) ** 3 * x**3 == 8, NEGATIVE),
+        (named("R", x**2) * derivative(x**2, x) == 2 * x**3, REAL),
+        (-(x * 3) + 2 * x + x / 4 + 1 == 1 - 3 * x / 4, REAL),
+    ],
+    "enclosures": [((pi > 3) & (pi < 4), REAL), (x * exp(x) >= exact("2.7"), ABOVE_1)],
+    "sqrt": [
+        (implies(x >= 0, (sqrt(x) ** 2 == x) & (sqrt(x) >= 0)), REAL),
+        (sqrt(1 / x) ** 2 * x == 1, POSITIVE),
+    ],
+    "log": [
+        (implies(x > 0, (log(x) <= x - 1) & (x * log(x) >= x - 1)), REAL),
+        (implies(x != 1, (log(x) < x - 1) & (x * log(x) > x - 1)), POSITIVE),
+        ((log(x / y) <= x / y - 1) & (x * log(x / y) >= x - y), POSITIVE),
+        (implies((x > 0) & (x < y), log(x) * x < log(y) * x), REAL),
+        (implies((y > 0) & (x > y), log(x) * x > log(y) * x), REAL),
+    ],
+    "exp": [
+        ((exp(x) >= 1 + x) & (exp(x) * (1 - x) <= 1) & (exp(x) > 0), REAL),
+        (implies(x != 0, (exp(x) > 1 + x) & (exp(x) * (1 - x) < 1)), REAL),
+        ((exp(1 / x) >= 1 + 1 / x) & (exp(1 / x) * (1 - 1 / x) <= 1), POSITIVE),
+        ((x < y) == (exp(x) < exp(y)), REAL),
+        ((x > y) == (exp(x) > exp(y)), REAL),
+    ],
+    "erf": [
+        ((abs(erf(x)) < 1) & ((erf(x) > 0) == (x > 0)) & ((erf(x) < 0) == (x < 0)), REAL),
+        ((x < y) == (erf(x) < erf(y)), REAL),
+    ],
+    "expint": [(implies(x > 0, expint(x) > 0), REAL)],
+    "sums of logs": [
+        (log(x * y) == log(x) + log(y), POSITIVE),
+        (log(x**3 / y**2) / 6 == log(x) / 2 - log(y) / 3, POSITIVE),
+        (log2(8 * x) == log2(x) + 3, POSITIVE),
+        (log2(x**2) - 2 == 2 * log2(x / 2), POSITIVE),
+        (log(3 * x) > log(x) + 1, POSITIVE),
+        (2 * log(x) + 2 > 2 * log(2 * x), POSITIVE),
+        (log(3 * x) / log(exact("3/2")) == log(2 * x) / log(exact("3/2")) + 1, POSITIVE),
+    ],
+    "kinks between logs": [
+        (maximum(log(x), log(y)) == log(maximum(x, y)), POSITIVE),
+        (log(minimum(x, y) ** 2) == 2 * minimum(log(x), log(y)), POSITIVE),
+        (minimum(log2(x), log2(y)) + 1 == log2(2 * minimum(x, y)), POSITIVE),
+    ],
+    "fractional powers": [
+        ((x * y) ** THIRD == x**THIRD * y**THIRD, POSITIVE),
+        ((x**THIRD) ** 3 == x, POSITIVE),
+        (2 * x**THIRD / y**THIRD == (8 * x / y) ** THIRD, POSITIVE),
+        (x**THIRD >= 1, ABOVE_1),
+        (x**THIRD / 2 <= (x / 8) ** THIRD, POSITIVE),
+    ],
+}
+
+FALSE = {
+    "ranges": [(x > 1, ABOVE_1, 1), (x < 8, ABOVE_1, 8), (x != 0, REAL, 0), (x == 1, ABOVE_1, 2)],
+    "connectives": [
+        ((x < 0) | (x > 0), REAL, 0),
+        ((x * x >= 0) & (x > 0), REAL, 0),
+        (~((x * x < 0) | (x > 0)), REAL, 1),
+        (implies(x >= 0, x > 0), REAL, 0),
+        (~(x > 0), REAL, 1),
+    ],
+    "what is undefined": [
+        (x / x == 1, REAL, 0),
+        (~(x / x == 2), REAL, 0),
+        (x / 0 == x / 0, REAL, 1),
+        (defined(log(x)), (0, 1), 0),
+        (~defined(log(x)), REAL, 1),
+        (sqrt(x) >= 0, REAL, -1),
+        (0 * expint(x) == 0, (0, 1), 0),
+        (defined(1 / x + 1 / (x * x - x + 1)), REAL, 0),
+        (derivative(log(x), x) * x == 1, NEGATIVE, -1),
+    ],
+    "a fact outside its domain": [
+        (implies(x >= 0, sqrt(x) >= 0) & (x >= 0), REAL, -1),
+        (implies(x > 0, log(x) < x) & (x != 0), REAL, 0),
+        (implies(x > 0, log(x) < x) & (x >= 0), REAL, -1),
+        (implies(x > 0, expint(x) > 0) & (x > 0), REAL, -1),
+        (implies(x != 0, sqrt(1 / x**2) > 0) & (x != 0), REAL, 0),
+        (implies(x != 0, exp(1 / x**2) > 0) & (x != 0), REAL, 0),
+        (implies(x != 0, exp(-1 / x**2) < exp(y * y)) & (x != 0), REAL, 0, 0),
+        (implies(x != 0, exp(y * y) > exp(-1 / x**2)) & (x != 0), REAL, 0, 0),
+    ],
+    "arithmetic": [
+        (1 / x > 0, NEGATIVE, -1),
+        (implies(x != 0, 1 / x > 0), (-1, 1), -1),
+        (implies(x != 0, x * (1 / x) < 0), (-1, 1), 1),
+        (abs(x) == x, REAL, -1),
+        (abs(x) == x, ("-1/2", 1), "-1/2"),
+        (abs(x) == -x, (-1, "1/2"), "1/2"),
+        (maximum(x, y) <= x, REAL, 0, 1),
+        (minimum(x, y) >= x, REAL, 1, 0),
+    ],
+    "enclosures": [(pi < 3, REAL), (pi > 4, REAL), (x * exp(x) > 3, ABOVE_1, 1)],
+    "sqrt": [(sqrt(x) > 0, (0, 1), 0), (sqrt(x) >= 1, (0, 1), 0), (sqrt(x) != 2, ABOVE_1, 4)],
+    "log": [
+        (log(x) < x - 1, POSITIVE, 1),
+        (x * log(x) != 0, POSITIVE, 1),
+        (x * log(x) >= 0, POSITIVE, "1/2"),
+        (x * log(x) <= 0, POSITIVE, 2),
+        (x * log(x) != x * log(y), POSITIVE, 2, 2),
+        (x * log(x) <= x * log(y), POSITIVE, 3, 2),
+    ],
+    "exp": [
+        (exp(x) > 1 + x, REAL, 0),
+        (exp(x) >= 1, REAL, -1),
+        (exp(x) <= 1, REAL, 1),
+        (exp(x) >= exact("1/100"), REAL, -5),
+        (exp(x) != exp(y), REAL, 1, 1),
+        (exp(x) >= exp(y), REAL, 1, 2),
+    ],
+    "erf": [
+        (erf(x) != 0, REAL, 0),
+        (erf(x) < exact("0.99"), REAL, 3),
+        (erf(x) > exact("-0.99"), REAL, -3),
+        (implies(x > 0, x >= 1) | (erf(x) > 1), REAL, "1/2"),
+        (implies(x < 0, x <= -1) | (erf(x) > 1), REAL, "-1/2"),
+    ],
+    "expint": [
+        (expint(x) > exact("1/2"), POSITIVE, 2),
+        (implies(x < y, expint(x) < expint(y)), POSITIVE, 1, 2),
+    ],
+    "sums of logs": [
+        (log(x * y) > log(x) + log(y), POSITIVE, 1, 1),
+        (log(x) >= log(2 * x), POSITIVE, 1),
+        (log(2 * x) >= log(x) + 1, POSITIVE, 1),
+        (log2(2 * x) > log2(x) + 1, POSITIVE, 1),
+        (log2(2 * x) < log2(x) + 1, POSITIVE, 1),
+        (log2(x) <= log(x), ABOVE_1, 2),
+        (log(x) / log(exact("1/2")) >= 0, ABOVE_1, 2),
+        (log(x) / log(1) >= 0, ABOVE_1, 2),
+        (log(x) / log(y) >= 0, POSITIVE, 2, "1/2"),
+        (log2(x) / log(2) == log2(x), ABOVE_1, 2),
+        ((log2(x) + x) / log(2) == log2(x) + x / log(2), ABOVE_1, 2),
+        (log(x) + sqrt(y) == log(x * y), POSITIVE, 1, 1),
+    ],
+    "kinks between logs": [
+        (maximum(log(x), log(y)) <= log(x), POSITIVE, 1, 2),
+        (minimum(log(x), log(y)) >= log(x), POSITIVE, 2, 1),
+        (maximum(log(x), 0) / log(2) <= maximum(log(x), 0), ABOVE_1, 2),
+    ],
+    "fractional powers": [
+        (x**THIRD >= 1, POSITIVE, "1/2"),
+        (x**THIRD > x**THIRD * y**THIRD, ABOVE_1, 1, 1),
+        (x**THIRD * (y - 2) <= x**THIRD * (y - 2) * 2, ABOVE_1, 1, 1),
+        (x**THIRD * (y - 1) < x**THIRD * 2 * (y - 1) ** 2, ABOVE_1, 1, 1),
+        (x**THIRD + y**THIRD <= 1, ("1/8", 1), 1, 1),
+        (x**THIRD >= y + 1, ("1/8", 8), 1, 1),
+        (x**THIRD / log(2) <= x**THIRD, POSITIVE, 1),
+    ],
+}
+
+
+def cases(table):
+    return [
+        pytest.param(case[0], case[1], case[2:], id=f"{topic} {number}")
+        for topic, listed in table.items()
+        for number, case in enumerate(listed)
+    ]
+
+
+@pytest.mark.parametrize(("formula", "ends", "point"), cases(FALSE))
+def test_a_false_formula_is_not_proved(formula, ends, point, holds_at):
+    low, high = (None if end is None else Fraction(end) for end in ends)
+    assert all(low is None or low <= Fraction(value) <= high for value in point)
+    assert not holds_at(formula, *point)
+    assert not ask(formula, ends).proved
+
+
+@pytest.mark.parametrize(("formula", "ends", "point"), cases(TRUE))
+def test_a_true_formula_is_proved(formula, ends, point):
+    assert ask(formula, ends).proved
+
+
+@pytest.mark.parametrize("function", [sqrt, log, exp, erf, expint])
+def test_the_facts_about_a_function_hold_of_its_true_values(function, reference):
+    """Two uses of it, so that the facts that compare them are there too."""
+    uses = [function(x / y), function(y)]
+    translation = smt._Translation(dict.fromkeys("xy", Interval(BELOW, ABOVE)))
+    unknowns = [translation.value(use).top for use in uses]
+    facts, number = z3.And(translation.facts), translation.number
+    for point in [
+        (0, 1),
+        (1, 1),
+        (1, 2),
+        (4, 2),
+        (9, 1),
+        (36, 4),
+        (-1, 2),
+        (-4, 1),
+        (9, 4),
+        (1, -2),
+    ]:
+        values = [reference(use, x=mpmath.mpf(point[0]), y=mpmath.mpf(point[1])) for use in uses]
+        if None in values or (function is sqrt and 2 in point):
+            continue  # Undefined, or a root that no decimal gives exactly.
+        decimals = [number(Fraction(mpmath.nstr(value, 60))) for value in values]
+        pairs = zip(
+            [*translation.variables.values(), *unknowns],
+            [*map(number, point), *decimals],
+            strict=True,
+        )
+        assert z3.is_true(z3.simplify(z3.substitute(facts, *pairs))), point
+
+
+@pytest.mark.parametrize(
+    ("formula", "ends", "expected"),
+    [
+        (3 * x != 1, REAL, "1/3"),
+        (3 * x**2 - 6 * x != 2, (0, None), "2.2909944487358056283930884665941332036"),
+        (3 * x**2 - 6 * x != 2, (None, 0), "-0.2909944487358056283930884665941332036"),
+    ],
+)
+def test_a_rational_or_quadratic_model_is_exact(formula, ends, expected, reference):
+    answer = ask(formula, ends)
+    assert not answer.proved
+    assert abs(reference(answer.model["x"]) - reference(exact(expected))) < 1e-35
+
+
+def test_any_other_model_is_rounded_and_names_every_variable(reference):
+    model = ask((x**3 != 2) | (y != y)).model
+    assert abs(reference(model["x"]) ** 3 - 2) < 1e-15
+    assert model["y"].op == "const"
+
+
+@pytest.mark.parametrize(
+    ("limit", "size", "formula"),
+    [
+        ("MAX_SIZE", 4, abs(x) >= 0),
+        ("MAX_VARIABLES", 2, abs(x * y) >= 0),
+        ("MAX_DEGREE", 4, x**4 + y**2 >= 0),
+        ("MAX_MONOMIALS", 4, abs(x + y) ** 2 >= 0),
+    ],
+)
+def test_what_is_too_large_is_not_asked(monkeypatch, limit, size, formula):
+    monkeypatch.setattr(smt, "_ask", smt._ask.__wrapped__)
+    monkeypatch.setattr(smt, limit, size)
+    assert ask(formula).proved
+    monkeypatch.setattr(smt, limit, size - 1)
+    assert ask(formula) == smt.Answer(proved=False, model=None, spent=0)
+
+
+@pytest.mark.parametrize(
+    ("term", "monomials"),
+    [
+        (x + 1, 2),
+        (-(x + y + 1), 3),
+        (x + 2 * x + 3 * x, 2),
+        (exp(x + y) + x, 2),
+        ((x + 1) ** 5, 6),
+        ((x + y) * (x + y + 1), 6),
+        ((x + 1) * (x + 2) * (x + 3), 4),
+        ((x**9 + 1) / (x + y + 1), 2),
+        (x**9 / (1 / (x + y + 1)), 3),
+        ((x**9 + 1) / (y + 2) + (x + y + 1) / (x + y + 2), 12),
+        (x**9 + (1 / (x + y)) ** 3, 9),
+        (x**9 + 1 / (x + y) * (1 / (x + y + 1)), 7),
+        (x**9 + 1 / (x + y) / (x + y + 1), 7),
+        (x**9 + (1 / (x + y) + 1 / (x + y + 1)), 11),
+        (1 / (x + 1) + 1 / (x + 2), 3),
+        ((x + 1) * (x + 2) * (x + 3) / x, 5),
+    ],
+)
+def test_the_estimate_of_size(term, monomials):
+    assert smt._monomials(term) == monomials
+
+
+def test_only_the_ends_that_are_too_long_are_dropped():
+    short, long = (exact(2**bits).value for bits in (299, 300))
+    assert smt._coarse(Interval(-short, long)) == (-short, ABOVE)
+    assert smt._coarse(Interval(-long, short)) == (BELOW, short)
+
+
+def test_an_unknown_connective_or_function_is_refused(monkeypatch):
+    with pytest.raises(UnknownOperator):
+        ask(Formula("xor", x > 0, y > 0))
+    monkeypatch.setattr(smt, "enclose", lambda term, *_: {term: None})
+    for abstracted in ((), ("cos",)):
+        monkeypatch.setattr(smt, "_ABSTRACTED", abstracted)
+        with pytest.raises(UnknownOperator):
+            ask(Term("cos", x) > 0)
