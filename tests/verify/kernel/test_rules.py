@@ -2,7 +2,7 @@
 
 import pytest
 
-from powerproof.verify import any_of, exact, exp, implies, log, sqrt
+from powerproof.verify import all_of, any_of, exact, exp, implies, log, sqrt
 from powerproof.verify.kernel.domains import declare
 from powerproof.verify.kernel.encoding import Rejected, encode
 from powerproof.verify.kernel.rules import Goal, check_proof, premises
@@ -212,5 +212,12 @@ def test_substitution_asks_that_the_value_be_defined_and_uses_up_its_equation():
     start = goal(implies((x >= 0) & (y == 1 / x) & (x <= 1), y > 0))
     defined, reduced = premises(start, ["substitute", 1])
     assert defined.conclusion.op == "defined"
-    assert list(map(repr, defined.hypotheses)) == ["0 ≤ x", "x ≤ 1"]
+    assert all_of(defined.hypotheses) is (x >= 0) & (x <= 1)
     assert "y" not in reduced.formula.free
+
+
+def test_a_solver_s_step_counts_only_if_the_solver_confirms_it():
+    start = goal(x >= 0)
+    check_proof(start, [["z3"]], lambda solver, asked: (solver, asked) == ("z3", start))
+    with pytest.raises(Rejected, match="z3 does not confirm"):
+        check_proof(start, [["z3"]])

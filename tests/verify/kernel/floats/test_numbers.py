@@ -1,0 +1,76 @@
+import math
+import operator
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from powerproof.verify.kernel.floats.numbers import Exact, Whole
+
+TENTH = Fraction(1, 10)
+ARITHMETIC = [operator.add, operator.sub, operator.mul, operator.truediv]
+ORDERS = [operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne]
+
+
+def known(value):
+    return Exact(float(Fraction(value)), Fraction(value))
+
+
+def both(number):
+    return float(number), number.exact
+
+
+@pytest.mark.parametrize("operation", ARITHMETIC)
+@pytest.mark.parametrize("other", [3, Whole(3), np.int8(3), known(3)])
+def test_arithmetic_gives_python_s_float_and_the_exact_value(operation, other):
+    assert both(operation(known(TENTH), other)) == (operation(0.1, 3), operation(TENTH, 3))
+    assert both(operation(other, known(TENTH))) == (operation(3, 0.1), operation(3, TENTH))
+
+
+def test_signs():
+    assert both(-known(TENTH)) == both(+known(-TENTH)) == (-0.1, -TENTH)
+    assert both(abs(known(-TENTH))) == (0.1, TENTH)
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_a_comparison_is_of_the_exact_values(order):
+    for value in (1 - TENTH**20, 1, 1 + TENTH**20):
+        assert order(known(value), 1) is order(value, 1)
+        assert order(1, known(value)) is order(1, value)
+
+
+def test_integers_stay_whole_until_they_are_divided():
+    for result, expected in [(Whole(3) - 1, 2), (1 - Whole(3), -2), (-Whole(3), -3)]:
+        assert (type(result), result) == (Whole, expected)
+    assert (Whole(3) / 10).exact == 3 * TENTH
+    assert (1 / Whole(3)).exact == (Whole(3) ** -1).exact == Fraction(1, 3)
+
+
+def test_a_power_is_exact_if_it_is_whole_and_short():
+    assert (known(TENTH) ** -2).exact == 100
+    assert (known("1/2") ** 50_000).exact == Fraction(1, 2**50_000)
+    assert type(known("1/2") ** 50_001) is type(known(4) ** known("1/2")) is float
+    assert type(known(Fraction(1, 2**20)) ** 5_000) is float
+
+
+def test_what_is_unknown_or_overflows_is_a_plain_float():
+    assert type(known(TENTH) + math.pi) is type(math.pi + known(TENTH)) is float
+    assert type(known(10**308) * 10) is float
+    assert type(Whole(1) + Fraction(1, 3)) is Fraction
+
+
+def test_other_kinds_of_operand_decide_for_themselves():
+    assert Whole(2) * "ab" == "abab"
+    with pytest.raises(TypeError):
+        known(1) + "ab"
+    assert known(1).__add__(1j) is NotImplemented
+
+
+def test_arrays_go_entry_by_entry():
+    entries = np.array([1, 2])
+    assert [entry.exact for entry in entries - known(TENTH)] == [1 - TENTH, 2 - TENTH]
+    assert [entry.exact for entry in known(TENTH) - entries] == [TENTH - 1, TENTH - 2]
+    assert [entry.exact for entry in Whole(1) / np.array([3, 7])] == [
+        Fraction(1, n) for n in (3, 7)
+    ]
+    assert np.arange(9)[Whole(3) + entries].tolist() == [4, 5]
