@@ -125,6 +125,7 @@ def strong_exhibits(run: Run) -> list[Table]:
     "no stop rule, and stopping after about five steps gives rates close to both of its figures.",
     erratum="State WMMSE's stop rule. After 100 steps it averages about 2.83 bit/s/Hz at K = 10, "
     "not 2.74.",
+    grade="unreproduced",
     exhibits=weak_exhibits,
 )
 def wmmse_weak(*, run: Run) -> dict[str, Statement]:

@@ -63,6 +63,13 @@ def test_no_headline_erratum_or_part_of_a_result_rests_on_prose():
     assert [c for c in reported if any(other.argument for other in c.with_dependencies())] == []
 
 
+def test_each_erratum_is_graded_and_ours_are_only_questions():
+    errata = [claim for claim in CLAIMS.values() if claim.erratum]
+    assert errata
+    assert [claim for claim in errata if not claim.grade] == []
+    assert {claim.grade for claim in errata if claim.origin == "ours"} <= {"question"}
+
+
 def test_each_published_result_has_parts():
     results = {"Claim 1", "Claim 2", "Claim 3(a)", "Claim 3(b)", "Claim 4", "Theorem 1"}
     assert results <= {claim.part_of for claim in CLAIMS.values()}
