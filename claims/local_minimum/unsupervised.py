@@ -40,7 +40,7 @@ from powerproof.verify import (
 WEAK_CROSS = [[[1, "1/2"], ["1/2", 2]], [[2, "1/2"], ["1/2", 1]]]
 
 
-def meets_22_and_23(h: Array) -> Formula:
+def meets_22_and_23(h: Array) -> Any:
     strong = (constructed(x[0, 0], x[1, 1], x[0, 1]) & (x[0, 1] == x[1, 0]) for x in h)
     return all_of(strong) & (h[0, 0, 0] < h[0, 1, 1]) & (h[1, 1, 1] < h[1, 0, 0])
 

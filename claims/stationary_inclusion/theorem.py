@@ -102,7 +102,7 @@ def inclusion(*, sign: int = 1, objective: Callable[..., Any] = rate) -> Stated:
 def half_power_is_stationary() -> Stated:
     """One weight sets all four powers of Claim 1's example. At 1/2 no constraint is active."""
 
-    def flat(theta: Term) -> Formula:
+    def flat(theta: Term) -> Any:
         loss = Unsupervised(LINEAR, exact(AMPLITUDES)).of_powers(np.full((2, 2), theta))
         return derivative(loss, theta) == 0
 
