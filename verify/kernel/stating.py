@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from powerproof.verify.kernel.domains import Over, declare
+from powerproof.verify.kernel.floats.numbers import TooClose
 from powerproof.verify.kernel.floats.rerun import Rerun
 from powerproof.verify.kernel.literals import StatementError, UnknownFloat
 from powerproof.verify.kernel.statements import (
@@ -33,28 +34,39 @@ def state(
     `written` is the function inside any wrappers, and `settings` are its other keywords.
     """
     keywords = {**settings, **({} if fault is None else faults[fault])}
+    rerun = Rerun(str(written.__module__).partition(".")[0])
     plain: dict[str, Statement] = {}
+    unknown = None
     try:
         plain = _call(function, over, keywords)
-        return _established(plain)
+        _established(plain)
+        if not (_formulas(plain) and rerun.chooses(written)):
+            return plain
     except UnknownFloat as error:
         unknown = error
-    again = _call(function, over, keywords) if plain else plain
-    if list(map(id, _formulas(plain))) != list(map(id, _formulas(again))):
-        raise unknown  # It uses up an iterator or draws at random, so a rerun would state another.
 
-    try:
-        rerun = Rerun(str(written.__module__).partition(".")[0])
-        overrides = {} if fault is None else rerun.option(written, "faults", faults)[fault]
-        ranges = rerun.option(written, "over", over)
-        exact = _established(_call(rerun.copy(function), ranges, {**settings, **overrides}))
-    except UnknownFloat:
-        raise
-    except Exception:  # The code cannot run on exact numbers.
-        raise unknown from None
-    if plain and plain.keys() != exact.keys():
+    # If it uses up an iterator or draws at random, a rerun would state something else.
+    again = _call(function, over, keywords) if plain else plain
+    exact = None
+    if list(map(id, _formulas(plain))) == list(map(id, _formulas(again))):
+        try:
+            overrides = {} if fault is None else rerun.option(written, "faults", faults)[fault]
+            ranges = rerun.option(written, "over", over)
+            exact = _established(_call(rerun.copy(function), ranges, {**settings, **overrides}))
+        except UnknownFloat:
+            raise
+        except TooClose as near:
+            raise StatementError(
+                f"the float {near} may have been rounded, and is too near the number that it is "
+                "compared with: use exact(...) numbers, with maximum or minimum"
+            ) from None
+        except Exception:  # The code cannot run on exact numbers.
+            pass
+    if exact and (not plain or plain.keys() == exact.keys()):
+        return {name: _with_plain_code(part, plain.get(name, part)) for name, part in exact.items()}
+    if unknown:
         raise unknown
-    return {name: _with_plain_code(part, plain.get(name, part)) for name, part in exact.items()}
+    return plain
 
 
 def _call(

@@ -13,6 +13,11 @@ from typing import Any, Self
 import numpy as np
 
 MAX_POWER_BITS = 100_000
+NEAR = 1e-9
+
+
+class TooClose(Exception):
+    """A number was compared with a float of unknown value, so near it that rounding may decide."""
 
 
 class Exact(float):
@@ -55,6 +60,9 @@ def _combine(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
     if type(rounded) is int:
         return Whole(rounded)
     x, y = _exact(a), _exact(b)
+    unknown = b if y is None else a if x is None else None
+    if isinstance(rounded, bool) and unknown is not None and math.isclose(a, b, rel_tol=NEAR):
+        raise TooClose(float(unknown))
     if x is None or y is None or not isinstance(rounded, bool | float):
         return rounded
     if operation is operator.pow:

@@ -7,13 +7,15 @@ import ast
 import builtins
 import copy
 import dataclasses
+import dis
+import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from importlib.util import resolve_name
-from types import CellType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -27,7 +29,7 @@ from powerproof.verify.kernel.floats.definitions import (
     has_effects,
     star_imports,
 )
-from powerproof.verify.kernel.floats.numbers import Exact, Whole
+from powerproof.verify.kernel.floats.numbers import NEAR, Exact, TooClose, Whole
 from powerproof.verify.kernel.floats.sourceless import listed_entries
 from powerproof.verify.kernel.floats.typed import (
     evaluate_exactly,
@@ -57,6 +59,7 @@ _PURE = (
 )
 """What a module's constant may call and still be evaluated again, besides NumPy and the engine."""
 _ARRAY_METHODS = ("copy", "diagonal", "flatten", "max", "min", "reshape", "sum", "tolist")
+_CHOOSERS = {"max", "min"}
 
 
 class Rerun:
@@ -70,6 +73,24 @@ class Rerun:
             self._copies[id(value)] = value, value  # For a value that contains itself.
             self._copies[id(value)] = value, self._fresh_copy(value)
         return self._copies[id(value)][1]
+
+    def chooses(self, function: FunctionType) -> bool:
+        """Whether it or a helper may call `max` or `min`, which can hide a rounded float."""
+        functions = [function]
+        for each in functions:
+            steps = list(_steps(each.__code__))
+            names = {step.argval for step in steps if step.opcode in dis.hasname}
+            if any(step.opname == "LOAD_GLOBAL" and step.argval in _CHOOSERS for step in steps):
+                return True
+            used = [each.__globals__.get(name) for name in names]
+            used += [vars(v).get(n) for v in used if isinstance(v, ModuleType) for n in names]
+            with suppress(ValueError):  # A variable has no value yet.
+                used += [cell.cell_contents for cell in each.__closure__ or ()]
+            for value in used:
+                helper = isinstance(value, FunctionType) and value not in functions
+                if helper and self._is_the_user_s(value.__globals__):
+                    functions.append(value)
+        return False
 
     def option(self, function: Any, keyword: str, value: Any) -> Any:
         """A copy of what the function's decorator was given as `keyword`."""
@@ -177,6 +198,7 @@ class _Names(dict[str, Any]):
 
     def __init__(self, real: dict[str, Any], rerun: Rerun) -> None:
         super().__init__({name: real[name] for name in real if name.startswith("__")})
+        self.update({name: _chooser(name) for name in _CHOOSERS - real.keys()})
         self._real, self._rerun = real, rerun
 
     def __missing__(self, name: str) -> Any:
@@ -269,6 +291,25 @@ class _InNumPy:
 
         keywords = {key: kept(value) for key, value in keywords.items()}
         return self._function(*map(kept, args), **keywords | ({"dtype": object} if doubles else {}))
+
+
+def _chooser(name: str) -> Callable[..., Any]:
+    """`max` or `min`, whose choice is unknown if it passes over an unknown float that is near."""
+
+    def choose(*values: Any, **keywords: Any) -> Any:
+        entries = list(values[0]) if len(values) == 1 else values
+        chosen = getattr(builtins, name)(entries, **keywords)
+        for entry in entries if isinstance(chosen, int) else ():
+            if _has_unknown(entry) and math.isclose(entry, chosen, rel_tol=NEAR):
+                raise TooClose(float(entry))
+        return chosen
+
+    return choose
+
+
+def _steps(code: CodeType) -> Iterator[dis.Instruction]:
+    for step in dis.get_instructions(code):
+        yield from _steps(step.argval) if isinstance(step.argval, CodeType) else [step]
 
 
 def _definition_of_function(function: Any) -> Definition | None:
