@@ -129,7 +129,7 @@ Definition f_sup_in_powers (y p : matrix) : matrix := fun n k => 2 * (p n k - y 
 Definition f_UL_in_powers (s : system) (h p : matrix) : matrix :=
   fun n k => - rate_gradient s (gains_of (users s) (h n)) (p n) k.
 
-(** Song/Lemma1 proves that these are the gradients. *)
+(** Song/Backpropagation.v proves that these are the gradients. *)
 Definition f_sup_gradient (net : network) (N : nat) (h y : matrix) (W : weights) : weights :=
   backpropagate net N h W (f_sup_in_powers y (powers net h W)).
 Definition f_UL_gradient (s : system) (net : network) (N : nat) (h : matrix) (W : weights)
