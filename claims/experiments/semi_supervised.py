@@ -90,6 +90,7 @@ def figure_5(run: Run) -> list[Exhibit]:
     title="with our better labels, SSL beats UL under strong interference",
     source="Song, Figure 4",
     origin="paper",
+    part_of="Figure 4",
     expect=Predicted("supported"),
     reading=READING,
     prepare=prepare_figure_4,
@@ -106,10 +107,12 @@ def strong_ssl_beats_ul(*, run: Run) -> Statement:
     title="pre-training on our better labels helps little",
     source="Song, Figure 4",
     origin="paper",
-    expect=Predicted("contradicted"),
+    part_of="Figure 4",
+    expect=Predicted("contradicted", found="undecided"),
     reading="The paper says only that there is no 'significant improvement', which we take to mean "
-    "at most 0.05 bit/s/Hz. We pre-train for 300 steps. A larger gain means that the remark is "
-    f"not reproduced with our choices, and not that it is wrong. {READING}",
+    "at most 0.05 bit/s/Hz. We pre-train for 300 steps. We predicted contradicted and found "
+    "undecided: the mean gain is well above that, but UL varies widely from seed to seed. So the "
+    f"remark is not reproduced with our choices, and is not shown to be wrong. {READING}",
     prepare=prepare_figure_4,
 )
 def pretraining_helps_little(*, run: Run) -> Statement:
@@ -133,6 +136,7 @@ def regularising_beats_pretraining(*, run: Run) -> Statement:
     title="our better labels give a better SSL",
     source="Song, Figure 4",
     origin="paper",
+    part_of="Figure 4",
     expect=Predicted("supported"),
     reading=READING,
     prepare=prepare_figure_4,
@@ -143,11 +147,13 @@ def ssl_label_quality(*, run: Run) -> Statement:
 
 
 @claim(
-    title="with our better labels, SSL on 1% of them does as well as SL",
+    title="SSL on 1% of our better labels does as well as SL with rounded outputs",
     source="Song, section I",
     origin="paper",
-    expect=Predicted("supported"),
-    reading=READING,
+    part_of="Section I, that 1% of the labels suffice",
+    expect=Predicted("supported", found="undecided"),
+    reading="We predicted supported and found undecided: SSL reaches the published SL, but trails "
+    f"our SL with the same settings by about the 0.05 that is allowed. {READING}",
     prepare=preparing([SSL, SL]),
 )
 def few_labels_suffice(*, run: Run) -> dict[str, Statement]:
@@ -164,8 +170,10 @@ def few_labels_suffice(*, run: Run) -> dict[str, Statement]:
     title="more of our better labels help SSL, for 10 users",
     source="Song, Figure 5(a)",
     origin="paper",
-    expect=Predicted("supported"),
-    reading=READING,
+    part_of="Figure 5",
+    expect=Predicted("supported", found="undecided"),
+    reading="We predicted supported and found undecided: the interval shows a gain, but not one of "
+    f"at least the 0.01 bit/s/Hz that we asked for. {READING}",
     prepare=prepare_figure_5,
     exhibits=figure_5,
 )
@@ -178,6 +186,7 @@ def more_labels_help(*, run: Run) -> Statement:
     title="more of our better labels help SSL, for 20 users",
     source="Song, Figure 5(b)",
     origin="paper",
+    part_of="Figure 5",
     expect=Predicted("supported"),
     reading=READING,
     prepare=prepare_figure_5,

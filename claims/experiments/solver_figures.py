@@ -120,6 +120,7 @@ def strong_exhibits(run: Run) -> list[Table]:
     title="WMMSE has the published rates under weak interference",
     source="Song, Table II",
     origin="paper",
+    part_of="Table II",
     expect="contradicted",
     reading="WMMSE takes 100 steps from full power, with noise and power limit 1. The paper gives "
     "no stop rule, and stopping after about five steps gives rates close to both of its figures.",
@@ -142,6 +143,7 @@ def wmmse_weak(*, run: Run) -> dict[str, Statement]:
     title="WMMSE's labels have the published rates, and our high-quality ones are no worse",
     source="Song, section III and Table I",
     origin="paper",
+    part_of="Table I",
     expect=lambda run: (
         "supported" if run.full and not run.max_steps else ("supported", "undecided")
     ),

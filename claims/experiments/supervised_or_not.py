@@ -65,10 +65,14 @@ def shares(run: Run) -> list[Table]:
 
 @claim(
     title="with rounded outputs, SL gets 92% of the rate of our better labels",
-    source="Song, Figure 1 and Table I",
-    origin="paper",
+    source="Our reading of Song, Figure 1",
+    part_of="Figure 1",
     expect=Predicted("supported"),
     reading=WHICH_SHARE,
+    erratum="Is the 92% in the caption of Figure 1 a share of WMMSE's rate, or of the "
+    "high-quality labels'? Table I has 1.72 / 1.87 = 92.0% for the labels, and 84% for SL on "
+    "WMMSE's own labels.",
+    grade="question",
     prepare=prepare,
     exhibits=shares,
 )
@@ -86,9 +90,10 @@ def strong_sl_nears_wmmse(*, run: Run) -> Statement:
 
 
 @claim(
-    title="with our better labels, SL beats UL under strong interference",
+    title="with rounded outputs and our better labels, SL beats UL under strong interference",
     source=SOURCE,
     origin="paper",
+    part_of="Figure 1",
     expect=Predicted("supported"),
     reading=WHICH_LABELS,
     prepare=prepare,

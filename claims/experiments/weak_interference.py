@@ -45,6 +45,7 @@ def lead_over_wmmse(result: Outcome) -> Floats:
     title="UL and SSL reach the published rates under weak interference",
     source=SOURCE,
     origin="paper",
+    part_of="Table II",
     expect=Predicted("supported"),
     reading=f"A rate above the published one also counts. {ROUNDING}",
     prepare=prepare,
@@ -64,6 +65,7 @@ def weak_levels(*, run: Run) -> dict[str, Statement]:
     title="UL and SSL do equally well under weak interference",
     source=SOURCE,
     origin="paper",
+    part_of="Table II",
     expect=Predicted("supported"),
     reading=ROUNDING,
     prepare=prepare,
@@ -76,10 +78,10 @@ def weak_ul_matches_ssl(*, run: Run) -> dict[str, Statement]:
 @claim(
     title="with rounded outputs, the learners beat WMMSE for 5 users",
     source=SOURCE,
-    expect=Predicted("supported"),
+    expect=Predicted("supported", found="undecided"),
     reading="The order of the table's entries, which the text does not comment on, with 100 steps "
-    "of WMMSE. The published lead of 0.03 is within the margin that we allow each entry. "
-    + ROUNDING,
+    "of WMMSE. We predicted supported and found undecided: both learners are ahead, but by just "
+    f"about the 0.01 bit/s/Hz that we asked for. {ROUNDING}",
     prepare=prepare,
 )
 def weak_learners_beat_wmmse(*, run: Run) -> dict[str, Statement]:

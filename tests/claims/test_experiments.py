@@ -87,6 +87,13 @@ def test_a_wrong_prediction_stays_on_record_and_runs_are_held_to_what_was_found(
     assert "contradicted" not in expect(Run())
 
 
+def test_the_report_tells_of_each_wrong_prediction():
+    for claim in catalogue.select(["experiments"]):
+        if isinstance(claim.expect, judging.Predicted) and claim.expect.found:
+            told = f"We predicted {claim.expect.verdict} and found {claim.expect.found}"
+            assert told in claim.reading, claim.id
+
+
 def test_comparisons_are_paired_by_seed(verdict):
     statement = judging.beats(FULL, SSL, UL)
     better = invented(1.1 + SPREAD)
