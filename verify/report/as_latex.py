@@ -13,7 +13,7 @@ BARE_COMMANDS = r"""
     supseteq preceq succeq prec succ mid to mapsto rightarrow leftarrow Rightarrow Leftarrow
     Leftrightarrow Longrightarrow implies iff uparrow downarrow lesssim gtrsim colon
     cdot times pm mp div ast star circ otimes odot oplus cup cap setminus land lor lnot neg wedge
-    vee sum prod int bigcup bigcap log ln exp sin cos tan tanh min max inf sup lim liminf limsup arg
+    vee sum prod int bigcup bigcap log ln exp sin cos tan tanh min max inf sup lim liminf limsup
     det dim ker Pr dots ldots cdots vdots ddots quad qquad displaystyle textstyle
     langle rangle lfloor rfloor lceil rceil lvert rvert lVert rVert vert Vert
 """.split()  # noqa: SIM905

@@ -23,7 +23,7 @@ def declared(claim: Claim) -> Record:
     return {
         "id": claim.id,
         "section": claim.section,
-        "title": typed(claim.title) or claim.id.rpartition(".")[2].replace("_", " "),
+        "title": typed(claim.title) or claim.id.removeprefix(f"{claim.section}.").replace("_", " "),
         "says": claim.says,
         "source": typed(claim.source),
         "origin": claim.origin,

@@ -5,7 +5,7 @@ from enum import Enum
 
 from powerproof.verify.kernel.verdicts import HOLDING, Verdict
 from powerproof.verify.report import findings
-from powerproof.verify.report.outline import Outline
+from powerproof.verify.report.outline import Chapter, Outline
 from powerproof.verify.report.records import Record
 
 _ROLES = ("As printed", "Checked", "The gloss", "On one reading", "Our statement", "In its place")
@@ -20,7 +20,11 @@ class Ruling(Enum):
         Verdict.PROVED,
         "proved, in a form that is at least partly ours: a reading, a repair or a new result",
     )
-    CHECKED = "Holds where checked", Verdict.SUPPORTED, "all the evidence agrees, short of a proof"
+    CHECKED = (
+        "Holds where checked",
+        Verdict.SUPPORTED,
+        "the form that we give holds wherever we checked it, short of a whole proof",
+    )
     MISPRINTED = (
         "Holds but for a misprint",
         Verdict.SUPPORTED,
@@ -88,24 +92,34 @@ def panels(outline: Outline) -> list[Panel]:
 
 
 def results(outline: Outline) -> list[Published]:
+    """In the order of the sections, and by name within one. New results of ours come last."""
     members: dict[tuple[str, str], list[Record]] = {}
     main = set()
     for chapter in outline.chapters:
-        named = [(r["part_of"] or r["gloss_on"], r) for r in chapter.claims]
-        if chapter.result is not None and not any(name for name, _ in named):
-            source = chapter.source.removeprefix(f"{chapter.paper}, ")
-            named = [(source or chapter.title, record) for record in chapter.headlines]
-        for name, record in named:
-            if name:
-                members.setdefault((name, chapter.paper), []).append(record)
-                main |= {(name, chapter.paper)} if chapter.result is not None else set()
-    # Within a section, by name: Claim 3(a) before 3(b), and the figures before the tables.
-    sections = [chapter.name for chapter in outline.chapters]
-    order = sorted(members, key=lambda key: (sections.index(members[key][0]["section"]), key))
+        for name, record in sorted(_named(chapter), key=lambda pair: pair[0]):
+            key = name, chapter.paper if _is_published(name, chapter, outline) else ""
+            members.setdefault(key, []).append(record)
+            if chapter.result is not None and key[1]:
+                main.add(key)
     return [
-        Published(*key, ruling(members[key], outline), _grounds(members[key], outline), key in main)
-        for key in order
+        Published(*key, ruling(claims, outline), _grounds(claims, outline), key in main)
+        for key, claims in sorted(members.items(), key=lambda entry: not entry[0][1])
     ]
+
+
+def _named(chapter: Chapter) -> list[tuple[str, Record]]:
+    """Its claims that belong to a result. If none does, a numbered section is one result."""
+    named = [(name, r) for r in chapter.claims if (name := r["part_of"] or r["gloss_on"])]
+    if named or chapter.result is None:
+        return named
+    source = chapter.source.removeprefix(f"{chapter.paper}, ")
+    return [(source or chapter.title, record) for record in chapter.headlines]
+
+
+def _is_published(name: str, chapter: Chapter, outline: Outline) -> bool:
+    """Whether the paper has a result of this name, though we may have checked only our form."""
+    claims = [r for r in outline.claims if name in (r["part_of"], r["gloss_on"])]
+    return not claims or name in chapter.source or not all(map(_ours, claims))
 
 
 def ruling(claims: list[Record], outline: Outline) -> Ruling:

@@ -2,7 +2,9 @@
 
 import pytest
 
-from powerproof.verify.report import as_latex, linear
+from powerproof.verify import catalogue as built_in
+from powerproof.verify.report import as_latex, linear, prose
+from powerproof.verify.report.records import declared
 from powerproof.verify.report.rendering import errata_files
 
 STEM = "errata/paper-errata"
@@ -85,3 +87,15 @@ def test_mathematics_copies_as_one_line_that_means_the_same(parse, latex, copied
 )
 def test_latex_passes_on_only_known_mathematics(latex):
     assert as_latex.math(latex) == as_latex.code(latex)
+
+
+def test_each_built_in_erratum_is_graded_fair_and_can_be_set():
+    for record in map(declared, built_in.select([])):
+        if not record["erratum"]:
+            continue
+        assert record["grade"], record["id"]
+        assert record["origin"] == "paper" or record["grade"] == "question", record["id"]
+        texts = [record[key] for key in ("title", "source", "erratum", "reading", "by_hand")]
+        formulas = [span.content for span in prose.joined(*texts) if span.kind == "math"]
+        for latex in [*formulas, *record["symbols"].values()]:
+            assert as_latex.math(latex).startswith("$"), (record["id"], latex)

@@ -100,3 +100,9 @@ def test_the_readme_has_the_findings_of_the_committed_report():
     assert updated(readme) == readme, "run python docs/update_findings.py"
     assert "| Song, Claim 1 | **" in readme
     assert updated(readme.replace("| Song, Claim 1 | **", "| Song, Claim 1 | **Not ")) == readme
+
+
+def test_a_new_result_of_ours_is_not_put_down_to_the_paper(catalogue, claims):
+    claims["square"]["part_of"] = "Beyond the paper"
+    found = [(each.paper, each.name, each.main) for each in rulings.results(Outline(catalogue))]
+    assert found == [("Paper", "Lemma 1", True), ("", "Beyond the paper", False)]

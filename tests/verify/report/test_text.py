@@ -153,3 +153,7 @@ def test_latex_in_an_ordinary_string_is_read_as_it_was_typed():
 def test_a_line_that_really_ends_inside_mathematics_is_left_alone():
     text = "\n".join(["$a +", "e^x$"])
     assert declared(claim(reading=text)(lambda: True))["reading"] == text
+
+
+def test_a_name_with_a_dot_is_the_whole_default_title():
+    assert declared(claim(name="slope_0.5")(lambda: True))["title"] == "slope 0.5"
