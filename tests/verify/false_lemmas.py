@@ -199,6 +199,18 @@ def touches_zero(x):
     return (log(1 + x) - exact("1/2")) ** 2 > 0
 
 
+@claim(over={"x": POSITIVE})
+def touches_beside_a_round_number(x):
+    """At 0.0499997, which is nearly the formula's own 1/20."""
+    return 1 - exp(-((x**5 + x - exact("1/20")) ** 2)) > 0
+
+
+@claim(over={"x": (0, 3)})
+def touches_at_a_cusp(x):
+    """Near 0.792."""
+    return sqrt(abs(exp(x) + x - 3)) > 0
+
+
 @claim(over={"x": (0, 5)})
 def means_differ(x):
     """Where exp(x) = 3 + x."""

@@ -5,6 +5,7 @@ gradient ascent. It only suggests sites; whoever asks must check them.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -26,6 +27,7 @@ _BATCH = 4_096
 _LINEAGES = 32
 _ASCENTS = 4
 _FEW_VARIABLES = 4
+_NEAR, _FAIRLY_NEAR = 1e-5, 0.05
 
 
 class Adversary:
@@ -166,20 +168,28 @@ class Adversary:
         gaps, sizes = land.goals.at(peaks)
         misses = np.maximum(-gaps / np.maximum(sizes, 1), 0).sum(0)
         misses += np.abs(land.limits.shortfalls(peaks)).sum(0)
-        for point in peaks[:, np.argsort(misses)[: min(2, (misses < 1e-5).sum())]].T[..., None]:
-            self.came_close = True
-            # Equal sides break no weak inequality, and in many variables they are everywhere.
-            if len(land.whole_box) > _FEW_VARIABLES and land.goals.strict.any():
-                return
-            yield from Locator(land).sites(point, 17)
-            equations = tuple(coincidences(land, point))
-            for guess in (
-                dict.fromkeys([tuple(map(isolated, equations)), equations]) if equations else ()
-            ):
-                exact = Landscape(guess + land.case, self.box)
-                if set(exact.names) <= set(land.names):
-                    rows = [land.names.index(name) for name in exact.names]
-                    yield from Locator(exact).sites(point[rows], 17)
+        self.came_close |= bool((misses < _NEAR).any())
+        # Equal sides break no weak inequality, and in many variables they are everywhere.
+        ties_break = not land.goals.strict.any()
+        if not ties_break and len(land.whole_box) > _FEW_VARIABLES:
+            return
+        for rank, index in enumerate(np.argsort(misses)[:2]):
+            point, guesses = peaks[:, [index]], list[Case]()
+            if misses[index] < _NEAR:
+                yield from Locator(land).sites(point, 17)
+                guesses += islice(coincidences(land, point), 4 if ties_break else 1)
+            if ties_break and rank == 0 and misses[index] < _FAIRLY_NEAR:
+                guesses += islice(coincidences(land, point, loosely=True), 4)
+            for equations in guesses:
+                yield from self._solving(equations, land, point)
+
+    def _solving(self, equations: Case, land: Landscape, point: Floats) -> Iterator[Site]:
+        """Sites near the point that also solve the equations: in closed form, or as they stand."""
+        for guess in dict.fromkeys([tuple(map(isolated, equations)), equations]):
+            narrowed = Landscape(guess + land.case, self.box)
+            if set(narrowed.names) <= set(land.names):
+                rows = [land.names.index(name) for name in narrowed.names]
+                yield from Locator(narrowed).sites(point[rows], 17)
 
 
 def _quietly(sites: Iterator[Site]) -> Iterator[Site]:

@@ -1,29 +1,33 @@
 """Guessing the exact point at which two sides touch, from a floating-point one close to it."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
 
 from powerproof.verify.kernel.terms import OPERATORS, Term, UnknownOperator, exact, ordered
-from powerproof.verify.methods.cases import Condition
+from powerproof.verify.methods.cases import Case, Condition
 from powerproof.verify.methods.floats import Floats, Program, bundle
 from powerproof.verify.methods.landscape import Landscape
 from powerproof.verify.methods.locating import independent, slopes_at
 
 MAX_NODES = 1_500
-_CLOSE = 1e-4
+_CLOSE, _ROUGHLY = 1e-4, 3e-2
 
 
-def coincidences(land: Landscape, point: Floats) -> list[Condition]:
+def coincidences(land: Landscape, point: Floats, *, loosely: bool = False) -> Iterator[Case]:
     """Equations that nearly hold at the point, between parts of the case or with simple numbers.
 
     Where two sides touch without crossing, something inside them usually crosses: the base of a
-    square, or the two numbers whose means are compared. Innermost parts come first.
+    square, or the two numbers whose means are compared. Innermost parts come first. A coincidence
+    may be an accident, so each further set of equations does without the first of the last.
+
+    `loosely` is for a touch so flat, or so sharp, that floats place it only roughly.
     """
     sides = bundle(side for condition in land.case for side in (condition.left, condition.right))
     nodes = [node for node in ordered(sides) if isinstance(node, Term)]
     if len(nodes) > MAX_NODES or not land.names:
-        return []
+        return
     nodes.sort(key=lambda node: bool(node.free))
     program = Program(land.resolved(nodes), land.names)
     values = program(point)[:, 0]
@@ -34,14 +38,14 @@ def coincidences(land: Landscape, point: Floats) -> list[Condition]:
     for index, node in enumerate(nodes):
         if not (node.free and np.isfinite(values[index])):
             continue
-        tolerance = _CLOSE * (abs(values[index]) + 1e-2)
+        tolerance = (_ROUGHLY if loosely else _CLOSE) * (abs(values[index]) + 1e-2)
         distances = np.abs(values[:index] - values[index])
         if (
             index
             and distances[nearest := np.nan_to_num(distances, nan=np.inf).argmin()] < tolerance
         ):
             pairs.append((node, nodes[nearest]))
-        simple = Fraction(values[index]).limit_denominator(12)
+        simple = Fraction(values[index]).limit_denominator(1 if loosely else 12)
         if abs(simple - values[index]) < tolerance and abs(simple) < 100:
             pairs.append((node, exact(simple)))
     rows = np.zeros((len(pairs), len(land.names)))
@@ -49,8 +53,9 @@ def coincidences(land: Landscape, point: Floats) -> list[Condition]:
         left, right = (slopes[place[side]] if side in place else 0 * row for side in pair)
         size = np.abs(left).max() + np.abs(right).max() + _CLOSE * abs(values[place[pair[0]]])
         row[:] = (left - right) / (size + 1e-300)
-    chosen = independent(np.nan_to_num(rows), 1e-2)[0]
-    return [Condition("eq", *pairs[row]) for row in chosen if row >= known]
+    while chosen := [row for row in independent(np.nan_to_num(rows), 1e-2)[0] if row >= known]:
+        yield tuple(Condition("eq", *pairs[row]) for row in chosen)
+        rows[chosen[0]] = 0
 
 
 def isolated(equation: Condition) -> Condition:
