@@ -109,7 +109,7 @@ def better_labels_win(run: Run, scenario: Scenario) -> dict[str, Statement]:
     expect=Predicted("supported"),
     reading=LEVELS,
     erratum="Were the outputs rounded to on or off for Table I, as in the code of reference [2]? "
-    "With rounding we reproduce the entries for 10 users, and without it we fall 0.36 to 0.49 "
+    "With rounding we reproduce the entries for 10 users, and without it we fall 0.35 to 0.49 "
     "bit/s/Hz short. Please also give the learning rate and the number of epochs.",
     grade="question",
     prepare=prepare,
