@@ -79,9 +79,9 @@ def visit(browser):
     """Opens a file offline. The test fails if the page raises an error or asks for anything."""
     trouble, contexts = [], []
 
-    def open_page(path, width=1280, height=800, fragment="", **options):
+    def open_page(path, width=1280, height=800, fragment=""):
         viewport = {"width": width, "height": height}
-        contexts.append(browser.new_context(viewport=viewport, offline=True, **options))
+        contexts.append(browser.new_context(viewport=viewport, offline=True))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
         for event in ("pageerror", "dialog"):

@@ -29,5 +29,7 @@ def test_a_papers_errata_are_short_whole_and_typeset(visit, catalogue, read_pdf,
     assert page.locator("code.latex").all_text_contents() == []
     lines = list(filter(str.strip, page.locator("main").evaluate(COPY).splitlines()))
     assert len(lines) == page.locator("h1, h2, h3, p, nav").count()
-    page.pdf(path=tmp_path / "errata.pdf", format="A4")
+    # Playwright gives Firefox a size in inches, which Firefox takes for centimetres.
+    unit = "in" if page.context.browser.browser_type.name == "firefox" else "cm"
+    page.pdf(path=tmp_path / "errata.pdf", width=f"21{unit}", height=f"29.7{unit}")
     assert 1 <= len(read_pdf(tmp_path / "errata.pdf")) <= MOST_PAGES

@@ -168,8 +168,11 @@ def test_drawings_print_large_enough_to_read(on_paper, catalogue, part, width):
     assert min(labels.evaluate_all(POINTS)) >= LEAST_POINTS
 
 
-def test_without_scripts_every_claim_is_there(visit, sample):
-    page = visit(sample, java_script_enabled=False)
+def test_without_scripts_every_claim_is_there(visit, sample, tmp_path):
+    # Playwright cannot turn Firefox's scripts off.
+    inert = sample.read_bytes().replace(b"<script>", b'<script type="text/plain">')
+    (tmp_path / "report.html").write_bytes(inert)
+    page = visit(tmp_path / "report.html")
     expect(page.locator(".claim:visible")).to_have_count(8)
     expect(page.locator(".filters")).to_be_hidden()
 

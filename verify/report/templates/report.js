@@ -52,7 +52,7 @@ if (filters) {
   addEventListener("popstate", () => {
     followAddress();
     const top = history.state?.top;
-    if (top !== undefined) requestAnimationFrame(() => scrollTo(0, top));
+    requestAnimationFrame(() => (top === undefined ? target(location.hash)?.scrollIntoView() : scrollTo(0, top)));
     history.replaceState(null, "");
   });
   followAddress();
