@@ -57,7 +57,8 @@ def _name(text: str) -> str:
 
 
 def _reached(start: str, mentions: dict[str, list[str]]) -> frozenset[str]:
-    found, waiting = set(), [start]
+    found: set[str] = set()
+    waiting = [start]
     while waiting:
         new = set(mentions[waiting.pop()]) - found
         found |= new

@@ -140,7 +140,7 @@ def _evidence(record: Record) -> str:
         return str(record["verdict"])
     if record["verdict"] in FAILING:
         how = "refuted" if record["verdict"] == Verdict.REFUTED else "contradicted by samples"
-        how += " in Coq" * (record["trust"] == Trust.COQ)
+        how += " in Coq" if record["trust"] == Trust.COQ else ""
         return how + " on a stated reading" * bool(record["reading"])
     if record["verdict"] == Verdict.PROVED:
         return "proved in Coq" if record["trust"] == Trust.COQ else "proved"

@@ -27,7 +27,7 @@ from powerproof.verify.report import (
 from powerproof.verify.report.outline import Outline, Shown
 from powerproof.verify.report.records import Report
 
-_MARKDOWN = {
+_MARKDOWN: dict[str, Any] = {
     "inline": as_markdown.inline,
     "paragraphs": as_markdown.paragraphs,
     "plain": as_markdown.plain,
@@ -38,7 +38,7 @@ _MARKDOWN = {
     "row": as_markdown.row,
     "mermaid": as_markdown.mermaid,
 }
-_LATEX = {
+_LATEX: dict[str, Any] = {
     "inline": as_latex.inline,
     "paragraphs": as_latex.paragraphs,
     "code": as_latex.code,
@@ -80,7 +80,7 @@ def errata_files(report: Report) -> dict[str, str]:
     """Each paper's errata as a page, Markdown and LaTeX, by relative path."""
     outline = Outline(report)
     writer = as_html.Writer(outline, linear.typeset, "../report.html")
-    page = {"inline": writer.inline, "paragraphs": writer.paragraphs}
+    page: dict[str, Any] = {"inline": writer.inline, "paragraphs": writer.paragraphs}
     return {
         f"{each.stem}.{suffix}": _render(f"errata.{suffix}.jinja", outline, filters, document=each)
         for each in errata.documents(outline)
