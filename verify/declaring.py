@@ -137,6 +137,10 @@ class Claim:
         return inspect.cleandoc(as_typed(written, self.definition, docstring=True))
 
     @property
+    def takes_run(self) -> bool:
+        return "run" in inspect.signature(self.function).parameters
+
+    @property
     def dependencies(self) -> list["Claim"]:
         return [other for other in _listed(self.depends_on) if isinstance(other, Claim)]
 
@@ -182,7 +186,7 @@ class Claim:
         if self.grade not in (None, *get_args(Grade)):
             raise StatementError(f"grade={self.grade!r} is not among {', '.join(get_args(Grade))}")
         self.require_own_values()
-        settings = {"run": run} if "run" in inspect.signature(self.function).parameters else {}
+        settings = {"run": run} if self.takes_run else {}
         return state(self.function, self.definition, self.over, self.faults, fault, settings)
 
 

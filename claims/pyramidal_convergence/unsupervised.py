@@ -118,10 +118,10 @@ def unsupervised_stationary(
         import torch
 
         # The proof's step shrinks fast as the gains grow; this keeps its effect visible.
-        x = replace(x, gains=x.gains / max(1, x.gains.max()))
+        x = replace(x, gains=x.gains / x.gains.max(initial=1))
         problem, start, radius = on_torch(x.unsupervised(objective)), x.weights(), 0.1
         bounds = Bounds.around(x.amplitudes, start, radius, x.activation.beta)
-        eta = stretch / max(bounds.unsupervised_lipschitz(), 1)
+        eta = stretch / np.maximum(bounds.unsupervised_lipschitz(), 1)
         path = list(descend(problem, [torch.tensor(layer) for layer in start], eta, 10))
         losses = np.array([problem.loss(w) for w in path])
         slopes = np.array([squared_norm(problem.gradient(w)) for w in path[:-1]])

@@ -100,10 +100,11 @@ class _Attempt:
         """Searching and proving take turns, so that neither waits for the other's whole budget."""
         self._glance()
         self._argue(KERNEL_ONLY_WORK, rlimit=0, depth=2)
-        self._ask_z3(self.rlimit if self.width <= _FEW_VARIABLES else self.rlimit // 10)
+        self._ask_z3(self.rlimit // 10)
         if self.unproved:
             self._offer(self.search.landmarks(), "search of special points")
         self._attack(dives=1 if self.width <= MAX_ARGUED_VARIABLES else 5)
+        self._argue(ARGUMENT_WORK // 5, self.rlimit // 10, depth=2)
         self._ask_z3(self.rlimit)
         self._argue(ARGUMENT_WORK, self.rlimit, depth=4)
         self._attack()

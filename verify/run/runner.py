@@ -64,7 +64,9 @@ def check_all(
     results = _prepare(list(claims.values()), run)
     answers: dict[coq.Question, Evidence] = {}
     with closing(Pool(run.jobs, limits)) as pool:
-        while waiting := [name for name in claims if name not in results]:
+        # Experiments, which take the run's settings, tend to be the longest.
+        order = sorted(claims, key=lambda name: not claims[name].takes_run)
+        while waiting := [name for name in order if name not in results]:
             questions: list[coq.Question] = []
             with progress("Checking claims", len(waiting)) as advance:
                 for name, result in pool.run(partial(_work, targets, run, answers), waiting):

@@ -41,6 +41,7 @@ MAX_MONOMIALS = 10**9
 """z3 multiplies polynomials out without counting that as work."""
 MAX_BOUND_BITS = 300
 MAX_KINKS = 6
+BRIEF_RLIMIT = 30_000
 RUNAWAY_MILLISECONDS = 30_000
 _COMPARED_PAIRS = 6
 _ABSTRACTED = ("pi", "log", "exp", "sqrt", "erf", "expint")
@@ -86,8 +87,10 @@ def _ask(formula: Formula, ranges: tuple[tuple[str, Interval], ...], rlimit: int
     # Named procedures, because z3's default portfolio divides its effort by the clock.
     complete, linearising = z3.Tactic("qfnra-nlsat", context).solver(), z3.SimpleSolver(context)
     linearising.set("arith.nl.grobner", False)  # It can run on past both limits.
-    for solver in (complete, linearising):
-        solver.set(rlimit=rlimit, timeout=RUNAWAY_MILLISECONDS)
+    # Its numbers grow as it goes on, so that each unit of its work costs ever more.
+    brief = max(rlimit // 10, min(rlimit, BRIEF_RLIMIT))
+    for solver, allowance in ((complete, rlimit), (linearising, brief)):
+        solver.set(rlimit=allowance, timeout=RUNAWAY_MILLISECONDS)
         solver.add(failure, *translation.facts)
         outcome = solver.check()
         spent = int(solver.statistics().get_key_value("rlimit count"))

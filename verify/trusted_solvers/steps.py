@@ -2,8 +2,8 @@
 
 from powerproof.verify.kernel.rules import Goal
 
-RLIMITS = (300_000, 3_000_000, 30_000_000)
-"""z3's allowances, tried in turn: a claim's `effort` may have given it more than the first."""
+RLIMITS = (30_000, 300_000, 3_000_000, 30_000_000)
+"""z3's allowances, tried in turn. The search may have given it any of them."""
 
 
 def confirms(solver: str, goal: Goal) -> bool:

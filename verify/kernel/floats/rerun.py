@@ -87,8 +87,9 @@ class Rerun:
             with suppress(ValueError):  # A variable has no value yet.
                 used += [cell.cell_contents for cell in each.__closure__ or ()]
             for value in used:
-                helper = isinstance(value, FunctionType) and value not in functions
-                if helper and self._is_the_user_s(value.__globals__):
+                if not isinstance(value, FunctionType) or value in functions:
+                    continue
+                if self._is_the_user_s(value.__globals__) and not _is_ours(value):
                     functions.append(value)
         return False
 
@@ -305,6 +306,11 @@ def _chooser(name: str) -> Callable[..., Any]:
         return chosen
 
     return choose
+
+
+def _is_ours(function: FunctionType) -> bool:
+    """The numerics choose between floats only as they train, never in a formula."""
+    return function.__module__.startswith("powerproof.numerics.")
 
 
 def _steps(code: CodeType) -> Iterator[dis.Instruction]:
