@@ -31,10 +31,6 @@ class Cache:
         match read_intact(self.folder / f"{key}.npz", key):
             case arrays, True:
                 return arrays
-        # Format 1 has no seal, only the archive's checksums. Its last array is `cpu_seconds`.
-        match read_intact(self.folder.with_name("jobs-1") / f"{key}.npz", key):
-            case arrays, _ if "cpu_seconds" in arrays and len(arrays) > 1:
-                return arrays
         return None
 
     def require_writable(self) -> None:

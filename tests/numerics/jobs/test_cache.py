@@ -1,4 +1,4 @@
-"""A damaged entry is a miss, in the present format and in the one before it."""
+"""A damaged entry is a miss."""
 
 import io
 import zipfile
@@ -22,17 +22,12 @@ def cache(tmp_path):
     return Cache(tmp_path)
 
 
-@pytest.fixture(params=[1, 2], ids="format {}".format)
-def store(request, cache, tmp_path):
+@pytest.fixture
+def store(cache):
     def store(result):
-        file = tmp_path / f"jobs-{request.param}/key.npz"
-        if request.param == 1:
-            file.parent.mkdir()
-            np.savez(file, **result)
-        else:
-            cache.put("key", result)
+        cache.put("key", result)
         assert is_right(cache.get("key"), result)
-        return file
+        return cache.folder / "key.npz"
 
     return store
 
