@@ -89,6 +89,11 @@ def test_sympy_signs_no_constant_from_its_digits(hundred):
     assert not identities.simplifies_to_zero(x * c, box)
 
 
+def test_sympy_multiplies_out_no_huge_power():
+    huge = 10**30 * log(3) + log(x + 2) - 10**30 * log(2)
+    assert not identities.simplifies_to_zero(huge, declare(UNIT)[0].box)
+
+
 def test_sympy_is_told_a_sign_that_is_certain():
     c = log(erf(1))
     assert identities.simplifies_to_zero(x * sqrt(c**2) + x * c, declare(UNIT)[0].box)

@@ -5,7 +5,7 @@ kernel's intervals answer those questions, and any other numerical evaluation en
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib import import_module
 from typing import Any
 from unittest import mock
@@ -22,16 +22,22 @@ MAX_TREE = 250
 MAX_VARIABLES = 10
 MAX_DEGREE = 24
 """sympy has no work budget, so it only sees terms this small, and none with kinks."""
+MAX_EXPONENT = 1_000
 
 
-class _WouldRound(BaseException):
+class _GiveUp(BaseException):
     """Not an Exception, so that none of sympy's own handlers can swallow it."""
 
 
 def simplifies_to_zero(term: Term, box: Box) -> bool:
     if (symbols := symbols_if_small(term, box)) is None:
         return False
-    with suppress(_WouldRound, ValueError, sympy.PolynomialError), _without_rounding():
+    with (
+        suppress(_GiveUp, ValueError, sympy.PolynomialError),
+        _without_rounding(),
+        _without_huge_powers(sympy.Integer),
+        _without_huge_powers(sympy.Rational),
+    ):
         return bool(sympy.simplify(to_sympy(term, symbols)) == 0)
     return False
 
@@ -67,7 +73,7 @@ def _without_rounding() -> Iterator[None]:
 
     def only_rationals(expression: Any, *settings: Any) -> Any:
         if not expression.is_Rational:
-            raise _WouldRound
+            raise _GiveUp
         return evaluate(expression, *settings)
 
     def for_sorting(expression: Any) -> complex:
@@ -84,6 +90,18 @@ def _without_rounding() -> Iterator[None]:
         mock.patch.object(numerical, "evalf", only_rationals),
     ):
         yield
+
+
+def _without_huge_powers(kind: Any) -> AbstractContextManager[Any]:
+    """sympy rewrites c log 2 as log(2^c), and would multiply that out for any c."""
+    power = kind._eval_power
+
+    def bounded(base: Any, exponent: Any) -> Any:
+        if exponent.is_Rational and max(abs(exponent.p), exponent.q) > MAX_EXPONENT:
+            raise _GiveUp
+        return power(base, exponent)
+
+    return mock.patch.object(kind, "_eval_power", bounded)
 
 
 def _certain_sign(expression: Any, positive: bool) -> bool | None:
