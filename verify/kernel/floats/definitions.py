@@ -53,7 +53,9 @@ def assigned_to(name: str, statement: ast.stmt) -> ast.expr | None:
         case ast.Assign(targets=[target], value=node) | ast.AnnAssign(target=target, value=node):
             pairs = [(target, node)]
             if isinstance(target, ast.Tuple) and isinstance(node, ast.Tuple):
-                pairs = list(zip(target.elts, node.elts, strict=False))
+                # After a starred entry the places no longer match.
+                starred = any(isinstance(e, ast.Starred) for e in (*target.elts, *node.elts))
+                pairs = [] if starred else list(zip(target.elts, node.elts, strict=False))
             return next((value for stored, value in pairs if ast.unparse(stored) == name), None)
         case ast.ClassDef(body=body):
             changing = [each for each in body if name in _changed_by(each)]

@@ -51,7 +51,7 @@ def test_the_last_assignment_is_found(source):
     "later",
     [
         *("C += 1", "C[0] = 1", "C.b[0].c = 1", "del C", "for C in D: pass", "B = C = 1"),
-        *("C, B = D", "if D:\n    C = 1", "def C(): pass", "import C.b"),
+        *("C, B = D", "B, C, E = *D, 1", "if D:\n    C = 1", "def C(): pass", "import C.b"),
         *("C.fill(1)", "np.copyto(C, D)", "shuffle(C)", "D = np.add(D, 1, out=C)"),
         *("a = 2", "a[0] = 2", "import b as a", "class a: pass"),
         *("D = C\nD += 1", "D = C[0]\nE = D\nE[0] = 1", "for D in C:\n    D[0] = 1"),
