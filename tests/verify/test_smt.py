@@ -88,6 +88,7 @@ TRUE = {
         (abs(x) >= 0, REAL),
         (abs(-x * y) >= x * y, REAL),
         (x**0 == 1, REAL),
+        ((-x) * y == -(x * y), REAL),
         (abs(x - y) == maximum(x, y) - minimum(x, y), REAL),
         (maximum(1 / x, 1 / y) * minimum(x, y) == 1, POSITIVE),
         ((1 / x + 1 / y) * x * y == x + y, NEGATIVE),
@@ -122,7 +123,10 @@ TRUE = {
         ((abs(erf(x)) < 1) & ((erf(x) > 0) == (x > 0)) & ((erf(x) < 0) == (x < 0)), REAL),
         ((x < y) == (erf(x) < erf(y)), REAL),
     ],
-    "expint": [(implies(x > 0, expint(x) > 0), REAL)],
+    "expint": [
+        (implies(x > 0, expint(x) > 0), REAL),
+        ((expint(x) > 1) | (expint(x) <= 1), POSITIVE),
+    ],
     "sums of logs": [
         (log(x * y) == log(x) + log(y), POSITIVE),
         (log(x**3 / y**2) / 6 == log(x) / 2 - log(y) / 3, POSITIVE),
@@ -180,6 +184,8 @@ FALSE = {
         (1 / x > 0, NEGATIVE, -1),
         (implies(x != 0, 1 / x > 0), (-1, 1), -1),
         (implies(x != 0, x * (1 / x) < 0), (-1, 1), 1),
+        ((-x) * y == x * y, REAL, 1, 1),
+        (abs(x + 1 / x) == x + 1, POSITIVE, 2),
         (abs(x) == x, REAL, -1),
         (abs(x) == x, ("-1/2", 1), "-1/2"),
         (abs(x) == -x, (-1, "1/2"), "1/2"),
@@ -217,6 +223,8 @@ FALSE = {
     ],
     "sums of logs": [
         (log(x * y) > log(x) + log(y), POSITIVE, 1, 1),
+        (log(x * y) == log(x) + log(y) + 1, POSITIVE, 1, 1),
+        (2 * log(x) + 2 > 2 * log(3 * x), POSITIVE, 1),
         (log(x) >= log(2 * x), POSITIVE, 1),
         (log(2 * x) >= log(x) + 1, POSITIVE, 1),
         (log2(2 * x) > log2(x) + 1, POSITIVE, 1),
@@ -237,8 +245,9 @@ FALSE = {
     "fractional powers": [
         (x**THIRD >= 1, POSITIVE, "1/2"),
         (x**THIRD > x**THIRD * y**THIRD, ABOVE_1, 1, 1),
-        (x**THIRD * (y - 2) <= x**THIRD * (y - 2) * 2, ABOVE_1, 1, 1),
-        (x**THIRD * (y - 1) < x**THIRD * 2 * (y - 1) ** 2, ABOVE_1, 1, 1),
+        (x**THIRD * (y - 2) <= (8 * x) ** THIRD * (y - 2), ABOVE_1, 1, 1),
+        (x**THIRD * (y - 1) < (8 * x) ** THIRD * (y - 1), ABOVE_1, 1, 1),
+        (x**THIRD * (y - 2) >= x**THIRD, ABOVE_1, 1, 1),
         (x**THIRD + y**THIRD <= 1, ("1/8", 1), 1, 1),
         (x**THIRD >= y + 1, ("1/8", 8), 1, 1),
         (x**THIRD / log(2) <= x**THIRD, POSITIVE, 1),
@@ -268,48 +277,40 @@ def test_a_true_formula_is_proved(formula, ends, point):
 
 
 @pytest.mark.parametrize("function", [sqrt, log, exp, erf, expint])
-def test_the_facts_about_a_function_hold_of_its_true_values(function, reference):
-    """Two uses of it, so that the facts that compare them are there too."""
+def test_the_facts_allow_a_function_s_true_value_and_any_where_it_has_none(function, reference):
+    """It is used twice, so that the facts that compare two uses are there too."""
     uses = [function(x / y), function(y)]
     translation = smt._Translation(dict.fromkeys("xy", Interval(BELOW, ABOVE)))
-    unknowns = [translation.value(use).top for use in uses]
-    facts, number = z3.And(translation.facts), translation.number
-    for point in [
-        (0, 1),
-        (1, 1),
-        (1, 2),
-        (4, 2),
-        (9, 1),
-        (36, 4),
-        (-1, 2),
-        (-4, 1),
-        (9, 4),
-        (1, -2),
-    ]:
-        values = [reference(use, x=mpmath.mpf(point[0]), y=mpmath.mpf(point[1])) for use in uses]
-        if None in values or (function is sqrt and 2 in point):
-            continue  # Undefined, or a root that no decimal gives exactly.
-        decimals = [number(Fraction(mpmath.nstr(value, 60))) for value in values]
-        pairs = zip(
-            [*translation.variables.values(), *unknowns],
-            [*map(number, point), *decimals],
-            strict=True,
-        )
-        assert z3.is_true(z3.simplify(z3.substitute(facts, *pairs))), point
+    unknowns = [*translation.variables.values(), *(translation.value(use).top for use in uses)]
+    facts = z3.And(translation.facts)
+    # Their roots are rational, so sixty digits are exact wherever a fact is an equation.
+    for u, v in [(0, 1), (1, 1), (1, 4), (16, 4), (4, 1), (-1, 4), (-4, -1), (1, -4), (1, 0)]:
+        values = [reference(use, x=mpmath.mpf(u), y=mpmath.mpf(v)) for use in uses]
+        for anything in (-5, 5) if None in values else (None,):
+            chosen = (anything if w is None else Fraction(mpmath.nstr(w, 60)) for w in values)
+            pairs = zip(unknowns, map(translation.number, (u, v, *chosen)), strict=True)
+            assert z3.is_true(z3.simplify(z3.substitute(facts, *pairs))), (u, v)
 
 
 @pytest.mark.parametrize(
     ("formula", "ends", "expected"),
     [
-        (3 * x != 1, REAL, "1/3"),
-        (3 * x**2 - 6 * x != 2, (0, None), "2.2909944487358056283930884665941332036"),
-        (3 * x**2 - 6 * x != 2, (None, 0), "-0.2909944487358056283930884665941332036"),
+        (3 * x != 1, REAL, THIRD),
+        (3 * x**2 - 12 * x != 2, (0, None), 2 + sqrt("14/3")),
+        (3 * x**2 - 12 * x != 2, (None, 0), 2 + -sqrt("14/3")),
     ],
 )
-def test_a_rational_or_quadratic_model_is_exact(formula, ends, expected, reference):
+def test_a_rational_or_quadratic_model_is_exact(formula, ends, expected):
     answer = ask(formula, ends)
     assert not answer.proved
-    assert abs(reference(answer.model["x"]) - reference(exact(expected))) < 1e-35
+    assert answer.model["x"] is expected
+
+
+def test_z3_stops_when_its_budget_is_spent():
+    formula, box = x**4 + y**4 >= 2 * x**2 * y**2, declare({"x": REAL, "y": REAL})[0].box
+    assert smt.ask(formula, box, 50_000).proved
+    answer = smt.ask(formula, box, 1)
+    assert (answer.proved, answer.model) == (False, None)
 
 
 def test_any_other_model_is_rounded_and_names_every_variable(reference):
@@ -364,6 +365,7 @@ def test_only_the_ends_that_are_too_long_are_dropped():
     short, long = (exact(2**bits).value for bits in (299, 300))
     assert smt._coarse(Interval(-short, long)) == (-short, ABOVE)
     assert smt._coarse(Interval(-long, short)) == (BELOW, short)
+    assert smt._coarse(Interval(BELOW, ABOVE)) == (BELOW, ABOVE)
 
 
 def test_an_unknown_connective_or_function_is_refused(monkeypatch):

@@ -17,7 +17,7 @@ from powerproof.verify import (
     sqrt,
 )
 from powerproof.verify.kernel.algebra import vanishes
-from powerproof.verify.kernel.terms import variable
+from powerproof.verify.kernel.terms import Term, UnknownOperator, variable
 
 x, y = variable("x"), variable("y")
 
@@ -141,3 +141,9 @@ def test_what_vanishes_is_zero_wherever_it_is_defined(reference, random_terms, d
         for u, v in ((0.3, 1.7), (-1.1, 0.4), (2.5, -0.6), (-0.2, -3.0)):
             value = reference(term, x=mpmath.mpf(u), y=mpmath.mpf(v))
             assert value is None or abs(value) < 1e-40
+
+
+@pytest.mark.parametrize("arguments", [0, 1])
+def test_an_unknown_operator_is_refused(arguments):
+    with pytest.raises(UnknownOperator):
+        vanishes(Term("sin", *[variable("x")] * arguments))

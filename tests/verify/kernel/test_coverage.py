@@ -3,7 +3,10 @@
 import pytest
 
 from powerproof.verify import exact, for_all, implies, log, maximum
+from powerproof.verify.kernel.coverage import doubts
+from powerproof.verify.kernel.domains import declare
 from powerproof.verify.kernel.judgement import judge
+from powerproof.verify.kernel.sites import Site
 from powerproof.verify.kernel.terms import variable
 
 x, y = variable("x"), variable("y")
@@ -68,7 +71,7 @@ def test_a_variable_that_is_pinned_need_not_vary():
     assert told(sampled(pinned, zero, excuses=[[["substitute", 0], ["ball"], ["ball"]]])) == ""
 
 
-@pytest.mark.parametrize("excuses", [[[["ball"]]], [None], "proved"])
+@pytest.mark.parametrize("excuses", [[[["ball"]]], [None], "proved", {}])
 def test_an_excuse_is_checked(excuses):
     assert sampled(y < x + 1, zero, excuses=excuses).certificate_rejected
 
@@ -103,3 +106,9 @@ def test_each_doubt_needs_its_own_excuse():
     formula, ball = (x * y >= 0) & (y * x <= exact(0)), [["ball"]]
     assert told(sampled(formula, zero, ends=(0, 0), excuses=[ball])) == EQUAL
     assert told(sampled(formula, zero, ends=(0, 0), excuses=[ball, ball])) == ""
+
+
+def test_an_excuse_must_pin_a_variable_to_what_all_the_sites_share():
+    cube, box = (declare(over)[0].box for over in ({"x": (0, 2)}, {"y": (0, 3)}))
+    (doubt,) = doubts(box, y >= 0, [], [Site({"y": x}, cube), Site({"y": x + 1}, cube)])
+    assert doubt.excuse.conclusion is (y >= 1) & (y <= 2)

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from powerproof.verify import erf, exact, exp, expint, log, maximum, minimum, named, pi, sqrt
-from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval, enclose
-from powerproof.verify.kernel.terms import variable
+from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval, digits, enclose
+from powerproof.verify.kernel.terms import Term, UnknownOperator, variable
 
 x, y = variable("x"), variable("y")
 
@@ -149,3 +149,14 @@ def test_enclosures_hold_the_value_at_every_point(reference, random_terms, data)
     if interval and value is not None:
         slack = (1 + abs(value)) * mpmath.mpf(10) ** -90
         assert real(interval.low) - slack <= value <= real(interval.high) + slack
+
+
+def test_only_the_digits_that_hold_throughout_are_shown():
+    assert digits(Interval(fmpq(123450, 10**5), fmpq(123451, 10**5))) == "1.2345"
+    assert digits(Interval(fmpq(0), ABOVE)) == "?"
+
+
+@pytest.mark.parametrize("arguments", [0, 1])
+def test_an_unknown_operator_is_refused(arguments):
+    with pytest.raises(UnknownOperator):
+        enclose(Term("sin", *[pi] * arguments), {}, 64)

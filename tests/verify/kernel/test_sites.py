@@ -4,7 +4,9 @@ import pytest
 
 from powerproof.verify import exact, exp, for_all, implies, log, maximum, sqrt
 from powerproof.verify.kernel.encoding import encode
+from powerproof.verify.kernel.intervals import ABOVE, BELOW
 from powerproof.verify.kernel.judgement import judge
+from powerproof.verify.kernel.sites import Site
 from powerproof.verify.kernel.terms import Node, ordered, variable
 
 x, y, t0, t1 = map(variable, ("x", "y", "t0", "t1"))
@@ -115,6 +117,7 @@ FALSE_CASES = {
     ),
     "a parameter has no equation": (x != 0, [("0", x)], {"x": t0 + t1}),
     "the path mentions a variable": (x != 0, [("0", x)], {"x": t0 + x}),
+    "one coordinate mentions a variable": ((x != 0) | (y > 9), [("0", x)], {"x": t0, "y": y}),
     "a side is a formula": (x != 0, [(x != 0, x)], {"x": t0}),
 }
 
@@ -136,8 +139,13 @@ def test_the_radius_is_a_positive_rational(radius):
 def test_malformed_sides_are_rejected(sides):
     evidence = located(x != 0, [("0", x)], "1", x=t0)
     assert judge(stated(x != 0), {"crossing": evidence}).verdict == "refuted"
-    damaged = evidence | {"sides that cross": [sides]}
-    assert judge(stated(x != 0), {"crossing": damaged}).certificate_rejected
+    for pairs in ([sides], [*evidence["sides that cross"], sides]):
+        damaged = evidence | {"sides that cross": pairs}
+        assert judge(stated(x != 0), {"crossing": damaged}).certificate_rejected
+
+
+def test_a_coordinate_that_cannot_be_enclosed_could_be_anything():
+    assert Site({"x": log(0)}).enclosure("x") == (BELOW, ABOVE)
 
 
 def test_a_crossing_shows_that_a_proved_statement_is_not_empty():

@@ -81,3 +81,24 @@ def test_the_float_that_stays_unknown_is_named(function, number):
 def test_a_function_must_use_the_declared_variables(function, advice):
     with pytest.raises(StatementError, match=advice):
         stated(function)
+
+
+def test_a_choice_between_numbers_is_made_again_exactly():
+    tiny = TENTH**20
+    assert stated(lambda x: x <= max(1, TENTH))[""].formula is (x <= 1)
+    assert stated(lambda x: x <= max(1, 1 + TENTH**20))[""].formula is (x <= f"1.{1:020}")
+    assert stated(lambda x: x <= max(1, Fraction(0, on_floats())))[""].formula is (x <= 1)
+    with pytest.raises(StatementError, match="too near"):
+        stated(lambda x: x <= max(1, math.exp(tiny)))
+
+
+def test_a_function_without_unknown_floats_or_choices_is_called_once():
+    calls = []
+    stated(lambda x: calls.append(x) or x <= 1)
+    stated(lambda x: calls.append(x) or experiment(list, samples=max(1, 2), mean_in=(0, 1)))
+    assert len(calls) == 2
+
+
+def test_an_installed_package_that_holds_the_claim_is_run_again_too():
+    names = {"__name__": "paper.claims", "__file__": "site-packages/paper/claims.py", "C": TENTH}
+    assert stated(eval("lambda x: x <= 3 * C", names))[""].formula is (x <= "3/10")

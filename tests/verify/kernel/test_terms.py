@@ -154,6 +154,7 @@ def test_what_is_built(case):
 def test_each_operator_is_listed_with_its_number_of_arguments():
     for term in (N1, x, terms.pi, -x, LOG, x + y, maximum(x, y)):
         assert terms.OPERATORS[term.op] == len(term.args)
+    assert {formula.op for formula in (x < y, x <= y, x == y, x != y)} == terms.RELATIONS
 
 
 def test_a_term_knows_its_variables():

@@ -56,6 +56,7 @@ def outcome(certificate, argued=False):
     [
         (HOLDS, {}, "proved coq"),
         (FAILS, {}, "refuted coq"),
+        (HOLDS | {"axioms": []}, {}, "proved coq"),
         (HOLDS | {"instance": False}, {"restated": "proved"}, "undecided none"),
         (HOLDS | {"axioms": ["Coq.Floats.PrimFloat.add"]}, {}, "proved coq"),
         (HOLDS | {"axioms": ["Claims.Coq.Floats.add"]}, {}, "error none"),
@@ -138,3 +139,9 @@ def test_a_cross_check_cannot_hide_a_part(certificate):
     parts["cross-check"]["statement"]["serves"] = "another"
     with pytest.raises(Rejected):
         judged({"parts": parts, "faults": {}})
+
+
+@pytest.mark.parametrize("broken", [{}, None, {"parts": {"it": {"evidence": {}}}, "faults": {}}])
+def test_a_malformed_certificate_is_rejected(broken):
+    with pytest.raises(Rejected, match="malformed"):
+        judged(broken)

@@ -6,7 +6,7 @@ from flint import fmpq
 
 from powerproof.verify import all_of, any_of, exact, exp, implies, log, pi, sqrt
 from powerproof.verify.kernel.intervals import ABOVE, Interval
-from powerproof.verify.kernel.terms import defined, variable
+from powerproof.verify.kernel.terms import Formula, UnknownOperator, defined, variable
 from powerproof.verify.kernel.truth import truth_at, truth_on
 
 x, y = variable("x"), variable("y")
@@ -108,3 +108,12 @@ def test_the_mean_value_form_needs_a_bounded_box_and_a_slope():
     assert truth_on(x + y - x - y == 0, half_open, mean_value=True) is None
     assert truth_on(abs(x) <= 0.5, between(-1, 1), mean_value=True) is None
     assert truth_on(sqrt(x) - sqrt(x) == 0, between(0, 1), mean_value=True) is None
+
+
+def test_a_range_that_starts_at_zero_does_not_count_as_negative():
+    assert truth_on(sqrt(x**2) == -x, between(0, 1), algebra=True) is not True
+
+
+def test_an_unknown_connective_is_refused():
+    with pytest.raises(UnknownOperator):
+        truth_on(Formula("xor", x > 0, x > 1), between(0, 1))

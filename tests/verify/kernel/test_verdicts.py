@@ -135,6 +135,12 @@ BOUND = exists({"c": (0, 5)}, lambda c: {"above": unit(lambda x: x <= c), "small
 NONE = exists({"x": (0, 1)}, lambda x: x > 2)
 
 
+def crossing(near):
+    """Where the second term of ROOT, x², passes 2."""
+    path = {"x": ["sub", near, ["var", "t0"]]}
+    return {"sides that cross": [[1, "2"]], "path": path, "radius": "1/10"}
+
+
 def bound(c, above, small=CLOSED):
     return {"witness": {"c": c}, "conditions": {"above": above, "small": small}}
 
@@ -166,6 +172,9 @@ def bound(c, above, small=CLOSED):
         (BOUND, {"impossible": {"proof": Z3, "points": [{"c": "4"}]}}, "rejected", 0),
         (NONE, {"impossible": {"proof": BALL, "points": at("0")}}, "refuted, kernel", 1),
         (NONE, {"impossible": {"points": HUNDRED}}, "rejected", 0),
+        (ROOT, {"possible": {"crossing": crossing("7/5")}}, "proved, kernel", 0),
+        (ROOT, {"possible": {"crossing": crossing("1")}}, "rejected", 0),
+        (ROOT, {"possible": {"points": HUNDRED}}, "rejected", 0),
         (ROOT, {"impossible": {"proof": BALL, "points": at("0")}}, "rejected", 0),
     ],
 )

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from powerproof.verify.kernel.floats.numbers import Exact, Whole
+from powerproof.verify.kernel.floats.numbers import Exact, TooClose, Whole
 
 TENTH = Fraction(1, 10)
 ARITHMETIC = [operator.add, operator.sub, operator.mul, operator.truediv]
@@ -74,3 +74,10 @@ def test_arrays_go_entry_by_entry():
         Fraction(1, n) for n in (3, 7)
     ]
     assert np.arange(9)[Whole(3) + entries].tolist() == [4, 5]
+
+
+def test_a_comparison_with_an_unknown_float_is_refused_only_if_it_is_near():
+    assert known(3) < math.pi
+    assert known(math.pi) + math.pi == 2 * math.pi
+    with pytest.raises(TooClose, match=str(math.pi)):
+        known("3.14159265359").__lt__(math.pi)

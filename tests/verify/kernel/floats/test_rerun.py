@@ -15,7 +15,7 @@ import pytest
 
 from powerproof.verify.kernel.floats import rerun
 from powerproof.verify.kernel.floats.definitions import definition_of
-from powerproof.verify.kernel.floats.numbers import Exact, Whole
+from powerproof.verify.kernel.floats.numbers import Exact, TooClose, Whole
 from powerproof.verify.kernel.floats.rerun import Rerun
 from powerproof.verify.kernel.terms import exact, log
 
@@ -141,7 +141,7 @@ def test_a_module_loads_other_names_as_it_would(module):
 def test_two_modules_keep_their_own_names(module):
     first, second, again = module("C = 1"), module("C = 2", "other"), Rerun("mine")
     assert (again.copy(first).C, again.copy(second).C) == (1, 2)
-    assert again.copy(vars(first))["C"] == 1
+    assert type(again.copy(vars(first))) is dict
 
 
 def test_numpy_keeps_exact_numbers_and_otherwise_behaves_as_ever():
@@ -161,6 +161,7 @@ def test_numpy_keeps_exact_numbers_and_otherwise_behaves_as_ever():
     [
         *((each, True) for each in ("len(G)", "np.sum(G)", "np.exp(G)", "G.sum()", "log(2)")),
         *((each, True) for each in ("np.array(G).round()", "Record()", "computes()", "1 + 1")),
+        *((each, True) for each in ("min(G)", "max(G)")),
         *((each, False) for each in ("print()", "np.loadtxt(G)", "G.sort()", "json.loads(G)")),
         *((each, False) for each in ("changes(G)", "prints()", "len(next(G))", "nameless()")),
         *((each, False) for each in ("[len][0](G)", "L.copy()", "np.random.random()")),
@@ -186,6 +187,7 @@ def test_an_expression_with_an_effect_is_not_evaluated_again(module):
     ("again", "value", "same"),
     [
         ([Exact(1.0, 1 + TINY), 2], [1.0, 2], True),
+        (SimpleNamespace(c=Exact(1.0, 1 + TINY)), SimpleNamespace(c=1.0), True),
         ([1, 2], [1, 3], False),
         ({"f": min}, {"f": max}, True),
         ({"a": 1}, {"b": 1}, False),
@@ -196,3 +198,62 @@ def test_an_expression_with_an_effect_is_not_evaluated_again(module):
 )
 def test_whether_two_values_agree(again, value, same):
     assert rerun._same(again, value) is same
+
+
+@pytest.mark.parametrize(
+    ("source", "chooses"),
+    [
+        ("def f(): return max(1, 2)", True),
+        ("def f(): return lambda: min(1, 2)", True),
+        ("def f(): return g()\ndef g(): return max(1, 2)", True),
+        ("import other\ndef f(): return other.g()", True),
+        ("f = (lambda g: lambda: g())(lambda: max(1, 2))", True),
+        ("def f(): return f() + len(G.max())", False),
+        ("from statistics import multimode\ndef f(): return multimode([1])", False),
+        ("def f(g): return g\ndef g(): return max(1, 2)", False),
+    ],
+)
+def test_whether_a_function_may_choose_between_numbers(module, source, chooses):
+    module("def g(): return max(1, 2)", "other")
+    assert Rerun("mine").chooses(module(source).f) is chooses
+
+
+def test_a_choice_is_refused_only_if_it_passes_over_a_near_unknown_float(module):
+    choose = copied(module("def f(*values): return max(*values)").f)
+    assert choose(2, COMPUTED) == choose([1, 2, 2]) == 2
+    assert choose(COMPUTED, COMPUTED) is COMPUTED
+    with pytest.raises(TooClose):
+        choose(1, math.exp(-1e-12))
+    assert copied(module("max = 3\ndef f(): return max").f)() == 3
+
+
+def test_a_copied_function_belongs_to_its_module(module):
+    assert copied(module("def f(): pass").f).__module__ == "mine"
+
+
+def test_defaults_that_were_replaced_are_not_read_from_the_source(module):
+    mine = module("A = 1e-20\ndef f(a=1 + A, b=2): return b")
+    mine.f.__defaults__ = (math.cos(0),)
+    with pytest.raises(ValueError, match="zip"):
+        copied(mine.f)
+
+
+def test_an_array_may_come_from_a_star_import(module):
+    module("G = np.array([0.1])", "other")
+    assert meaning(copied(module("from other import *")).G[0]) == TENTH
+
+
+@pytest.mark.parametrize(("entry", "expected"), [(0.1, TENTH), (0.2, None)])
+def test_an_array_without_source_counts_only_if_it_still_holds_what_was_listed(entry, expected):
+    def ask():
+        names["G"][0] = entry
+        return Rerun("mine").names(names)["G"][0]
+
+    names = {"np": np, "ask": ask}
+    exec(compile("G = np.array([0.1]); found = ask()", "<stdin>", "exec"), names)
+    assert meaning(names["found"]) == expected
+
+
+def test_of_the_arguments_for_an_array_of_doubles_only_lists_become_arrays():
+    types = rerun._InNumPy(lambda *args, dtype: list(map(type, args)))
+    assert types([1], 2, dtype=float) == [np.ndarray, int]

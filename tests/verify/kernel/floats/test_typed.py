@@ -53,6 +53,7 @@ def from_file(path):
         ("C = 0.1; D = 0.1 * 10**200", TENTH),
         ("def f(): return (0.1, 2)\nC = f()[0]", TENTH),
         ("a = 0.1; C = a * 1", None),
+        ("C = 0.1\ndef f(): return ~0.5, 1 + (yield)", TENTH),
     ],
 )
 def test_a_constant_of_a_file(from_file, source, expected):
@@ -179,3 +180,9 @@ def test_running_code_is_remembered_from_the_outside_in(monkeypatch):
     monkeypatch.setattr(typed, "_remember", remembered.append)
     typed.remember_running_code()
     assert remembered[-2] is sys._getframe().f_code
+
+
+def test_other_events_are_ignored():
+    code = compile("0.1", "<stdin>", "eval")
+    sys.audit("another event", code)
+    assert id(code) not in typed._seen
