@@ -1,151 +1,137 @@
-"""Mutation testing of the kernel and the rate formulas: `tox -e mutation [-- FILE...]`.
+"""Mutation testing of the kernel, the translation for z3, and the rate formulas.
 
-Each mutant is one small change to the syntax tree, tested in a forked process; no file is touched.
-A mutant that passes the tests fails the run, unless equivalent.toml says why it is harmless.
+A mutant that passes its file's tests fails the run, unless equivalent.toml says why it is harmless.
+So does an entry there that names no surviving mutant.
 """
 
-import ast
-import copy
-import importlib.machinery
+import argparse
+import gc
+import importlib
 import multiprocessing
 import os
-import resource
-import signal
 import sys
 import tomllib
+from collections import Counter
 from pathlib import Path
 
-# Loaded before forking, so that no mutant pays for them.
-import flint  # noqa: F401
-import hypothesis.strategies  # noqa: F401
-import pytest
-import scipy.stats  # noqa: F401
-import sympy  # noqa: F401
+from hypothesis import Phase, settings
+from mutants import mutants
+from trials import SURVIVED, try_all
 
-ROOT = Path(__file__).parents[2]
-KERNEL = "tests/verify/kernel"
+ROOT = Path(__file__).resolve().parents[2]
+OUTCOMES = ROOT / ".mutation_cache/outcomes.txt"
+KERNEL = sorted(path for path in (ROOT / "verify/kernel").rglob("*.py") if path.stem != "__init__")
+OTHERS = ["verify/trusted_solvers/smt.py", "numerics/formulas.py", "numerics/rates.py"]
+FILES = [*KERNEL, *(ROOT / name for name in OTHERS)]
 TESTS = {
-    "verify/kernel/intervals.py": [f"{KERNEL}/test_intervals.py", f"{KERNEL}/test_truth.py"],
-    "verify/kernel/algebra.py": [f"{KERNEL}/test_algebra.py"],
-    "verify/kernel/truth.py": [f"{KERNEL}/test_truth.py"],
-    "verify/kernel/rules.py": [f"{KERNEL}/test_rules.py"],
-    "verify/kernel/sites.py": [f"{KERNEL}/test_sites.py", f"{KERNEL}/test_verdicts.py"],
-    "verify/kernel/coverage.py": [f"{KERNEL}/test_coverage.py"],
-    "verify/kernel/verdicts.py": [f"{KERNEL}/test_verdicts.py"],
-    "verify/kernel/calculus.py": ["tests/verify/test_calculus.py"],
-    "numerics/formulas.py": ["tests/numerics/test_rates.py", "tests/numerics/test_formulas.py"],
-    "numerics/rates.py": ["tests/numerics/test_rates.py"],
+    "calculus": ["calculus", "operators"],
+    "certificates": ["theorems"],
+    "formulas": ["rates", "formulas"],
+    "intervals": ["intervals", "truth"],
+    "judgement": ["verdicts"],
+    "rerun": ["rerun", "floats"],
+    "sampled": ["verdicts"],
+    "sites": ["sites", "verdicts"],
+    "universal": ["verdicts", "coverage", "sites"],
+    "verdicts": ["verdicts", "theorems"],
 }
-CPU_SECONDS, MEMORY_BYTES = 20, 2 * 10**9
-OPERATORS = {
-    ast.Add: ast.Sub,
-    ast.Sub: ast.Add,
-    ast.Mult: ast.Div,
-    ast.Div: ast.Mult,
-    ast.And: ast.Or,
-    ast.Or: ast.And,
-    ast.BitAnd: ast.BitOr,
-}
-COMPARISONS = {
-    ast.Lt: ast.LtE,
-    ast.LtE: ast.Lt,
-    ast.Gt: ast.GtE,
-    ast.GtE: ast.Gt,
-    ast.Eq: ast.NotEq,
-    ast.NotEq: ast.Eq,
-    ast.Is: ast.IsNot,
-    ast.IsNot: ast.Is,
-    ast.In: ast.NotIn,
-    ast.NotIn: ast.In,
-}
-PAIRS = [("min", "max"), ("any", "all"), ("low", "high"), ("BELOW", "ABOVE"), ("top", "bottom")]
-OPPOSITES = {a: b for pair in PAIRS for a, b in (pair, pair[::-1])}
+"""The test files of each module, where they are not just the one with the module's own name."""
+LIBRARIES = ["flint", "hypothesis.strategies", "mpmath", "scipy.stats", "sympy", "z3"]
+"""Loaded before forking, so that no mutant pays for them."""
 
 
-def variants(node):
-    """Changed copies of one node."""
-
-    def changed(**fields):
-        return type(node)(**{name: getattr(node, name) for name in node._fields} | fields)
-
-    match node:
-        case ast.BinOp() | ast.BoolOp() | ast.AugAssign() if type(node.op) in OPERATORS:
-            yield changed(op=OPERATORS[type(node.op)]())
-        case ast.Compare():
-            for index, op in enumerate(node.ops):
-                ops = [*node.ops[:index], COMPARISONS[type(op)](), *node.ops[index + 1 :]]
-                yield changed(ops=ops)
-        case ast.UnaryOp():
-            yield node.operand
-        case ast.Constant(value=bool(value)):
-            yield ast.Constant(not value)
-        case ast.Constant(value=int(value)) if value <= 2:
-            yield ast.Constant(value + 1)
-        case ast.Name(ctx=ast.Load()) if node.id in OPPOSITES:
-            yield changed(id=OPPOSITES[node.id])
-        case ast.Attribute() if node.attr in OPPOSITES:
-            yield changed(attr=OPPOSITES[node.attr])
-        case ast.Raise():
-            yield ast.Pass()
-        case ast.Return(value=ast.List(elts=premises)):
-            for index in range(len(premises)):
-                kept = premises[:index] + premises[index + 1 :]
-                yield ast.Return(ast.List(kept, ast.Load()))
+def tests_of(path):
+    folder = ROOT / "tests" / path.relative_to(ROOT).parts[0]
+    for name in TESTS.get(path.stem, [path.stem]):
+        found = [*folder.glob(f"test_{name}.py"), *folder.glob(f"kernel/**/test_{name}.py")]
+        if not found:
+            raise FileNotFoundError(f"{path.name} has no tests: write test_{name}.py in {folder}")
+        yield from map(str, found)
 
 
-def mutants(path):
-    """Each mutant's name, and its module's source."""
-    tree = ast.parse((ROOT / path).read_text())
-    for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)):
-        seen = []
-        for node in (inner for statement in function.body for inner in ast.walk(statement)):
-            for variant in variants(node):
-                change = f"{ast.unparse(node)[:70]} -> {ast.unparse(variant)[:70]}"
-                seen.append(change)
-                name = f"{Path(path).stem}.{function.name}: {change} #{seen.count(change)}"
-                # The memo makes the copy take the variant in the node's place.
-                yield name, ast.unparse(copy.deepcopy(tree, {id(node): variant}))
+def remembered():
+    """The last outcome of each mutant, by its key."""
+    return dict(line.split(" ", 1) for line in OUTCOMES.read_text().splitlines())
 
 
-def passes(job):
-    path, name, source = job
-    if child := os.fork():
-        return name, os.waitpid(child, 0)[1] == 0
-    loader = importlib.machinery.SourceFileLoader
-    original = loader.get_code
-
-    def get_code(self, module):
-        if Path(self.path).resolve() == (ROOT / path).resolve():
-            return compile(source, self.path, "exec")
-        return original(self, module)
-
-    loader.get_code = get_code
-    for stream in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
-    signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    os._exit(pytest.main(["-x", "--tb=no", "-p", "no:cacheprovider", *TESTS[path]]))
+def record(mutant, outcome):
+    with OUTCOMES.open("a") as file:
+        print(mutant.key, outcome, file=file)
 
 
-def main(paths):
+def excused():
+    text = Path(__file__).with_name("equivalent.toml").read_text(encoding="utf-8")
+    return {name for group in tomllib.loads(text)["group"] for name in group["mutants"]}
+
+
+def outcomes_of(job):
+    path, resume = job
+    found, harmless = list(mutants(path)), excused()
+    known = remembered() if resume else {}
+    pending = [
+        mutant
+        for mutant in found
+        if mutant.key not in known
+        or (known[mutant.key] == SURVIVED and mutant.name not in harmless)
+    ]
+    if pending:
+        if path.is_relative_to(ROOT / "numerics"):
+            importlib.import_module("torch")
+        gc.freeze()
+        try_all(path, list(tests_of(path)), pending, record)
+    known = remembered()
+    return path, {mutant.name: known[mutant.key] for mutant in found}
+
+
+def prepare():
     os.chdir(ROOT)
-    equivalent = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text())
-    excused = {name for group in equivalent["group"] for name in group["mutants"]}
-    for path in paths:
-        if not passes((path, "", (ROOT / path).read_text()))[1]:
-            sys.exit(f"the tests of {path} fail without any mutation")
-    jobs = [(path, *mutant) for path in paths for mutant in mutants(path)]
-    survivors = []
-    with multiprocessing.get_context("fork").Pool() as pool:
-        for name, survived in pool.imap(passes, jobs):
-            survivors += [name] * survived
-            if survived and name not in excused:
-                print(f"SURVIVED {name}", flush=True)
-    unexplained = set(survivors) - excused
-    print(f"{len(jobs)} mutants, {len(survivors)} survived, {len(unexplained)} unexplained")
-    sys.exit(bool(unexplained))
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    OUTCOMES.parent.mkdir(exist_ok=True)
+    OUTCOMES.touch()
+    for library in LIBRARIES:
+        importlib.import_module(library)
+    # The tests' own profile inherits this. A failure need not be shrunk or explained.
+    settings.register_profile("mutation", phases=[Phase.explicit, Phase.generate])
+    settings.load_profile("mutation")
+
+
+def summary(outcomes):
+    counts = Counter(outcomes.values())
+    return ", ".join([f"{len(outcomes)} mutants", *(f"{counts[k]} {k}" for k in sorted(counts))])
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="tox -e mutation --", description=__doc__)
+    parser.add_argument("files", nargs="*", type=lambda name: ROOT / name, default=FILES)
+    parser.add_argument("--jobs", type=int, help="files to test at once (default: one per core)")
+    parser.add_argument(
+        "--resume",
+        action="store_true",
+        help="try only unexplained survivors, and mutants of functions that are new or edited",
+    )
+    options = parser.parse_args()
+    prepare()
+    outcomes, harmless = {}, excused()
+    jobs = [(path, options.resume) for path in options.files]
+    with multiprocessing.get_context("fork").Pool(options.jobs) as pool:
+        for path, found in pool.imap_unordered(outcomes_of, jobs):
+            outcomes |= found
+            print(f"{path.relative_to(ROOT)}: {summary(found)}")
+            for name in found:
+                if found[name] == SURVIVED and name not in harmless:
+                    print(f"  SURVIVED {name}")
+            sys.stdout.flush()
+        pool.close()
+        pool.join()
+    survivors = {name for name, outcome in outcomes.items() if outcome == SURVIVED}
+    skipped = tuple(f"{path.stem}{mark}" for path in {*FILES} - {*options.files} for mark in ".:")
+    stale = sorted(name for name in harmless - survivors if not name.startswith(skipped))
+    for name in stale:
+        print(f"STALE {name}")
+    unexplained = survivors - harmless
+    print(f"{summary(outcomes)}; {len(unexplained)} unexplained, {len(stale)} stale")
+    sys.exit(bool(unexplained or stale))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(TESTS))
+    main()
