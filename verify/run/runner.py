@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, redirect_stdout
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from urllib.parse import quote
 
@@ -113,13 +113,19 @@ def _work(
             raise _NeedsCoq(*questions)
         return known
 
-    claim = next(claim for claim in catalogue.select(targets) if claim.id == name)
+    claim = _selected(*targets)[name]
     # The claims already fill the cores, and sums must not depend on the number of threads.
     with threadpool_limits(1):
         try:
             return check_one(claim, run, ask_coq)
         except _NeedsCoq as needed:
             return list(needed.args)
+
+
+@cache
+def _selected(*targets: str) -> dict[str, Claim]:
+    """For a worker, which would otherwise walk the catalogue again for every claim."""
+    return {claim.id: claim for claim in catalogue.select(targets)}
 
 
 def _record(claim: Claim, run: Run, certificate: Certificate) -> Record:
