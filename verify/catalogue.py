@@ -50,7 +50,7 @@ def resolve(target: str) -> list[Claim]:
     found = _claims_under(_load(where))
     if not found:
         raise InputError(f"{where} has no claims: decorate a function with @claim(...)")
-    return _named(found, name, f"{Path(where).stem}." * where.endswith(".py")) if name else found
+    return _named(found, name, _id_prefix(where)) if name else found
 
 
 def built_in_among(targets: Sequence[str]) -> list[str]:
@@ -90,16 +90,20 @@ def described(targets: Sequence[str], claims: Sequence[Claim]) -> dict[str, Any]
     }
 
 
-def rerun_target(claim: Claim, targets: Sequence[str]) -> str:
-    """What to give `check` for this claim alone."""
-    if claim.built_in:
-        return claim.id
-    for where in (target.partition("::")[0] for target in targets):
-        if any(claim.id == each.id for each in select([where])):
-            return (
-                f"{where}::{claim.id.removeprefix(f'{Path(where).stem}.' * where.endswith('.py'))}"
-            )
-    raise AssertionError(claim.id)
+def rerun_targets(targets: Sequence[str], claims: Sequence[Claim]) -> dict[str, str]:
+    """For each claim's id, what to give `check` for that claim alone."""
+    found = {claim.id: claim.id for claim in claims if claim.built_in}
+    for where in dict.fromkeys(target.partition("::")[0] for target in targets):
+        if all(claim.id in found for claim in claims):
+            break
+        for claim in select([where]):
+            found.setdefault(claim.id, f"{where}::{claim.id.removeprefix(_id_prefix(where))}")
+    return found
+
+
+def _id_prefix(where: str) -> str:
+    """What the name after `::` leaves out of an id."""
+    return f"{Path(where).stem}." if where.endswith(".py") else ""
 
 
 def _is_whole(target: str) -> bool:

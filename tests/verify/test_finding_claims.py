@@ -85,7 +85,7 @@ def test_one_file_or_folder_of_a_package_may_use_relative_imports(tmp_path):
     for target in (str(inner / "lemma.py"), str(inner)):
         (found,) = catalogue.select([target])
         assert check(found).verdict == "proved"
-        assert catalogue.select([catalogue.rerun_target(found, [target])]) == [found]
+        assert catalogue.select([catalogue.rerun_targets([target], [found])[found.id]]) == [found]
 
 
 def test_what_is_not_a_function_is_refused_in_one_line(tmp_path):

@@ -97,7 +97,7 @@ def test_any_part_of_a_package_can_be_named_and_named_again(written, target, fou
     written(PACKAGE)
     assert ids(target) == found
     for claim in catalogue.select([target]):
-        assert ids(catalogue.rerun_target(claim, [target]))[0] == claim.id
+        assert ids(catalogue.rerun_targets([target], [claim])[claim.id])[0] == claim.id
 
 
 def test_without_a_declaration_equal_names_stay_apart(written):

@@ -21,11 +21,14 @@ AskCoq = Callable[[list[coq.Question]], Mapping[coq.Question, Evidence]]
 
 
 def certify(claim: Claim, run: Run, ask_coq: AskCoq = coq.answers) -> Certificate:
+    answers: dict[coq.Question, Evidence] = {}
+
     def examine(statement: Statement, *, refute_only: bool = False) -> Evidence:
         from powerproof.verify.methods import gather
 
         if isinstance(statement, CoqTheorem):
-            return ask_coq([(statement.file, statement.name)])[statement.file, statement.name]
+            question = statement.file, statement.name
+            return answers.get(question) or ask_coq([question])[question]
         return _guarded(lambda: gather(statement, run.seed, refute_only=refute_only))
 
     def hunt(fault: str, sound: list[Evidence]) -> Evidence:
@@ -44,9 +47,8 @@ def certify(claim: Claim, run: Run, ask_coq: AskCoq = coq.answers) -> Certificat
     def everything() -> Evidence:
         claim.expected(run)
         stated = claim.statements(run)
-        ask_coq(
-            [(part.file, part.name) for part in stated.values() if isinstance(part, CoqTheorem)]
-        )
+        theorems = (part for part in stated.values() if isinstance(part, CoqTheorem))
+        answers.update(ask_coq([(theorem.file, theorem.name) for theorem in theorems]))
         parts = {
             name: {"statement": write_statement(part), "evidence": examine(part)}
             for name, part in stated.items()

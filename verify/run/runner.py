@@ -80,10 +80,11 @@ def check_all(
                     advance(1)
             answers |= coq.answers(questions, run.jobs)
 
+    alone = catalogue.rerun_targets(targets, list(claims.values()))
     records = [
         results[name].record
-        | {"command": _command(claim, targets, run), "certificate": certificate_path(name)}
-        for name, claim in claims.items()
+        | {"command": _command(alone[name], run), "certificate": certificate_path(name)}
+        for name in claims
     ]
     report = {
         "format": FORMAT,
@@ -162,8 +163,7 @@ def _lost(claim: Claim, run: Run, evidence: dict[str, str]) -> Checked:
     )
 
 
-def _command(claim: Claim, targets: Sequence[str], run: Run) -> str:
-    target = catalogue.rerun_target(claim, targets)
+def _command(target: str, run: Run) -> str:
     options = ["--full"] * run.full + ["--seed", str(run.seed)] * (run.seed != 0)
     options += ["--max-steps", str(run.max_steps)] * (run.max_steps is not None)
     return shlex.join(["powerproof", "check", target, *options])
