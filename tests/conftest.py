@@ -14,12 +14,13 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--statements", type=int, default=200, help="random statements to check")
+    parser.addoption("--seeds", help="of the random statements of known truth, such as 0:1000")
+    parser.addoption("--families", help="of those statements, such as scalars,constrained")
 
 
 def pytest_terminal_summary(terminalreporter):
     """Totals of what the tests on random statements recorded."""
-    passed = terminalreporter.stats.get("passed", [])
-    counts = (value for test in passed for key, value in test.user_properties if key == "verdicts")
+    ran = [test for kind in ("passed", "failed") for test in terminalreporter.stats.get(kind, [])]
+    counts = (value for test in ran for key, value in test.user_properties if key == "verdicts")
     for outcome, count in sorted(sum(map(Counter, counts), Counter()).items()):
         terminalreporter.write_line(f"random statements, {outcome}: {count}")
