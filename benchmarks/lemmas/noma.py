@@ -1,4 +1,4 @@
-"""Non-orthogonal multiple access. With two users, the strong one gets the share `a` of the power."""
+"""Non-orthogonal multiple access. Of two users, the strong one gets the share `a` of the power."""
 
 from lemmas._ranges import PER_USER, POSITIVE, UNIT
 from powerproof.verify import claim, implies, log, log2, size, total

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 import typer
 
 from powerproof.cli import file_options as options
+from powerproof.cli.option_groups import with_option_groups
 from powerproof.errors import InputError
 from powerproof.numerics.audit import defaults
 from powerproof.numerics.files.conventions import PowerQuantity, SampleAxis, require_choice
@@ -25,6 +26,7 @@ def _per_file_option(name: str, values: Any, help_text: str) -> Any:
 
 
 @app.command()
+@with_option_groups
 def audit(
     channels_path: options.ChannelsArgument,
     powers_paths: Annotated[
@@ -53,13 +55,8 @@ def audit(
         typer.Option(metavar="S", help="Seconds after which the optimum is given as a range."),
     ] = defaults.TIME_LIMIT,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Seed of the random starts.")] = 0,
-    quantity: options.QuantityOption = None,
-    layout: options.LayoutOption = None,
-    noise: options.NoiseOption = None,
-    p_max: options.PMaxOption = None,
-    weights: options.WeightsOption = None,
-    key: options.KeyOption = None,
-    sample_axis: options.SampleAxisOption = None,
+    *,
+    reading: options.ChannelOptions,
     powers_as: Annotated[
         list[str] | None, _per_file_option("--powers-as", PowerQuantity, options.POWERS_AS_HELP)
     ] = None,
@@ -77,23 +74,13 @@ def audit(
     """
     from powerproof.numerics import audit as auditing
     from powerproof.numerics.audit.output import exports
-    from powerproof.numerics.files import read_channels
 
     if as_json and latex:
         raise InputError("give --json or --latex, not both; --out writes both")
     if out:
-        inputs = options.input_files(channels_path, *powers_paths, noise, p_max, weights)
+        inputs = reading.files(channels_path, *powers_paths)
         exports.require_free(out, inputs)
-    channels = read_channels(
-        channels_path,
-        quantity=quantity,
-        layout=layout,
-        noise=noise,
-        p_max=p_max,
-        weights=weights,
-        key=key,
-        sample_axis=sample_axis,
-    )
+    channels = reading.read(channels_path)
     found = auditing.audit(
         channels.gains,
         _read_policies(channels, powers_paths, powers_as, powers_key, powers_sample_axis),

@@ -1,10 +1,7 @@
-"""Options that commands share: `--json`, and those that describe channel and power files.
-
-Each of the latter defaults to None, and goes to the keyword of `read_channels` or `read_powers`
-that it names.
-"""
+"""Options that commands share: `--json`, and those that describe channel and power files."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -63,6 +60,29 @@ SampleAxisOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+@dataclass(frozen=True)
+class ChannelOptions:
+    """How to read a file of channels. The fields are keywords of `read_channels`."""
+
+    quantity: QuantityOption = None
+    layout: LayoutOption = None
+    noise: NoiseOption = None
+    p_max: PMaxOption = None
+    weights: WeightsOption = None
+    key: KeyOption = None
+    sample_axis: SampleAxisOption = None
+
+    def read(self, path: Path) -> "ChannelFile":
+        from powerproof.numerics.files import read_channels
+
+        return read_channels(path, **vars(self))
+
+    def files(self, *others: Path | str | None) -> list[Path]:
+        """Every file that the command reads, so that none is overwritten."""
+        return input_files(*others, self.noise, self.p_max, self.weights)
+
 
 POWERS_AS_HELP = "What the powers are: p (the default), p / p_max, sqrt(p), or p in dBm."
 POWERS_KEY_HELP = "The array of powers, if the file has several."

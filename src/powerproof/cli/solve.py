@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from powerproof.cli import file_options as options
+from powerproof.cli.option_groups import with_option_groups
 from powerproof.errors import InputError
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ INSTANT = {"strongest-link", "full-power"}
 
 
 @app.command()
+@with_option_groups
 def solve(
     channels_path: options.ChannelsArgument,
     out: Annotated[
@@ -60,34 +62,20 @@ def solve(
     max_iter: Annotated[int | None, typer.Option(min=0, help="WMMSE: the most steps.")] = None,
     starts: Annotated[int | None, typer.Option(min=1, help="multistart-wmmse: runs.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="multistart-wmmse: the seed.")] = None,
-    quantity: options.QuantityOption = None,
-    layout: options.LayoutOption = None,
-    noise: options.NoiseOption = None,
-    p_max: options.PMaxOption = None,
-    weights: options.WeightsOption = None,
-    key: options.KeyOption = None,
-    sample_axis: options.SampleAxisOption = None,
+    *,
+    reading: options.ChannelOptions,
     as_json: options.JsonOption = False,
 ) -> None:
     """Find the certified optimum, or a baseline's powers, for each channel in a file."""
-    from powerproof.numerics.files import native, read_channels
+    from powerproof.numerics.files import native
 
     settings = _settings(
         method, tol=tol, time_limit=time_limit, max_iter=max_iter, starts=starts, seed=seed
     )
     if out:
-        inputs = options.input_files(channels_path, noise, p_max, weights)
+        inputs = reading.files(channels_path)
         native.require_writable(out, "powers", inputs)
-    channels = read_channels(
-        channels_path,
-        quantity=quantity,
-        layout=layout,
-        noise=noise,
-        p_max=p_max,
-        weights=weights,
-        key=key,
-        sample_axis=sample_axis,
-    )
+    channels = reading.read(channels_path)
     start = time.monotonic()
     found = _run(method, channels, settings)
     summary = _summary(method, channels, found, time.monotonic() - start)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from powerproof.cli import file_options as options
+from powerproof.cli.option_groups import with_option_groups
 from powerproof.errors import InputError, did_you_mean
 from powerproof.numerics.learners.recipe import Inputs, Optimiser
 
@@ -30,6 +31,7 @@ RESUMING = (
 DeviceOption = Annotated[str, typer.Option(help="cpu, cuda or cuda:N.")]
 
 
+@with_option_groups
 def learn(
     context: typer.Context,
     channels_path: options.ChannelsArgument,
@@ -85,35 +87,20 @@ def learn(
     seed: Annotated[int, typer.Option(help="Seed of every random draw.")] = 0,
     log_every: Annotated[int, typer.Option(help="Steps between rows of curve.csv.")] = 100,
     device: DeviceOption = "cpu",
-    quantity: options.QuantityOption = None,
-    layout: options.LayoutOption = None,
-    noise: options.NoiseOption = None,
-    p_max: options.PMaxOption = None,
-    weights: options.WeightsOption = None,
-    key: options.KeyOption = None,
-    sample_axis: options.SampleAxisOption = None,
+    *,
+    reading: options.ChannelOptions,
     powers_as: options.PowerQuantityOption = "power",
     powers_key: options.PowersKeyOption = None,
     powers_sample_axis: options.PowersSampleAxisOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     from powerproof.numerics import learners, solvers
-    from powerproof.numerics.files import read_channels
     from powerproof.numerics.learners.policy import POLICY
     from powerproof.outputs import OutputFolder
 
-    sources = options.input_files(channels_path, labels, noise, p_max, weights)
+    sources = reading.files(channels_path, labels)
     OutputFolder(out, "run").require_free([], sources)
-    channels = read_channels(
-        channels_path,
-        quantity=quantity,
-        layout=layout,
-        noise=noise,
-        p_max=p_max,
-        weights=weights,
-        key=key,
-        sample_axis=sample_axis,
-    )
+    channels = reading.read(channels_path)
     method: Any = context.info_name
     problem = channels.gains, channels.noise, channels.p_max, channels.weights
     trained = learners.train(
@@ -164,6 +151,7 @@ for name, description in METHODS.items():
 
 
 @app.command()
+@with_option_groups
 def apply(
     policy_path: Annotated[
         Path, typer.Argument(metavar="POLICY", help="A run's folder, or its policy.safetensors.")
@@ -181,32 +169,18 @@ def apply(
         ),
     ] = None,
     device: DeviceOption = "cpu",
-    quantity: options.QuantityOption = None,
-    layout: options.LayoutOption = None,
-    noise: options.NoiseOption = None,
-    p_max: options.PMaxOption = None,
-    weights: options.WeightsOption = None,
-    key: options.KeyOption = None,
-    sample_axis: options.SampleAxisOption = None,
+    *,
+    reading: options.ChannelOptions,
     as_json: options.JsonOption = False,
 ) -> None:
     """Write the powers that a trained policy gives a file of channels."""
     from powerproof.numerics import learners, sum_rate
-    from powerproof.numerics.files import native, read_channels
+    from powerproof.numerics.files import native
 
-    sources = options.input_files(channels_path, policy_path, noise, p_max, weights)
+    sources = reading.files(channels_path, policy_path)
     native.require_writable(out, "powers", sources)
     policy = learners.load_policy(policy_path, device=device)
-    channels = read_channels(
-        channels_path,
-        quantity=quantity,
-        layout=layout,
-        noise=noise,
-        p_max=p_max,
-        weights=weights,
-        key=key,
-        sample_axis=sample_axis,
-    )
+    channels = reading.read(channels_path)
     on_off = policy.on_off if on_off is None else on_off
     problem = channels.gains, channels.noise, channels.p_max, channels.weights
     powers = policy.powers(*problem, on_off=on_off)
