@@ -1,4 +1,5 @@
 from .channels import rayleigh as rayleigh
+from .objectives import Objective as Objective
 from .rates import kkt_residual as kkt_residual
 from .rates import link_rates as link_rates
 from .rates import rate_gradient as rate_gradient

@@ -50,7 +50,7 @@ def test_kernels_run_where_numba_can_cache_nowhere(python, tmp_path):
     script = """
 from powerproof.numerics import learners, optimum, rayleigh, wmmse
 from powerproof.numerics.learners import fused_rmsprop
-from powerproof.numerics.solvers import wmmse_kernel
+from powerproof.numerics.solvers.baselines import wmmse_kernel
 
 assert abs(wmmse([[1, 100], [100, 1.1]]).rate - 1.0704) < 1e-4
 learners.train("ul", rayleigh(2, 20, seed=0), network=learners.DenseNetwork(2, (3,)), steps=2)

@@ -1,4 +1,4 @@
-"""Solvers for the weighted sum rate: the certified optimum, WMMSE and simple baselines.
+"""Solvers: the certified optimum of each objective, WMMSE and simple baselines.
 
 Each takes one (K, K) matrix or a batch (N, K, K), with `noise`, `p_max` and `weights` broadcast
 against (N, K). The public names are listed in `__init__.pyi` and load on first use.

@@ -80,7 +80,8 @@ def solve(
     found = _run(method, channels, settings)
     summary = _summary(method, channels, found, time.monotonic() - start)
     if out:
-        native.write_powers(out, method=method, **vars(found))
+        stored = {name: array for name, array in vars(found).items() if name != "status"}
+        native.write_powers(out, method=method, **stored)
     options.say_how_read(channels)
     print(json.dumps(summary, indent=2) if as_json else _in_words(summary, out))
 

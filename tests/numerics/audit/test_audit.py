@@ -69,7 +69,9 @@ def test_large_files_get_fewer_steps_of_wmmse_unless_there_is_time():
 def test_a_bound_below_a_feasible_point_is_never_reported(monkeypatch):
     def too_low(*problem, **_):
         found = solvers.full_power(*problem)
-        return solvers.Optimum(found.powers, found.rate, found.rate, True, 0)
+        return solvers.Optimum(
+            found.powers, found.rate, found.rate, True, 0, found.rate, "optimal", True
+        )
 
     monkeypatch.setattr(solvers, "optimum", too_low)
     with pytest.raises(RuntimeError, match="exceed the certified bound"):

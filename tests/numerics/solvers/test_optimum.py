@@ -7,9 +7,10 @@ from flint import arb
 from powerproof.errors import InputError
 from powerproof.numerics import kkt_residual, optimum, rayleigh, sum_rate
 from powerproof.numerics.instances import instances
-from powerproof.numerics.solvers import exhaustive_on_off, multistart_wmmse, search
+from powerproof.numerics.solvers import exhaustive_on_off, multistart_wmmse
 from powerproof.numerics.solvers.normalised import normalised
-from powerproof.numerics.solvers.pruning import ALLOWANCE_IN_MARGINS, margin
+from powerproof.numerics.solvers.sum_rate import search
+from powerproof.numerics.solvers.sum_rate.pruning import ALLOWANCE_IN_MARGINS, margin
 
 
 def assert_brackets(result, truth, tol):

@@ -14,8 +14,8 @@ from flint import arb, ctx, fmpq
 from powerproof.numerics import rayleigh
 from powerproof.numerics.instances import instances
 from powerproof.numerics.solvers.normalised import normalised
-from powerproof.numerics.solvers.pruning import ALLOWANCE_IN_MARGINS, margin
-from powerproof.numerics.solvers.search import (
+from powerproof.numerics.solvers.sum_rate.pruning import ALLOWANCE_IN_MARGINS, margin
+from powerproof.numerics.solvers.sum_rate.search import (
     BELOW_ONE,
     BLEND,
     HIGH,

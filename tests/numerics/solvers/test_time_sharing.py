@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from powerproof.numerics import optimum, rayleigh, sum_rate
-from powerproof.numerics.solvers import brackets, certified, greedy, time_sharing
-from powerproof.numerics.solvers.search import SPENT
+from powerproof.numerics.solvers import greedy, interface
+from powerproof.numerics.solvers.sum_rate import brackets, continuous, time_sharing
+from powerproof.numerics.solvers.sum_rate.search import SPENT
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def clock(monkeypatch, use_threads):
     use_threads(1)
     monkeypatch.setattr(brackets, "search", counting)
     monkeypatch.setattr(brackets, "OPERATIONS_PER_RUN", 100_000)
-    for module in certified, time_sharing:
+    for module in interface, time_sharing:
         monkeypatch.setattr(module, "time", clock)
     return clock
 
@@ -77,5 +78,5 @@ def test_a_real_limit_ends_a_search_that_would_take_years(use_threads):
 
 
 def test_loading_the_kernels_is_not_charged_to_the_limit(clock, monkeypatch):
-    monkeypatch.setattr(certified, "_load_kernels", lambda: setattr(clock, "now", 10**9))
+    monkeypatch.setattr(continuous, "_load_kernels", lambda: setattr(clock, "now", 10**9))
     assert optimum(rayleigh(5, 3, seed=0), time_limit=10_000).converged.all()

@@ -5,7 +5,8 @@ import pytest
 
 from powerproof.errors import InputError
 from powerproof.numerics import kkt_residual, rayleigh, sum_rate, wmmse
-from powerproof.numerics.solvers import multistart_wmmse, weighted_mmse, wmmse_step
+from powerproof.numerics.solvers import multistart_wmmse, wmmse_step
+from powerproof.numerics.solvers.baselines import weighted_mmse
 
 
 def test_the_reference_is_the_textbook_step_in_amplitudes(draw):

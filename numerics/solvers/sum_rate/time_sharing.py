@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 
-from powerproof.numerics.solvers.brackets import Brackets
+from powerproof.numerics.solvers.sum_rate.brackets import Brackets
 
 FIRST_QUOTA = 2048
 QUOTA_GROWTH = 8

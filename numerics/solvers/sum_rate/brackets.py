@@ -7,14 +7,14 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from powerproof.numerics.instances import Floats, Instances
+from powerproof.numerics.instances import Floats
 from powerproof.numerics.rates import NATS_PER_BIT
-from powerproof.numerics.solvers.local_search import climb_all, greedy_schedules
+from powerproof.numerics.solvers.interface import Search
 from powerproof.numerics.solvers.normalised import Normalised, normalised
-from powerproof.numerics.solvers.pruning import ALLOWANCE_IN_MARGINS, margin
-from powerproof.numerics.solvers.search import SAMPLE, SPENT, SearchState, scratch, search
+from powerproof.numerics.solvers.sum_rate.local_search import climb_all, greedy_schedules
+from powerproof.numerics.solvers.sum_rate.pruning import ALLOWANCE_IN_MARGINS, margin
+from powerproof.numerics.solvers.sum_rate.search import SAMPLE, SPENT, SearchState, scratch, search
 from powerproof.numerics.solvers.threads import run_in_chunks
-from powerproof.progress import Advance
 
 Samples: TypeAlias = NDArray[np.intp]
 
@@ -26,16 +26,12 @@ OPERATIONS_PER_RUN = 4_000_000
 class Brackets:
     """`rate <= optimum <= upper` holds for each sample, in bit/s/Hz, whenever a sweep stops."""
 
-    def __init__(self, batch: Instances, tol: float, advance: Advance) -> None:
-        self.batch, self.tol, self.advance = batch, tol, advance
-        self.margin = margin(batch.users)
-        self.fractions = np.zeros((batch.samples, batch.users))
-        self.rate = np.zeros(batch.samples)
-        self.upper = np.zeros(batch.samples)
-        self.allowance = np.zeros(batch.samples)
-        self.boxes = np.zeros(batch.samples, dtype=np.int64)
-        self.searched = np.zeros(batch.samples, dtype=bool)
-        """Whether the search is over, which it can be short of a tolerance finer than rounding."""
+    def __init__(self, shared: Search) -> None:
+        self.batch, self.tol, self.advance = shared.batch, shared.tol, shared.report
+        self.fractions, self.rate, self.upper = shared.fractions, shared.value, shared.upper
+        self.boxes, self.searched = shared.iterations, shared.finished
+        self.margin = margin(self.batch.users)
+        self.allowance = np.zeros(self.batch.samples)
         self.reported = 0
 
     def unfinished(self) -> Samples:

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from powerproof.numerics.instances import Floats
-from powerproof.numerics.solvers import pruning
 from powerproof.numerics.solvers.compiled import kernel, subroutine
 from powerproof.numerics.solvers.lanes import WIDTH, any_lane, column_views, minimum, workspace
-from powerproof.numerics.solvers.local_search import climb
 from powerproof.numerics.solvers.normalised import Normalised
-from powerproof.numerics.solvers.pruning import BOX_COLUMNS, Boxes, SearchedChannel
+from powerproof.numerics.solvers.sum_rate import pruning
+from powerproof.numerics.solvers.sum_rate.local_search import climb
+from powerproof.numerics.solvers.sum_rate.pruning import BOX_COLUMNS, Boxes, SearchedChannel
 
 LOW, HIGH, BLEND = range(3)
 SAMPLE, OPEN, SPENT = range(3)

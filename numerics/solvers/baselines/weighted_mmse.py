@@ -9,16 +9,16 @@ from numpy.typing import ArrayLike
 
 from powerproof.errors import InputError
 from powerproof.numerics.instances import Floats, Instances, instances, per_user
-from powerproof.numerics.solvers.normalised import require_moderate
-from powerproof.numerics.solvers.results import Stationary
-from powerproof.numerics.solvers.threads import log_when_slow, run_in_chunks
-from powerproof.numerics.solvers.wmmse_kernel import (
+from powerproof.numerics.solvers.baselines.wmmse_kernel import (
     FLOOR,
     ChannelArrays,
     Iterates,
     iterate,
     scratch,
 )
+from powerproof.numerics.solvers.normalised import require_moderate
+from powerproof.numerics.solvers.results import Stationary
+from powerproof.numerics.solvers.threads import log_when_slow, run_in_chunks
 from powerproof.progress import Advance
 
 STEPS_PER_RUN = 2000

@@ -9,13 +9,13 @@ from powerproof.errors import InputError
 from powerproof.numerics import formulas
 from powerproof.numerics.instances import Floats, Instances, instances
 from powerproof.numerics.rates import NATS_PER_BIT
-from powerproof.numerics.solvers import exhaustive
+from powerproof.numerics.solvers.baselines import exhaustive
+from powerproof.numerics.solvers.baselines.weighted_mmse import wmmse
 from powerproof.numerics.solvers.lanes import WIDTH
-from powerproof.numerics.solvers.local_search import greedy_schedules
 from powerproof.numerics.solvers.normalised import normalised, require_moderate
 from powerproof.numerics.solvers.results import Allocation
+from powerproof.numerics.solvers.sum_rate.local_search import greedy_schedules
 from powerproof.numerics.solvers.threads import log_when_slow, run_in_chunks
-from powerproof.numerics.solvers.weighted_mmse import wmmse
 from powerproof.progress import Advance
 
 MAX_EXHAUSTIVE_USERS = 24
