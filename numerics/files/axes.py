@@ -12,6 +12,7 @@ from powerproof.numerics.files.stored import Stored
 
 Readings = dict[SampleAxis, tuple[int, int]]
 """The samples and users that each possible place of the sample axis implies."""
+CHOOSE = "choose the columns of gains, as in --key columns:0-3"
 
 
 def read_matrices(stored: Stored, declared: SampleAxis | None) -> NDArray[Any]:
@@ -20,30 +21,61 @@ def read_matrices(stored: Stored, declared: SampleAxis | None) -> NDArray[Any]:
     readings = _matrix_readings(shape)
     if stored.columns and declared in (None, "first"):
         _require_flat_rows(stored.columns, readings)
+    elif stored.row_per_sample and declared in (None, "first") and "first" not in readings:
+        raise InputError(f"{shape[1]} columns were chosen, which is not K*K for any K")
     if declared == "first" and "first" not in readings and "none" in readings:
         declared = "none"
     if declared is None:
         # One user is no interference channel, so (1, 4) is one sample of two users.
         readings = {axis: size for axis, size in readings.items() if size[1] > 1} or readings
-        if stored.columns and "first" in readings:
+        if stored.row_per_sample and "first" in readings:
             declared = "first"
         # Rows with a stray column must not pass for columns because their count is a square.
         elif stored.text and list(readings) == ["last"]:
             raise InputError(
                 f"its {shape[0]} rows have {shape[1]} values each, which is not K*K for any K; "
-                "remove any extra column, or give --sample-axis last if each column is a sample"
+                f"{CHOOSE}, or give --sample-axis last if each column is a sample"
             )
     else:
         readings = {axis: size for axis, size in readings.items() if axis == declared}
     if not readings:
+        advice = "For cells by users, give --shape" + f"; otherwise {CHOOSE}" * stored.text
         given = f" with --sample-axis {declared}" if declared else ""
         raise InputError(
             f"shape {stored.shape} does not hold K by K channels{given}; it should be "
-            "(N, K, K), (K, K, N), (N, K*K), (K*K, N) or (K, K)"
+            f"(N, K, K), (K, K, N), (N, K*K), (K*K, N) or (K, K). {advice}"
         )
     axis = declared or _only(readings, stored, "--sample-axis")
     samples, users = readings[axis]
     return _samples_first(stored.read().reshape(shape), axis).reshape(samples, users, users)
+
+
+def read_rectangles(
+    stored: Stored, matrix: tuple[int, int], declared: SampleAxis | None
+) -> NDArray[Any]:
+    """(N, rows, columns), with the slow index of a flat row first."""
+    shape = _without_spare_axes(stored.shape, 3)
+    size = math.prod(matrix)
+    if declared is None and stored.row_per_sample and shape[1] == size:
+        declared = "first"
+    samples: dict[SampleAxis, tuple[int, ...]] = {
+        "first": shape[1:],
+        "last": shape[:-1],
+        "none": shape if len(shape) < 3 else (),
+    }
+    readings: Readings = {
+        axis: (math.prod(shape) // size, max(matrix))
+        for axis, sample in samples.items()
+        if sample in (matrix, (size,), (1, size), (size, 1)) and declared in (None, axis)
+    }
+    if not readings:
+        given = f" with --sample-axis {declared}" if declared else ""
+        raise InputError(
+            f"shape {stored.shape} does not hold {matrix[0]} by {matrix[1]} matrices{given}"
+        )
+    is_single = math.prod(shape) == size
+    axis = next(iter(readings)) if is_single else _only(readings, stored, "--sample-axis")
+    return _samples_first(stored.read().reshape(shape), axis).reshape(-1, *matrix)
 
 
 def read_vectors(
@@ -56,7 +88,7 @@ def read_vectors(
     shapes: dict[SampleAxis, tuple[int, ...]] = {"first": shape, "last": shape[::-1]}
     if declared == "none" and size[0] == 1:
         declared = None
-    elif declared is None and stored.columns and shape == size:
+    elif declared is None and stored.row_per_sample and shape == size:
         declared = "first"
     readings = {axis: size for axis in shapes if shapes[axis] == size and declared in (None, axis)}
     if not readings:
@@ -76,7 +108,7 @@ def _require_flat_rows(names: tuple[str, ...], readings: Readings) -> None:
         )
         raise InputError(
             f"its header names {len(names)} columns of numbers ({headers.shown(names)}), which is "
-            f"not K*K for any K; add any missing column and remove any extra one{otherwise}"
+            f"not K*K for any K; add any missing column or {CHOOSE}{otherwise}"
         )
 
 

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from powerproof.errors import InputError
-from powerproof.numerics.files import native
-from powerproof.numerics.files.axes import read_matrices
-from powerproof.numerics.files.containers import opened
+from powerproof.numerics.files import cells, native
+from powerproof.numerics.files.axes import read_matrices, read_rectangles
+from powerproof.numerics.files.containers import opened, pick
 from powerproof.numerics.files.conventions import Layout, Quantity, SampleAxis, require_choice
-from powerproof.numerics.files.levels import Level, from_decibels, read_level
-from powerproof.numerics.files.stored import choose
+from powerproof.numerics.files.levels import Beside, Level, from_decibels, read_level
 from powerproof.numerics.instances import Floats, Instances, instances, require_valid
+from powerproof.plurals import counted
 
 HOW_TO_DECLARE = {
     "quantity": "--as gain|amplitude|db|loss-db (what the numbers are)",
@@ -58,6 +58,8 @@ def read_channels(
     weights: Level | None = None,
     key: str | None = None,
     sample_axis: SampleAxis | None = None,
+    shape: tuple[int, int] | str | None = None,
+    serving: str | list[int] | None = None,
 ) -> ChannelFile:
     """Read channels from any supported file, as a `ChannelFile` of power gains, receiver first.
 
@@ -68,9 +70,12 @@ def read_channels(
         path: The file.
         quantity: What the numbers are: "gain", "amplitude", "db" or "loss-db". It is --as.
         layout: "rx-tx" if a matrix's first index is the receiver, and otherwise "tx-rx".
-        noise, p_max, weights: Numbers or a file of them. Powers may have units, as in "-44dBm".
-        key: Which array to read, if the file holds several.
+        noise, p_max, weights: Numbers, a file of them, or the name of an array in this file.
+            Powers may have units, as in "-44dBm".
+        key: Which array to read, if the file holds several, or which columns: "columns:0-3".
         sample_axis: Whether the samples run along the "first" or "last" axis, or "none".
+        shape: For gains between cells and users, the shape of one sample, such as (2, 8).
+        serving: With `shape`, each user's cell: "blocks", "cycle", "strongest" or a list.
 
     >>> import numpy as np
     >>> np.save("h.npy", [[[2, 1], [0.5, 3]]])
@@ -80,27 +85,43 @@ def read_channels(
     require_choice("quantity", quantity, Quantity)
     require_choice("layout", layout, Layout)
     require_choice("sample_axis", sample_axis, SampleAxis)
-    path = Path(path)
-    with opened(path) as contents:
+    matrix = cells.matrix_shape(shape, serving)
+    path, is_text = Path(path), False
+    with opened(path, key) as contents:
         if native.is_native(contents, "channels"):
-            _refuse_contradictions(quantity, layout, sample_axis, key)
+            _refuse_contradictions(quantity, layout, sample_axis, key, serving)
             names = ("gains", "noise", "p_max", "weights")
             held = instances(*(native.field(contents, name) for name in names))
             stored_shape = held.gains.shape
         else:
-            stored = choose(contents, key, "--key")
-            values = read_matrices(stored, sample_axis)
+            stored = pick(contents, key, "--key")
+            values = (
+                read_rectangles(stored, matrix, sample_axis)
+                if matrix
+                else read_matrices(stored, sample_axis)
+            )
             if quantity is None and np.iscomplexobj(values):
                 quantity = "amplitude"
             _require_declared(quantity=quantity, layout=layout, noise=noise)
             matrices = values.swapaxes(1, 2) if layout == "tx-rx" else values
-            held = instances(np.ascontiguousarray(_power_gains(matrices, quantity)))
-            stored_shape = stored.shape
+            gains = _power_gains(matrices, quantity)
+            if serving is not None:
+                gains = cells.between_links(gains, serving)
+            held = instances(np.ascontiguousarray(gains))
+            stored_shape, is_text = stored.shape, stored.text
         if not held.samples:
             raise InputError("it holds no samples")
 
     def level(option: str, given: Level | None, otherwise: Floats) -> Floats:
-        return otherwise if given is None else read_level(option, given, (held.samples, held.users))
+        if given is None:
+            return otherwise
+        size = held.samples, held.users
+        return read_level(option, given, size, Beside(path, is_text, sample_axis))
+
+    reading = f"{quantity or 'gain'}, {layout or 'rx-tx'}"
+    if matrix:
+        link = "uplink" if (matrix[0] < matrix[1]) == (layout == "rx-tx") else "downlink"
+        reading += f" (the {link} of {counted(min(matrix), 'cell')} and {max(matrix)} users)"
 
     return ChannelFile(
         gains=held.gains,
@@ -110,12 +131,12 @@ def read_channels(
         single=False,
         path=path,
         stored_shape=stored_shape,
-        reading=f"{quantity or 'gain'}, {layout or 'rx-tx'}",
+        reading=reading,
     )
 
 
-def _refuse_contradictions(*declared: str | None) -> None:
-    for given, known in zip(declared, ("gain", "rx-tx", "first", "gains"), strict=True):
+def _refuse_contradictions(*declared: object) -> None:
+    for given, known in zip(declared, ("gain", "rx-tx", "first", "gains", None), strict=True):
         if given not in (None, known):
             raise InputError(
                 "it was written by powerproof and holds power gains, rx-tx, samples first; "

@@ -16,7 +16,8 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from powerproof.errors import InputError
-from powerproof.numerics.files.stored import MAX_NUMBERS, Contents, Stored, fields
+from powerproof.numerics.files.columns import of_array, split_key
+from powerproof.numerics.files.stored import MAX_NUMBERS, Contents, Stored, choose, fields
 from powerproof.numerics.files.tables import read_table
 
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
@@ -32,12 +33,15 @@ Lister = Callable[[Path, ExitStack], Contents]
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Contents]:
-    """The arrays in a file. Whatever goes wrong in the block becomes one line naming the file."""
+def opened(path: Path, key: str | None = None) -> Iterator[Contents]:
+    """The arrays in a file. Whatever goes wrong in the block becomes one line naming the file.
+
+    Of a text file, only the columns that `key` chooses are parsed. Pass the same key to `pick`.
+    """
     kind = "file"
     try:
         with ExitStack() as stack:
-            kind, lister = _identify(path)
+            kind, lister = _identify(path, split_key(key)[1])
             yield lister(path, stack)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -53,7 +57,14 @@ def opened(path: Path) -> Iterator[Contents]:
         raise InputError(f"{path}: this {kind} is truncated or damaged ({detail!r})") from error
 
 
-def _identify(path: Path) -> tuple[str, Lister]:
+def pick(contents: Contents, key: str | None, option: str) -> Stored:
+    """The array or the columns that `key` names, in a file that was opened with that key."""
+    name, choice = split_key(key)
+    stored = choose(contents, name, option)
+    return stored if choice is None or stored.text else of_array(stored, choice)
+
+
+def _identify(path: Path, columns: str | None) -> tuple[str, Lister]:
     # Windows would say only that permission is denied.
     if path.is_dir():
         raise InputError("this is a directory, not a file")
@@ -88,7 +99,7 @@ def _identify(path: Path) -> tuple[str, Lister]:
             "its first bytes are not those of a .npy, .npz, .mat (v5 to v7.3), HDF5, .pt or "
             "UTF-8 CSV file; if it is not damaged, save it as one of those"
         )
-    return "text file", lambda path, _: {"": read_table(path)}
+    return "text file", lambda path, _: {"": read_table(path, columns)}
 
 
 def _npy(path: Path, _: ExitStack) -> Contents:

@@ -67,7 +67,8 @@ def require_in_order(names: Sequence[str]) -> None:
     if is_grid and numbers not in (sorted(numbers), sorted(numbers, key=lambda each: each[::-1])):
         raise InputError(
             f"the columns are named out of order ({shown(names[:4])}, ...), but are "
-            "read by position; put them in order, or remove the header"
+            "read by position; put them in order, list them as in --key columns:p1,p2,p3, "
+            "or remove the header"
         )
 
 

@@ -1,39 +1,60 @@
-"""Noise, power limits and weights as people type them: `1e-13`, `-44dBm`, `1,2,1`, or a file."""
+"""Noise, power limits and weights as people type them: `1e-13`, `-44dBm`, `1,2,1`, or an array."""
 
-import os
+import math
 import re
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from powerproof.errors import InputError
 from powerproof.numerics.files.axes import read_vectors
-from powerproof.numerics.files.containers import opened
-from powerproof.numerics.files.stored import choose
-from powerproof.numerics.instances import Floats, per_user
+from powerproof.numerics.files.columns import PREFIX, split_key
+from powerproof.numerics.files.containers import opened, pick
+from powerproof.numerics.files.conventions import SampleAxis, file_and_key
+from powerproof.numerics.files.stored import Contents, Stored
+from powerproof.numerics.instances import Floats, per_user, real_array
 
 Level: TypeAlias = ArrayLike | Path
 
 WATTS = {"": 1.0, "W": 1.0, "mW": 1e-3}
 WATTS_AT_ZERO_DECIBELS = {"db": 1.0, "dbw": 1.0, "dbm": 1e-3}
 NUMBER_AND_UNIT = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([A-Za-z]*)\s*")
+ARRAY_AND_UNIT = re.compile(r"(.+?)(?:\s+(m?W|(?i:db[wm]?)))?", re.DOTALL)
+STARTS_A_NAME = re.compile(r"(?!(?i:nan|inf)$)([^\W\d]|/)")
 
 
-def read_level(option: str, level: Level, size: tuple[int, int]) -> Floats:
+class Beside(NamedTuple):
+    """The file of channels, in which a level may name an array or a column."""
+
+    path: Path
+    is_text: bool
+    sample_axis: SampleAxis | None
+
+
+def read_level(
+    option: str, level: Level, size: tuple[int, int], beside: Beside | None = None
+) -> Floats:
     """The value of --noise, --p-max or --weights for each of (N, K) users."""
-    # Path.is_file would raise on text that is too long to be a name.
-    if isinstance(level, str) and not _is_typed_out(level) and os.path.isfile(level):  # noqa: PTH113
-        level = Path(level)
     if isinstance(level, Path):
-        level = _from_file(option, level, size)
+        level = _from_file(option, level, None, size)
     elif isinstance(level, str):
-        values = parse_levels(option, level)
-        if len(values) not in (1, size[1]):
-            raise InputError(f"{option} has {len(values)} values, but there are {size[1]} users")
-        level = values
+        level = _from_text(option, level, size, beside)
     return per_user(option, level, size, positive=option == "--noise")
+
+
+def _from_text(option: str, text: str, size: tuple[int, int], beside: Beside | None) -> ArrayLike:
+    if not _is_typed_out(text) and (match := ARRAY_AND_UNIT.fullmatch(text)):
+        where, unit = match[1], match[2] or ""
+        if found := file_and_key(where):
+            return _in_watts(option, _from_file(option, *found, size), unit)
+        if beside and STARTS_A_NAME.match(where):
+            return _in_watts(option, _from_beside(option, beside, where, size), unit)
+    values = parse_levels(option, text)
+    if len(values) not in (1, size[1]):
+        raise InputError(f"{option} has {len(values)} values, but there are {size[1]} users")
+    return values
 
 
 def parse_levels(option: str, text: str) -> list[float]:
@@ -74,16 +95,56 @@ def from_decibels(decibels: ArrayLike) -> Floats:
         return np.power(10.0, np.asarray(decibels, dtype=np.float64) / 10)
 
 
-def _from_file(option: str, path: Path, size: tuple[int, int]) -> ArrayLike:
-    with opened(path) as contents:
-        names = [name for name, stored in contents.items() if stored.numeric]
-        if len(names) > 1:
-            raise InputError(f"a file for {option} must hold one array and no other")
-        stored = choose(contents, names[0] if names else None, option)
-        if stored.shape == size:
-            return stored.read()
-        for shape in (size, (1, size[1]), (1, 1)):
-            values = read_vectors(stored, shape, None, option)
-            if values is not None:
-                return values
-        raise InputError(f"{option} needs shape {size} or ({size[1]},), not {stored.shape}")
+def _in_watts(option: str, values: ArrayLike, unit: str) -> Floats:
+    if unit and option == "--weights":
+        raise InputError(f"{option} has no unit, but is given {unit}")
+    numbers = real_array(option, values)
+    if unit in WATTS:
+        return numbers * WATTS[unit]
+    return WATTS_AT_ZERO_DECIBELS[unit.lower()] * from_decibels(numbers)
+
+
+def _from_file(option: str, path: Path, key: str | None, size: tuple[int, int]) -> ArrayLike:
+    with opened(path, key) as contents:
+        if key is None and sum(stored.numeric for stored in contents.values()) > 1:
+            raise InputError(f"it holds several arrays, so name one: {option} {path}:NAME")
+        return _fitted(option, _array(option, contents, key), size, "first")
+
+
+def _from_beside(option: str, beside: Beside, key: str, size: tuple[int, int]) -> ArrayLike:
+    columns = PREFIX * (beside.is_text and PREFIX not in key) + key
+    try:
+        with opened(beside.path, columns) as contents:
+            stored = _array(option, contents, columns)
+            if stored.row_per_sample and stored.shape in (size, (size[0], 1)):
+                return stored.read()
+            values = _fitted(option, stored, size, beside.sample_axis)
+            if size[0] == size[1] == math.prod(stored.shape) and np.ptp(values):
+                raise InputError(
+                    f"its {size[0]} values could be for the samples or for the users; "
+                    f"save them with shape {size}, or type those of the users"
+                )
+            return values
+    except InputError as error:
+        raise InputError(
+            f"{option} {key!r} is not a number or an existing file, so it was sought in {error}"
+        ) from None
+
+
+def _array(option: str, contents: Contents, key: str | None) -> Stored:
+    if split_key(key)[0] and list(contents) == [""]:
+        raise InputError("it holds only one array, which has no name")
+    return pick(contents, key, option)
+
+
+def _fitted(
+    option: str, stored: Stored, size: tuple[int, int], if_square: SampleAxis | None
+) -> ArrayLike:
+    """Values for each sample and user, for each user, for all, or for each sample."""
+    samples, users = size
+    for shape in (size, (1, users), (1, 1), (samples, 1)):
+        axis = if_square if shape[0] == shape[1] > 1 else None
+        values = read_vectors(stored, shape, axis, "--sample-axis")
+        if values is not None:
+            return values
+    raise InputError(f"{option} needs shape {size}, ({users},) or ({samples},), not {stored.shape}")

@@ -9,10 +9,9 @@ from powerproof.errors import InputError
 from powerproof.numerics.files import headers, native
 from powerproof.numerics.files.axes import read_vectors
 from powerproof.numerics.files.channels import ChannelFile
-from powerproof.numerics.files.containers import opened
+from powerproof.numerics.files.containers import opened, pick
 from powerproof.numerics.files.conventions import PowerQuantity, SampleAxis, require_choice
 from powerproof.numerics.files.levels import from_decibels
-from powerproof.numerics.files.stored import choose
 from powerproof.numerics.instances import Floats, Instances
 
 
@@ -33,15 +32,15 @@ def read_powers(
         path: The file.
         channels: What `read_channels` returned. It gives the expected shape and the power limits.
         quantity: What the numbers are: "power", "fraction" of the limit, "amplitude" or "dbm".
-        key: Which array to read, if the file holds several.
+        key: Which array to read, if the file holds several, or which columns: "columns:4-5".
         sample_axis: Whether the samples run along the "first" or "last" axis, or "none".
     """
     require_choice("quantity", quantity, PowerQuantity)
     require_choice("sample_axis", sample_axis, SampleAxis)
-    with opened(Path(path)) as contents:
+    with opened(Path(path), key) as contents:
         if native.is_native(contents, "powers"):
             quantity, key, sample_axis = "power", "powers", "first"
-        stored = choose(contents, key, "--powers-key")
+        stored = pick(contents, key, "--powers-key")
         size = (channels.samples, channels.users)
         values = read_vectors(stored, size, sample_axis, "--powers-sample-axis")
         if values is None:
@@ -52,9 +51,11 @@ def read_powers(
                 else "the channel array"
             )
             named = f" (columns {headers.shown(stored.columns)})" if stored.columns else ""
+            is_wide = stored.text and stored.shape[0] == size[0] and stored.shape[1] > size[1]
+            advice = f"; choose some, as in --powers-key columns:0-{size[1] - 1}" * is_wide
             raise InputError(
                 f"the powers have shape {stored.shape}{named}{axis}, but {source} holds "
-                f"{size[0]} samples of {size[1]} users"
+                f"{size[0]} samples of {size[1]} users{advice}"
             )
         if quantity == "amplitude" and np.iscomplexobj(values):
             values = np.abs(values)

@@ -30,7 +30,9 @@ class Stored:
     text: bool = False
     """Whether it is a table in a text file."""
     columns: tuple[str, ...] = ()
-    """The names in a table's header, which shows that the rows are the samples."""
+    """The names in a table's header."""
+    row_per_sample: bool = False
+    """A header shows that the rows are the samples, and so does a choice of columns."""
     instead: str = ""
     """What it is, if it may hold numbers in a form that is not read."""
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from powerproof.errors import InputError
 from powerproof.numerics.files import headers
+from powerproof.numerics.files.columns import positions
 from powerproof.numerics.files.stored import Stored
 from powerproof.plurals import counted
 
@@ -31,7 +32,8 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_table(path: Path) -> Stored:
+def read_table(path: Path, choice: str | None = None) -> Stored:
+    """The chosen columns, or else all that hold data."""
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"it is past the limit of {MAX_TEXT_BYTES:,} bytes for text; use .npy")
     # Only titles can hold letters outside ASCII, and those are not kept.
@@ -41,10 +43,18 @@ def read_table(path: Path) -> Stored:
         examined = list(_rows(top, separator))
         header, first_line = _find_header(examined)
         columns = _data_columns(header, [row for row in examined if row.line >= first_line])
+        # A row that lacks a value would shift the later ones, whichever columns are chosen.
+        widths = range(columns[-1] + 1, max(len(header), len(columns)) + 1)
+        if choice is not None:
+            columns = positions(choice, header, widths[-1])
+            widths = range(max(widths.start, max(columns) + 1), widths.stop)
+        names = tuple(header[column] for column in columns) if header else ()
+        if names:
+            headers.require_in_order(names)
         rows = (row for row in _rows(chain(top, file), separator) if row.line >= first_line)
-        values = _parse(rows, columns, len(header), decimal_commas=separator != ",")
-    names = tuple(header[column] for column in columns) if header else ()
-    return Stored(values.shape, lambda: values, text=True, columns=names)
+        values = _parse(rows, columns, widths, decimal_commas=separator != ",")
+    by_row = bool(header) or choice is not None
+    return Stored(values.shape, lambda: values, text=True, columns=names, row_per_sample=by_row)
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -157,21 +167,19 @@ def _data_columns(header: list[str], rows: list[Row]) -> list[int]:
     ]
     if not columns:
         raise InputError("it has an index column and no values")
-    headers.require_in_order([header[column] for column in columns])
     return columns
 
 
 def _parse(
-    rows: Iterator[Row], columns: list[int], named: int, *, decimal_commas: bool
+    rows: Iterator[Row], columns: list[int], widths: range, *, decimal_commas: bool
 ) -> NDArray[Any]:
-    width = max(named, len(columns))
     marks: dict[str, int] = {}
     samples: list[NDArray[Any]] = []
     for row in rows:
-        if not columns[-1] < len(row.cells) <= width:
+        if len(row.cells) not in widths:
             raise InputError(
                 f"line {row.line} (sample {len(samples)}) has {counted(len(row.cells), 'value')} "
-                f"where {width} are expected; it starts with {row.cells[0][:30]!r}"
+                f"where {widths[-1]} are expected; it starts with {row.cells[0][:30]!r}"
             )
         cells = [row.cells[column] for column in columns]
         text = "".join(cells)

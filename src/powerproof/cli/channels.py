@@ -39,7 +39,8 @@ def channels(
     rician                   a line-of-sight part on every link; the mean gain is 1
     d2d                      links of 2 to 65 m on a square, with ITU-R P.1411 path loss
 
-    Noise and limit are 1, or -102 dBm and 40 dBm for d2d, unless given.
+    Noise and limit are 1, or -102 dBm and 40 dBm for d2d, unless given. Cui, Shen and Yu, whose
+    setting d2d follows, also score rates with --snr-gap 6dB, which the file does not record.
     """
     from powerproof.numerics import channels as models
     from powerproof.numerics.files import native
@@ -77,3 +78,5 @@ def channels(
         gains = models.rayleigh(users, samples, seed=seed, cross_amplitude=cross)
     native.write_channels(out, instances(gains, *levels), description=description)
     print(f"Wrote {samples} samples of {users} users ({description}) to {out}")
+    if model == "d2d":
+        print("For Cui, Shen and Yu's rates, give --snr-gap 6dB to solve, audit and train.")

@@ -1,19 +1,28 @@
 """Options that commands share: `--json`, and those that describe channel and power files."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from powerproof.numerics.files.conventions import Layout, PowerQuantity, Quantity, SampleAxis
+from powerproof.numerics.files.conventions import (
+    Layout,
+    PowerQuantity,
+    Quantity,
+    SampleAxis,
+    file_and_key,
+)
 
 if TYPE_CHECKING:
     from powerproof.numerics.files import ChannelFile
 
 FORMATS = ".npz, .npy, .mat, .h5, .pt or CSV"
-LEVELS = "One value, one for each user with commas between, or a file."
+LEVELS = (
+    "One value, one for each user with commas between, a file, FILE:NAME, or the NAME of an "
+    "array or column beside the channels."
+)
+CHOICE = "if the file has several, or columns of a table: columns:0-3, columns:a,b or columns:g*."
 
 ChannelsArgument = Annotated[
     Path, typer.Argument(metavar="CHANNELS", help=f"The channels: {FORMATS}.")
@@ -50,13 +59,30 @@ WeightsOption = Annotated[
 ]
 KeyOption = Annotated[
     str | None,
-    typer.Option("--key", metavar="NAME", help="The array of channels, if the file has several."),
+    typer.Option("--key", metavar="NAME", help=f"The array of channels, {CHOICE}"),
 ]
 SampleAxisOption = Annotated[
     SampleAxis | None,
     typer.Option(
         "--sample-axis",
         help="Where the samples are, if the shape leaves it open; none is a single matrix.",
+    ),
+]
+ShapeOption = Annotated[
+    str | None,
+    typer.Option(
+        "--shape",
+        metavar="RxC",
+        help="For gains between cells and users: one sample's rows and columns, such as 2x8. "
+        "The shorter axis is the cells'.",
+    ),
+]
+ServingOption = Annotated[
+    str | None,
+    typer.Option(
+        "--serving",
+        metavar="RULE",
+        help="With --shape, each user's cell: blocks, cycle, strongest, or a list such as 0,0,1,1.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -73,6 +99,8 @@ class ChannelOptions:
     weights: WeightsOption = None
     key: KeyOption = None
     sample_axis: SampleAxisOption = None
+    shape: ShapeOption = None
+    serving: ServingOption = None
 
     def read(self, path: Path) -> "ChannelFile":
         from powerproof.numerics.files import read_channels
@@ -85,7 +113,7 @@ class ChannelOptions:
 
 
 POWERS_AS_HELP = "What the powers are: p (the default), p / p_max, sqrt(p), or p in dBm."
-POWERS_KEY_HELP = "The array of powers, if the file has several."
+POWERS_KEY_HELP = f"The array of powers, {CHOICE}"
 POWERS_AXIS_HELP = "Where the samples are in the powers, if there are as many samples as users."
 
 PowerQuantityOption = Annotated[PowerQuantity, typer.Option("--powers-as", help=POWERS_AS_HELP)]
@@ -109,5 +137,5 @@ def say_how_read(channels: "ChannelFile") -> None:
 
 def input_files(*given: Path | str | None) -> list[Path]:
     """Those of these arguments and options that name a file."""
-    # Path.is_file would raise on text that is too long to be a name.
-    return [Path(each) for each in given if each and os.path.isfile(each)]  # noqa: PTH113
+    named = (file_and_key(str(each)) for each in given if each)
+    return [found[0] for found in named if found]
