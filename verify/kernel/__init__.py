@@ -5,6 +5,6 @@ Read it in this order.
     Statements   terms, literals (with floats/), calculus, domains, statements, stating
     As JSON      encoding, carrying
     Arithmetic   intervals, algebra, truth
-    Evidence     rules, sites, coverage
+    Evidence     goals, rules, lemmas, signs, sites, coverage
     Verdicts     verdicts, universal, sampled, theorems, judgement, certificates
 """

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from powerproof.verify.kernel.algebra import vanishes
+from powerproof.verify.kernel.goals import Goal, within
 from powerproof.verify.kernel.intervals import Box, Interval
-from powerproof.verify.kernel.rules import Goal, within
 from powerproof.verify.kernel.sites import Site
 from powerproof.verify.kernel.terms import Formula, variable
 from powerproof.verify.kernel.truth import truth_on

@@ -1,83 +1,31 @@
-"""The rules of proof. Each step of a proof replaces the first open goal by its premises.
-
-A goal holds if, at each point of its box, the conclusion is true or some hypothesis is false.
-"""
+"""The rules of proof. Each step of a proof replaces the first open goal by its premises."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, TypeAlias
 
+from powerproof.verify.kernel import lemmas, signs
 from powerproof.verify.kernel.algebra import vanishes
 from powerproof.verify.kernel.calculus import derivative
-from powerproof.verify.kernel.encoding import Rejected, decode, decode_rational
-from powerproof.verify.kernel.intervals import ABOVE, BELOW, Box, Interval
+from powerproof.verify.kernel.encoding import Rejected, decode_rational
+from powerproof.verify.kernel.goals import Goal, read_formula, read_term, within
+from powerproof.verify.kernel.intervals import ABOVE, BELOW
 from powerproof.verify.kernel.terms import (
     ZERO,
     Formula,
     Term,
-    all_of,
     any_of,
     defined,
     exact,
-    implies,
     substitute,
     variable,
 )
 from powerproof.verify.kernel.truth import truth_at, truth_on
 
-Step: TypeAlias = list[Any]
 SOLVERS = frozenset({"z3", "sympy"})
 """Steps that the kernel cannot re-check. A proof that uses one is labelled solver-trusted."""
-Solvers: TypeAlias = Callable[[str, "Goal"], bool]
+Solvers: TypeAlias = Callable[[str, Goal], bool]
 """Runs the solver of that name, and tells whether it closes the goal."""
-
-
-@dataclass(frozen=True, eq=False)
-class Goal:
-    box: Box
-    conclusion: Formula
-    hypotheses: tuple[Formula, ...] = ()
-
-    @property
-    def formula(self) -> Formula:
-        if not self.hypotheses:
-            return self.conclusion
-        return implies(all_of(self.hypotheses), self.conclusion)
-
-    @property
-    def gap(self) -> Term:
-        """Right minus left, for a conclusion that is a comparison."""
-        gap: Term = self.conclusion.args[1] - self.conclusion.args[0]
-        return gap
-
-    def showing(self, conclusion: Formula, *assumed: Formula) -> "Goal":
-        """Another conclusion, under further hypotheses; bounds among them shrink the box."""
-        box = dict(self.box)
-        added = [part for h in assumed for part in (h.args if h.op == "and" else [h])]
-        for hypothesis in added:
-            if hypothesis.op not in ("lt", "le"):
-                continue
-            small, large = hypothesis.args
-            if (small.op, large.op) == ("const", "var") and small.value <= box[large.value].high:
-                low, high = box[large.value]
-                box[large.value] = Interval(max(low, small.value), high)
-            if (small.op, large.op) == ("var", "const") and box[small.value].low <= large.value:
-                low, high = box[small.value]
-                box[small.value] = Interval(low, min(high, large.value))
-        return Goal(box, conclusion, (*self.hypotheses, *added))
-
-    def along(self, name: str) -> "Goal":
-        """Without the hypotheses that could change on a line in the direction of `name`."""
-        return replace(self, hypotheses=tuple(h for h in self.hypotheses if name not in h.free))
-
-    def at(self, name: str, value: Term) -> "Goal":
-        conclusion, *hypotheses = (
-            substitute(formula, {name: value}) for formula in (self.conclusion, *self.hypotheses)
-        )
-        return Goal(self.box, conclusion, tuple(hypotheses))
-
-    def on(self, name: str, low: Any, high: Any) -> "Goal":
-        return replace(self, box={**self.box, name: Interval(low, high)})
 
 
 def no_solvers(solver: str, goal: Goal) -> bool:
@@ -109,6 +57,8 @@ def premises(goal: Goal, step: Any) -> list[Goal]:
             return []
         case ["exact"] if not goal.formula.free and truth_at(goal.formula, {}) is True:
             return []
+        case ["signs"] if signs.evident(goal):
+            return []
         case ["z3"]:
             return []
         case ["sympy"] if op in ("eq", "le"):
@@ -128,27 +78,26 @@ def premises(goal: Goal, step: Any) -> list[Goal]:
         case ["substitute", int(index)] if 0 <= index < len(goal.hypotheses):
             return _substitute(goal, index)
         case ["factor", scale, rest] if op in ("lt", "le", "eq"):
-            return _factor(goal, _term(goal, scale), _term(goal, rest))
+            return _factor(goal, read_term(goal, scale), read_term(goal, rest))
         case ["monotone", str(name), anchor, ("<" | ">" | "<>") as sides, bool(strictly)] if (
             op in ("lt", "le") and name in goal.box
         ):
-            return _monotone(goal, name, _term(goal, anchor), sides, strictly)
+            return _monotone(goal, name, read_term(goal, anchor), sides, strictly)
         case [("concave" | "ends") as rule, str(name)] if op in ("lt", "le") and name in goal.box:
             return _least_at_an_end(goal, name, by_curvature=rule == "concave")
+        case ["have", lemma]:
+            return lemmas.have(goal, read_formula(goal, lemma))
+        case ["cases", condition]:
+            return lemmas.cases(goal, read_formula(goal, condition))
+        case ["keep", list(indices)]:
+            return lemmas.keep(goal, indices)
+        case ["name", str(name), term]:
+            return lemmas.name(goal, name, read_term(goal, term))
+        case ["rewrite", old, new]:
+            return lemmas.rewrite(goal, read_term(goal, old), read_term(goal, new))
+        case ["kink", term]:
+            return lemmas.kink(goal, read_term(goal, term))
     raise Rejected("a proof step does not apply to its goal")
-
-
-def _term(goal: Goal, data: Any) -> Term:
-    term = decode(data)
-    if not term.free <= goal.box.keys():
-        raise Rejected("a proof step mentions an unknown variable")
-    return term
-
-
-def within(term: Term, interval: Interval, op: str = "le") -> Formula:
-    lower = [Formula(op, exact(interval.low), term)] if interval.low is not BELOW else []
-    upper = [Formula(op, term, exact(interval.high))] if interval.high is not ABOVE else []
-    return all_of(lower + upper)
 
 
 def _invert(goal: Goal, name: str) -> list[Goal]:

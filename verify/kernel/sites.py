@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from powerproof.verify.kernel.encoding import Rejected, decode, decode_rational
+from powerproof.verify.kernel.goals import within
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Box, Interval, digits, enclose
-from powerproof.verify.kernel.rules import within
 from powerproof.verify.kernel.terms import (
     RELATIONS,
     ZERO,

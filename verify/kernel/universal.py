@@ -5,8 +5,9 @@ from typing import Any
 
 from powerproof.verify.kernel.coverage import Doubt, doubts
 from powerproof.verify.kernel.encoding import Rejected
+from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Box
-from powerproof.verify.kernel.rules import SOLVERS, Goal, Solvers, check_proof
+from powerproof.verify.kernel.rules import SOLVERS, Solvers, check_proof
 from powerproof.verify.kernel.sites import Site, read_site
 from powerproof.verify.kernel.statements import ForAll
 from powerproof.verify.kernel.terms import (

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from powerproof.verify.kernel.goals import Goal, within
 from powerproof.verify.kernel.intervals import Box
-from powerproof.verify.kernel.rules import Goal, within
 from powerproof.verify.kernel.terms import (
     ZERO,
     Formula,

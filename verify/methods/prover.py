@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from powerproof.verify.kernel.calculus import derivative
-from powerproof.verify.kernel.encoding import Rejected, encode
+from powerproof.verify.kernel.encoding import encode
+from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.intervals import Infinity
-from powerproof.verify.kernel.rules import Goal, Step, premises
 from powerproof.verify.kernel.terms import Term, exact, ordered, variable
-from powerproof.verify.methods.search import seems_false
 from powerproof.verify.methods.subdivision import cut_of, subdivide
+from powerproof.verify.methods.tactics import Proof, Proving, Strategy
 from powerproof.verify.trusted_solvers import smt
-
-Proof = list[Step]
 
 LEAF_WORK = 4_000
 """Operations for the short subdivision that is tried on every goal."""
@@ -22,13 +20,14 @@ RLIMIT_PER_WORK = 5
 MAX_ARGUED_SIZE = 1_500
 MAX_ARGUED_VARIABLES = 8
 
+BY_SHAPE: list[Strategy] = []
+"""Tried in turn on a goal that no method settles outright. Each soon declines other kinds."""
+LAST_RESORTS: list[Strategy] = []
+"""Tried after the arguments by monotonicity, concavity and splitting have failed too."""
+
 
 @dataclass
-class Prover:
-    budget: int
-    """Operations left to spend."""
-    rlimit: int = 0
-    """z3's allowance for one query. At zero, only steps that the kernel re-checks are used."""
+class Prover(Proving):
     leaf_work: int = LEAF_WORK
     _direct: dict[object, Proof | None] = field(default_factory=dict)
 
@@ -45,16 +44,20 @@ class Prover:
         key = (goal.formula, *(str(goal.box[name]) for name in sorted(goal.formula.free)))
         if key not in self._direct:
             self._direct[key] = self._directly(goal)
-        if proof := self._direct[key]:
+        if proof := self._direct[key] or self._first(BY_SHAPE, goal, depth):
             return proof
         for step in _arguments(goal, depth, last, with_solvers=self.rlimit > 0):
             cost = step[0] not in ("factor", "substitute")
             if proof := self._by(step, goal, depth - cost, step[0], screen=True):
                 return proof
-        return None
+        return self._first(LAST_RESORTS, goal, depth)
+
+    def _first(self, strategies: list[Strategy], goal: Goal, depth: int) -> Proof | None:
+        proofs = (strategy(self, goal, depth) for strategy in strategies if self.budget > 0)
+        return next(filter(None, proofs), None)
 
     def _directly(self, goal: Goal) -> Proof | None:
-        proof = self._by(["ball"], goal, 0) or self._by(["exact"], goal, 0)
+        proof = self._by(["ball"], goal, 0) or self._by(["exact"], goal, 0) or self.evident(goal)
         if not proof and goal.conclusion.op in ("eq", "le"):
             proof = self._by(["factor", "1", "0"], goal, 0, "factor")
         if not proof and goal.conclusion.op != "eq":
@@ -79,21 +82,7 @@ class Prover:
     def _by(
         self, step: Step, goal: Goal, depth: int, last: str = "", *, screen: bool = False
     ) -> Proof | None:
-        if self.budget <= 0:
-            return None
-        self.budget -= len(ordered(goal.formula)) * (10 if screen else 1) + 100 * screen
-        try:
-            subgoals = premises(goal, step)
-        except Rejected:
-            return None
-        if screen and any(seems_false(sub.formula, sub.box) for sub in subgoals):
-            return None
-        proof = [step]
-        for subgoal in subgoals:
-            if not (part := self.prove(subgoal, depth, last)):
-                return None
-            proof += part
-        return proof
+        return self.by(step, goal, lambda rest: self.prove(rest, depth, last), screen=screen)
 
 
 def _arguments(goal: Goal, depth: int, last: str, *, with_solvers: bool) -> Iterator[Step]:

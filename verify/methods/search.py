@@ -10,8 +10,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 from flint import fmpq
 
+from powerproof.verify.kernel.goals import within
 from powerproof.verify.kernel.intervals import Box, Infinity, Interval
-from powerproof.verify.kernel.rules import within
 from powerproof.verify.kernel.terms import (
     PARTIAL,
     RELATIONS,

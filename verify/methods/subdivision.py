@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from flint import fmpq
 
+from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.intervals import ABOVE, Interval
-from powerproof.verify.kernel.rules import Goal, Step
 from powerproof.verify.kernel.terms import exact, ordered
 from powerproof.verify.kernel.truth import Point, truth_at, truth_on
 

@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Any
 
 from powerproof.verify.kernel.encoding import encode
-from powerproof.verify.kernel.rules import Goal, Step, premises
+from powerproof.verify.kernel.goals import Goal, Step
+from powerproof.verify.kernel.rules import premises
 from powerproof.verify.kernel.sites import Site
 from powerproof.verify.kernel.statements import ForAll
 from powerproof.verify.kernel.terms import (
@@ -23,9 +24,10 @@ from powerproof.verify.kernel.universal import ENOUGH_POINTS, doubts_about, hypo
 from powerproof.verify.kernel.verdicts import Evidence
 from powerproof.verify.methods.adversary import Adversary
 from powerproof.verify.methods.locating import encoded_site
-from powerproof.verify.methods.prover import MAX_ARGUED_VARIABLES, Proof, Prover
+from powerproof.verify.methods.prover import MAX_ARGUED_VARIABLES, Prover
 from powerproof.verify.methods.search import Search
 from powerproof.verify.methods.subdivision import subdivide
+from powerproof.verify.methods.tactics import Proof
 from powerproof.verify.report.notation import point_text, text
 from powerproof.verify.trusted_solvers import smt
 

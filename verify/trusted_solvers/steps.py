@@ -1,6 +1,6 @@
 """Running a proof's z3 and sympy steps, which the kernel cannot check by itself."""
 
-from powerproof.verify.kernel.rules import Goal
+from powerproof.verify.kernel.goals import Goal
 
 RLIMITS = (30_000, 300_000, 3_000_000, 30_000_000)
 """z3's allowances, tried in turn. The search may have given it any of them."""

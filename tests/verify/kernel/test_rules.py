@@ -5,7 +5,8 @@ import pytest
 from powerproof.verify import all_of, any_of, exact, exp, implies, log, sqrt
 from powerproof.verify.kernel.domains import declare
 from powerproof.verify.kernel.encoding import Rejected, encode
-from powerproof.verify.kernel.rules import Goal, check_proof, premises
+from powerproof.verify.kernel.goals import Goal
+from powerproof.verify.kernel.rules import check_proof, premises
 from powerproof.verify.kernel.terms import variable
 from powerproof.verify.kernel.truth import truth_at
 

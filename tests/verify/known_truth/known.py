@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from powerproof.verify import for_all
-from powerproof.verify.kernel.rules import Goal
+from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.universal import guarded
 from powerproof.verify.methods.prover import Prover
 

@@ -1,0 +1,86 @@
+"""What a strategy has to work with: a budget, the kernel's steps, and the prover for the rest."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import chain, repeat
+from typing import Any, TypeAlias
+
+from powerproof.verify.kernel.encoding import Rejected, encode
+from powerproof.verify.kernel.goals import Goal, Step
+from powerproof.verify.kernel.rules import premises
+from powerproof.verify.kernel.terms import Formula, Node, Term, fold, ordered, variable
+from powerproof.verify.methods.search import seems_false
+
+Proof: TypeAlias = list[Step]
+Tactic: TypeAlias = Callable[[Goal], Proof | None]
+Strategy: TypeAlias = Callable[["Proving", Goal, int], Proof | None]
+"""It is given the prover, a goal, and how many analytic arguments may still be nested."""
+
+
+@dataclass
+class Proving:
+    budget: int
+    """Operations left to spend."""
+    rlimit: int = 0
+    """z3's allowance for one query. At zero, only steps that the kernel re-checks are used."""
+
+    def prove(self, goal: Goal, depth: int) -> Proof | None:
+        raise NotImplementedError
+
+    def at_depth(self, depth: int) -> Tactic:
+        return lambda goal: self.prove(goal, depth)
+
+    def by(self, step: Step, goal: Goal, *tactics: Tactic, screen: bool = False) -> Proof | None:
+        """The step, then a tactic for each premise; the last one serves for any that remain.
+
+        The step may hold terms and formulas. `screen` first looks for a premise that is false.
+        """
+        if self.budget <= 0:
+            return None
+        self.budget -= len(ordered(goal.formula)) * (10 if screen else 1) + 100 * screen
+        step = [written(part, goal) if isinstance(part, Node) else part for part in step]
+        try:
+            subgoals = premises(goal, step)
+        except Rejected:
+            return None
+        if screen and any(seems_false(sub.formula, sub.box) for sub in subgoals):
+            return None
+        proof = [step]
+        tactics = tactics or (self.evident,)
+        for subgoal, tactic in zip(subgoals, chain(tactics, repeat(tactics[-1])), strict=False):
+            if not (part := tactic(subgoal)):
+                return None
+            proof += part
+        return proof
+
+    def evident(self, goal: Goal) -> Proof | None:
+        return self.by(["signs"], goal)
+
+    def having(
+        self, lemmas: Iterable[tuple[Formula, Tactic]], goal: Goal, finish: Tactic
+    ) -> Proof | None:
+        """Prove each lemma by its tactic, with those before it, and then the goal with them all."""
+        proof: Proof = []
+        for lemma, tactic in lemmas:
+            step = ["have", written(lemma, goal)]
+            needed, goal = premises(goal, step)
+            if not (part := tactic(needed)):
+                return None
+            proof += [step, *part]
+        rest = finish(goal)
+        return rest and proof + rest
+
+
+def written(root: Node, goal: Goal) -> Any:
+    """A term or formula as a step holds it. What the goal has already is cited, labels and all."""
+    places = {node: at for at, node in enumerate(ordered(goal.formula)) if node.args}
+
+    def cited(node: Node, args: list[Any]) -> Any:
+        if isinstance(node, Formula):
+            return [node.op, *(encode(arg) if isinstance(arg, Term) else arg for arg in args)]
+        if node in places:
+            return variable(f"@{places[node]}")
+        return Term(node.op, *args, value=node.value)
+
+    result = fold(root, cited)[root]
+    return encode(result) if isinstance(result, Term) else result
