@@ -4,6 +4,7 @@ Each defaults to None, `--on-off` to False, and goes to the keyword of `make_obj
 """
 
 import re
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -83,6 +84,24 @@ BandwidthOption = Annotated[
         "Show rates in bit/s, such as 5e6 or 5MHz. It changes neither the noise nor --tol.",
     ),
 ]
+
+
+@dataclass(frozen=True)
+class ObjectiveOptions:
+    """All of them, for `with_option_groups`. `min_rate` may name a file that the command reads."""
+
+    objective: ObjectiveOption = None
+    min_rate: MinRateOption = None
+    total_power: TotalPowerOption = None
+    on_off: OnOffOption = False
+    snr_gap: SnrGapOption = None
+    sinr_cap: SinrCapOption = None
+    circuit_power: CircuitPowerOption = None
+    inefficiency: InefficiencyOption = None
+    bandwidth: BandwidthOption = None
+
+    def make(self, size: tuple[int, int]) -> "Objective":
+        return make_objective(size, **vars(self))
 
 
 def make_objective(
