@@ -91,6 +91,15 @@ class Objective:
                 f"a circuit power and an inefficiency apply to energy-efficiency, not {self.name}"
             )
 
+    @classmethod
+    def of(cls, objective: "Name | Objective", **settings: Any) -> "Objective":
+        """From the keywords of `optimum`, whose `objective` is a name or holds all the settings."""
+        if not isinstance(objective, Objective):
+            return cls(objective, **settings)
+        if given := cls(**settings).settings():
+            raise InputError(f"give {min(given)} inside the Objective, not beside it")
+        return objective
+
     def rates(self, gains: Array, powers: Array, noise: Array = 1, *, xp: ModuleType = np) -> Array:
         """Each link's rate r_k. For tensors, pass `xp=torch`. The input is not validated."""
         signal, interference = signal_and_interference(gains, powers, noise)

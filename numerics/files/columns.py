@@ -55,7 +55,9 @@ def _item(item: str, header: Sequence[str], width: int) -> Sequence[int]:
         return range(first, last + 1)
     if len(named) > 1:
         raise InputError(f"several columns are headed {item!r}; choose by number, counted from 0")
-    if found := named or [c for c, name in enumerate(header) if fnmatchcase(name, item)]:
+    fitting = [c for c, name in enumerate(header) if fnmatchcase(name, item)]
+    in_any_case = [c for c, name in enumerate(header) if fnmatchcase(name.lower(), item.lower())]
+    if found := named or fitting or in_any_case:
         return found
     if not header:
         raise InputError(f"it has no header, so choose columns by number, as in {PREFIX}0-3")

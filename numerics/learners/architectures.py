@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from powerproof.numerics import formulas
+from powerproof.numerics.learners.inputs import input_count, unscaled
 from powerproof.numerics.learners.recipe import Inputs
 from powerproof.numerics.learners.samples import Samples, Singles
 
@@ -26,7 +27,8 @@ class DenseNetwork(nn.Module):
     """Layers of linear map, batch normalisation and ReLU, then a sigmoid for each user.
 
     The inputs are the amplitudes a (`raw`), each standardised over the training set (`standard`),
-    or log(1 + a) standardised (`log`), which suits gains that span many decades.
+    or log(1 + a) standardised (`log`). Under path loss, five standardised summaries of each link
+    (`links`) do far better.
 
     `widths` are those of the hidden layers. They default to Song's: 200, 80 and 80, or 600, 200 and
     200 above ten users. Pass it to `train` as `network=`.
@@ -44,7 +46,7 @@ class DenseNetwork(nn.Module):
         self.users = users
         self.widths = tuple(widths or paper_widths(users))
         self.inputs = inputs
-        sizes = (users * users, *self.widths)
+        sizes = (input_count(inputs, users), *self.widths)
         self.register_buffer("centre", torch.zeros(sizes[0]))
         self.register_buffer("stretch", torch.ones(sizes[0]))
         # Batch normalisation would subtract a bias again, and has its own.
@@ -57,20 +59,17 @@ class DenseNetwork(nn.Module):
         if self.inputs == "raw":
             return
         stride = max(1, len(amplitudes) // _CALIBRATION_SAMPLES)
-        values = self._unscaled(torch.tensor(amplitudes[::stride], dtype=torch.float64))
+        values = unscaled(self.inputs, torch.tensor(amplitudes[::stride]).double(), torch)
         spread, mean = torch.std_mean(values, 0, correction=0)
         self.centre.copy_(mean)
         # An input that never varies teaches nothing, and scaling it up would magnify rounding.
         self.stretch.copy_(torch.where(spread > 1e-5 * mean + 1e-30, 1 / spread, 0))
 
     def forward(self, amplitudes: Tensor) -> Tensor:
-        hidden = (self._unscaled(amplitudes) - self.centre) * self.stretch
+        hidden = (unscaled(self.inputs, amplitudes, torch) - self.centre) * self.stretch
         for linear, norm in zip(self.linears, self.norms, strict=True):
             hidden = torch.relu(norm(linear(hidden)))
         return torch.sigmoid(self.output(hidden))
-
-    def _unscaled(self, amplitudes: Tensor) -> Tensor:
-        return (torch.log1p(amplitudes) if self.inputs == "log" else amplitudes).flatten(1)
 
 
 _FEATURES = 5
@@ -164,7 +163,7 @@ def on_device_of(network: nn.Module, array: Singles) -> Tensor:
     return torch.tensor(array, dtype=parameter.dtype, device=parameter.device)
 
 
-def predict(network: nn.Module, samples: Samples, *, on_off: bool = False) -> Singles:
+def predict(network: nn.Module, samples: Samples) -> Singles:
     """The outputs in evaluation mode, computed in pieces that fit the processor's cache."""
     network.eval()
     fractions = np.empty_like(samples.weights, order="C")
@@ -174,19 +173,7 @@ def predict(network: nn.Module, samples: Samples, *, on_off: bool = False) -> Si
             piece = samples[start : start + rows]
             arrays = (on_device_of(network, a) for a in (piece.amplitudes, piece.weights))
             fractions[start : start + rows] = forward(network, *arrays).float().cpu().numpy()
-    return switched(fractions) if on_off else fractions
-
-
-def switched(fractions: Singles) -> Singles:
-    """Full power above a half, and otherwise none. NaN stays NaN, so divergence still shows."""
-    return fractions.round()
-
-
-def mean_rate(samples: Samples, fractions: Singles) -> float:
-    """In bit/s/Hz."""
-    gains = np.square(samples.amplitudes)
-    nats = formulas.sum_rate(gains, fractions, 1, samples.weights, log1p=np.log1p)
-    return float(nats.mean(dtype=np.float64) / np.log(2))
+    return fractions
 
 
 @contextmanager

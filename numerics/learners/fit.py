@@ -3,6 +3,7 @@
 import hashlib
 import math
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -12,7 +13,9 @@ from torch import from_numpy, nn
 
 from powerproof.errors import InputError
 from powerproof.numerics.instances import Instances, instances, per_user
-from powerproof.numerics.learners.architectures import DenseNetwork, EquivariantNetwork, mean_rate
+from powerproof.numerics.learners.architectures import DenseNetwork, EquivariantNetwork, predict
+from powerproof.numerics.learners.constraints import require_learnable
+from powerproof.numerics.learners.inputs import suited_to
 from powerproof.numerics.learners.labels import Source, label_samples, require_source
 from powerproof.numerics.learners.policy import POLICY, Policy, describe, require_usable
 from powerproof.numerics.learners.recipe import (
@@ -23,13 +26,15 @@ from powerproof.numerics.learners.recipe import (
     equivariant_recipe,
 )
 from powerproof.numerics.learners.samples import Samples, Singles
+from powerproof.numerics.learners.scoring import has_solution, mean_value, reward_for
 from powerproof.numerics.learners.steps import Trainer
 from powerproof.numerics.learners.trials import fresh_network
 from powerproof.numerics.learners.units import fractions_of_limit, normalised
 from powerproof.numerics.learners.validation import Validation
+from powerproof.numerics.objectives import Name, Objective
 from powerproof.numerics.training.checkpoints import load_tensors, tensor_file
 from powerproof.numerics.training.devices import device_named
-from powerproof.numerics.training.loop import Curve, resumable, run_folder, run_learner
+from powerproof.numerics.training.loop import CHECKPOINT, Curve, resumable, run_folder, run_learner
 from powerproof.numerics.training.threads import threads_for
 from powerproof.outputs import OutputFolder
 
@@ -45,24 +50,26 @@ class Trained:
 
     Attributes:
         policy: The weights that did best on the held-out channels, as a `Policy`.
-        curve: The rows of curve.csv, each with `step`, `loss` and `validation_rate`.
+        curve: The rows of curve.csv, each with `step`, `loss` and `validation_rate`. For another
+            objective than the sum rate, the last is `validation_value`.
         best_step: The step at which the policy's weights were kept.
-        validation_rate: The policy's mean rate on the held-out channels, in bit/s/Hz.
-        held_out: The indices of those channels.
-        labelled, label_rate: How many channels had labels, and the labels' own mean rate.
+        validation_rate: The policy's mean sum rate on the held-out channels, in bit/s/Hz.
+        held_out: The indices of those channels. They chose the step, so a fresh set is fairer.
+        labelled, label_rate: How many channels had labels, and the labels' own mean sum rate.
+        validation_value, label_value: The same two means, of the objective.
+        infeasible: How many channels were left out, because no powers meet their constraints.
     """
 
     policy: Policy
-    """The weights that did best on the held-out channels."""
     curve: Curve
     best_step: int
     validation_rate: float
-    """The policy's mean rate on the held-out channels, in bit/s/Hz."""
     held_out: NDArray[np.int64]
-    """Which channels those are. They chose the step, so a fresh set gives a fairer figure."""
     labelled: int
     label_rate: float | None
-    """The labels' own mean rate."""
+    validation_value: float
+    label_value: float | None
+    infeasible: int
 
 
 def train(
@@ -82,7 +89,14 @@ def train(
     batch_size: int | None = None,
     label_weight: float | None = None,
     pretrain_steps: int | None = None,
+    objective: Name | Objective = "sum-rate",
+    min_rate: ArrayLike | None = None,
+    total_power: float | None = None,
     on_off: bool = False,
+    snr_gap: float = 1,
+    sinr_cap: float | None = None,
+    circuit_power: float | None = None,
+    inefficiency: float = 1,
     seed: int = 0,
     log_every: int = 100,
     device: str = "cpu",
@@ -91,20 +105,22 @@ def train(
     """Train a network that turns channels into powers. docs/learners.md lists the defaults.
 
     Args:
-        method: "sl" (supervised) copies labels, and "ul" (unsupervised) raises the sum rate. "ssl"
+        method: "sl" (supervised) copies labels, and "ul" (unsupervised) raises the objective. "ssl"
             (semi-supervised) does both at once, and "pretrained" does one and then the other.
         gains: (N, K, K) power gains, receiver first. A tenth, at most 2,000, is held out.
         noise, p_max, weights: The noise power, the power limit and the weight of each link's rate.
             Each is one number, one for each user, or an (N, K) array.
         network: "dense", "equivariant", or any module from amplitudes (B, K, K) to fractions of the
             limit (B, K), which is then trained in place.
-        inputs: How the dense network scales its inputs: "standard", "raw" or "log".
+        inputs: What the dense network sees: "standard", "raw", "log" or "links". By default it is
+            "links" if the gains show path loss, and otherwise "standard".
         labels: A source that `make_labels` knows, or (M, K) powers for the first M channels.
         labelled: How many channels have labels.
         steps, learning_rate, optimiser, batch_size: Their defaults depend on the network.
         label_weight: For "ssl", the weight of the squared error beside the sum rate.
         pretrain_steps: For "pretrained", the number of supervised steps.
-        on_off: Whether validation and the policy round each output to full power or none.
+        objective, min_rate, total_power, on_off, snr_gap, sinr_cap, circuit_power, inefficiency:
+            As for `optimum`. The policy keeps them, and its powers meet the constraints.
         seed: Fixes the split, the initial weights, the batches and dropout.
         log_every: The number of steps between scores on the held-out channels.
         device: "cpu", "cuda" or "cuda:N".
@@ -120,6 +136,17 @@ def train(
     """
     target, folder = device_named(device), run_folder(out, POLICY, LABELS)
     channels = instances(gains, noise, p_max, weights)
+    goal = Objective.of(
+        objective,
+        min_rate=min_rate,
+        total_power=total_power,
+        on_off=on_off,
+        snr_gap=snr_gap,
+        sinr_cap=sinr_cap,
+        circuit_power=circuit_power,
+        inefficiency=inefficiency,
+    )
+    require_learnable(goal)
     equivariant = network == "equivariant" or isinstance(network, EquivariantNetwork)
     recipe = _recipe(
         method,
@@ -133,13 +160,16 @@ def train(
     )
     if steps is None:
         steps = EQUIVARIANT_STEPS if equivariant else DENSE_STEPS
-    source = _label_source(method, labels, labelled, channels)
+    source = _label_source(method, labels, labelled, channels, goal)
     known = channels.samples if isinstance(source, str) else len(source)
 
     samples = normalised(channels)
-    kept, held_out = _split(channels.samples, known, seed)
-    taught = kept[: _label_count(method, labelled, known, len(kept))]
+    solvable = has_solution(goal, samples)
+    kept, held_out = _split(solvable, known, seed)
+    taught = kept[: _label_count(method, labelled, int(solvable[:known].sum()), len(kept))]
     pool = samples[kept]
+    if network == "dense" and inputs is None:
+        inputs = _stored_inputs(folder) or suited_to(pool.amplitudes)
     module = _network(network, inputs, pool, seed).to(target)
     require_usable(module, pool[:8])
 
@@ -149,9 +179,10 @@ def train(
         "labelled": len(taught),
         "seed": seed,
     }
+    if not goal.is_plain:
+        labelling["objective"] = replace(goal, bandwidth=None).settings()
+        labelling["limits"] = _digest(np.ascontiguousarray(samples.limits))
     settings = {**asdict(recipe), "network": describe(module), "device": target.type, **labelling}
-    if on_off:
-        settings["on_off"] = True
     # Refuse a folder that holds another run before spending time on labels.
     resumable(folder, settings, steps=steps, log_every=log_every)
     if not isinstance(source, str):
@@ -159,13 +190,14 @@ def train(
     elif (stored := _stored_labels(folder, labelling)) is not None:
         fractions = stored
     else:
-        found = label_samples(source, pool[: len(taught)], pool, seed=seed, device=target)
+        found = label_samples(source, pool[: len(taught)], pool, goal, seed=seed, device=target)
         fractions = found.astype(np.float32)
         if folder is not None:
             tensors = {"labels": from_numpy(fractions)}
             folder.update({LABELS: tensor_file("label set", tensors, labelling)})
 
-    validation = Validation(samples[held_out], on_off=on_off)
+    column = "validation_rate" if goal.name == "sum-rate" else "validation_value"
+    validation = Validation(samples[held_out], partial(mean_value, goal), column)
     trainer = Trainer(
         module,
         recipe,
@@ -173,21 +205,40 @@ def train(
         labelled=pool[: len(taught)],
         labels=fractions,
         validation=validation,
+        reward=reward_for(goal),
     )
     with threads_for(module):
         curve = run_learner(
             trainer, steps=steps, log_every=log_every, settings=settings, out=folder, label=method
         )
-    if not math.isfinite(curve[-1]["validation_rate"]):
-        raise InputError("training ended with a rate that is not finite; try a lower learning rate")
+    if not math.isfinite(curve[-1][column]):
+        raise InputError(
+            "training ended with a value that is not finite; try a lower learning rate"
+        )
     module.load_state_dict(validation.best_weights)
-    policy = Policy(module, channels.users, on_off)
+    policy = Policy(module, channels.users, goal)
     if folder is not None:
         folder.update({POLICY: policy.to_bytes()})
-    best_rate = validation.best_rate
-    best_step = next(row["step"] for row in curve if row["validation_rate"] == best_rate)
-    label_rate = mean_rate(pool[: len(taught)], fractions) if len(taught) else None
-    return Trained(policy, curve, int(best_step), best_rate, held_out, len(taught), label_rate)
+    best = validation.best_value
+    as_rate = replace(goal, name="sum-rate", circuit_power=None, inefficiency=1)
+    label_rate, label_value = (
+        mean_value(each, pool[: len(taught)], fractions) if len(taught) else None
+        for each in (as_rate, goal)
+    )
+    return Trained(
+        policy,
+        curve,
+        best_step=int(next(row["step"] for row in curve if row[column] == best)),
+        validation_rate=best
+        if goal.name == "sum-rate"
+        else mean_value(as_rate, samples[held_out], predict(module, samples[held_out])),
+        held_out=held_out,
+        labelled=len(taught),
+        label_rate=label_rate,
+        validation_value=best,
+        label_value=label_value,
+        infeasible=int((~solvable).sum()),
+    )
 
 
 def _recipe(method: Method, equivariant: bool, seed: int, **options: Any) -> Recipe:
@@ -213,7 +264,11 @@ def _recipe(method: Method, equivariant: bool, seed: int, **options: Any) -> Rec
 
 
 def _label_source(
-    method: Method, labels: Source | ArrayLike | None, labelled: int | None, channels: Instances
+    method: Method,
+    labels: Source | ArrayLike | None,
+    labelled: int | None,
+    channels: Instances,
+    goal: Objective,
 ) -> str | Singles:
     """The name of a source, or fractions of the limit for the first channels."""
     if method == "ul":
@@ -221,9 +276,10 @@ def _label_source(
             raise InputError("the method ul uses no labels; sl, ssl and pretrained do")
         return np.zeros((0, channels.users), np.float32)
     if labels is None:
-        return "graph"
+        # These two are convex, so their optimum is cheap.
+        return "optimum" if goal.name in ("max-min", "proportional-fair") else "graph"
     if isinstance(labels, str):
-        require_source(labels)
+        require_source(labels, goal)
         return labels
     shape = np.shape(labels)
     if len(shape) != 2 or shape[0] > channels.samples or shape[1] != channels.users:
@@ -235,11 +291,19 @@ def _label_source(
     return fractions_of_limit(powers, channels.p_max[: len(powers)]).astype(np.float32)
 
 
-def _split(samples: int, known: int, seed: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _split(
+    solvable: NDArray[np.bool_], known: int, seed: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Shuffle, and hold out a tenth. The first `known` channels have labels, so they go first."""
+    samples = int(solvable.sum())
+    if samples < 3 <= len(solvable):
+        raise InputError(
+            f"training needs at least 3 channels on which the constraints can be met, but only "
+            f"{samples} of the {len(solvable)} are"
+        )
     if samples < 3:
         raise InputError(f"training needs at least 3 channels, not {samples}")
-    order = np.random.default_rng(seed).permutation(samples)
+    order = np.flatnonzero(solvable)[np.random.default_rng(seed).permutation(samples)]
     order = order[np.argsort(order >= known, kind="stable")]
     held_out = min(max(1, samples // 10), MOST_HELD_OUT)
     return order[:-held_out], order[-held_out:]
@@ -281,6 +345,15 @@ def _network(choice: str | nn.Module, inputs: Inputs | None, pool: Samples, seed
     return network
 
 
+def _stored_inputs(folder: OutputFolder | None) -> Inputs | None:
+    """A run keeps the inputs that it began with."""
+    if folder is None or not (folder.path / CHECKPOINT).exists():
+        return None
+    _, record = load_tensors(folder.path / CHECKPOINT, "checkpoint")
+    inputs: Inputs | None = record["settings"].get("network", {}).get("inputs")
+    return inputs
+
+
 def _stored_labels(folder: OutputFolder | None, labelling: dict[str, Any]) -> Singles | None:
     if folder is None or not (folder.path / LABELS).exists():
         return None
@@ -288,7 +361,7 @@ def _stored_labels(folder: OutputFolder | None, labelling: dict[str, Any]) -> Si
     return tensors["labels"].numpy() if record == labelling else None
 
 
-def _digest(*arrays: Singles) -> str:
+def _digest(*arrays: NDArray[Any]) -> str:
     digest = hashlib.sha256()
     for array in arrays:
         digest.update(array.data)

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from powerproof.numerics.learners.architectures import DenseNetwork
+from powerproof.numerics.learners.inputs import unscaled
 from powerproof.numerics.learners.samples import Batch, Singles
 from powerproof.numerics.machine_code import Function, compiled_and_kept
 
@@ -178,7 +179,7 @@ class DenseDescent:
             statistics = [value[f"norms.{i}.running_{name}"] for name in ("mean", "var")]
             views = [*(value[name] for name in names), *(slope[name] for name in names)]
             self._layers.append(_Layer(*views, *statistics))
-        self._logarithmic = network.inputs == "log"
+        self._inputs = network.inputs
         self._centre, self._stretch = value["centre"], value["stretch"]
         self._output = value["output.weight"], value["output.bias"]
         self._output_slope = slope["output.weight"], slope["output.bias"]
@@ -208,8 +209,7 @@ class DenseDescent:
             self._scratch[rows] = [np.empty((3, rows, width), np.float32) for width in widths]
         stages = list(zip(self._layers, self._inverse_deviations, self._scratch[rows], strict=True))
 
-        flat = batch.amplitudes.reshape(rows, -1)
-        scaled = (np.log1p(flat) if self._logarithmic else flat) - self._centre
+        scaled = unscaled(self._inputs, batch.amplitudes, np) - self._centre
         scaled *= self._stretch
         inputs = [scaled]
         for layer, inverse_deviation, (z, activations, _) in stages:

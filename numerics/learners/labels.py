@@ -1,5 +1,6 @@
 """Labels to learn from: by WMMSE, a graph network refined by WMMSE, or the optimum."""
 
+from dataclasses import replace
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -11,11 +12,13 @@ from powerproof.numerics.instances import Floats, instances
 from powerproof.numerics.learners.architectures import predict
 from powerproof.numerics.learners.recipe import equivariant_recipe
 from powerproof.numerics.learners.samples import Samples, Singles
+from powerproof.numerics.learners.scoring import reward_for, usable_fractions
 from powerproof.numerics.learners.steps import Trainer
 from powerproof.numerics.learners.trials import fresh_network
 from powerproof.numerics.learners.units import normalised
 from powerproof.numerics.learners.validation import Validation
-from powerproof.numerics.solvers import optimum, wmmse
+from powerproof.numerics.objectives import SUM_RATE, Objective
+from powerproof.numerics.solvers import maximise, wmmse
 from powerproof.numerics.training.devices import device_named
 from powerproof.numerics.training.loop import run_learner
 from powerproof.numerics.training.threads import one_thread
@@ -72,32 +75,56 @@ def make_labels(
     return channels.as_given(fractions * channels.p_max)
 
 
-def require_source(source: str) -> None:
+def require_source(source: str, objective: Objective = SUM_RATE) -> None:
+    if source == "wmmse" and not _suits_wmmse(objective):
+        raise InputError(
+            f"WMMSE does not maximise the {objective.description}; use optimum or graph as labels"
+        )
     if source not in SOURCES:
         raise InputError(f"labels come from {', '.join(SOURCES)} or an array, not {source!r}")
 
 
 def label_samples(
-    source: str, samples: Samples, pool: Samples, *, seed: int, device: torch.device
+    source: str,
+    samples: Samples,
+    pool: Samples,
+    objective: Objective = SUM_RATE,
+    *,
+    seed: int,
+    device: torch.device,
 ) -> Floats:
     """Fractions of the power limit for `samples`. A graph network learns from `pool`."""
-    proposals = _proposals(samples, pool, seed, device) if source == "graph" else None
+    proposals = _proposals(samples, pool, objective, seed, device) if source == "graph" else None
     labels = np.empty(samples.weights.shape)
     with progress("labelling", len(samples)) as advance:
         for start in range(0, len(samples), _SAMPLES_AT_ONCE):
             rows = slice(start, start + _SAMPLES_AT_ONCE)
             piece = samples[rows]
-            gains, weights = piece.amplitudes.astype(float) ** 2, piece.weights.astype(float)
+            snr, weights = piece.amplitudes.astype(float) ** 2, piece.weights.astype(float)
             if source == "optimum":
-                labels[rows] = optimum(gains, weights=weights, advance=advance).powers
+                # A link whose limit is zero is not heard, whatever limit stands in for that.
+                limits = np.where(piece.limits > 0, piece.limits, 1)
+                best = maximise(
+                    objective, snr / limits[:, None], 1, limits, weights, advance=advance
+                )
+                labels[rows] = best.powers / limits
+                continue
+            proposal = None if proposals is None else proposals[rows].astype(float)
+            if proposal is None or objective.is_plain:
+                labels[rows] = wmmse_labels(snr, weights, proposal)
             else:
-                proposal = None if proposals is None else proposals[rows].astype(float)
-                labels[rows] = wmmse_labels(gains, weights, proposal)
-                advance(len(piece))
+                labels[rows] = usable_fractions(objective, snr, piece.limits, proposal)
+            advance(len(piece))
     return labels
 
 
-def _proposals(samples: Samples, pool: Samples, seed: int, device: torch.device) -> Singles:
+def _suits_wmmse(objective: Objective) -> bool:
+    return replace(objective, on_off=False).is_plain
+
+
+def _proposals(
+    samples: Samples, pool: Samples, objective: Objective, seed: int, device: torch.device
+) -> Singles:
     users = pool.weights.shape[-1]
     if len(pool) * users < 2:
         raise InputError("a graph network needs at least two links to learn from")
@@ -109,6 +136,7 @@ def _proposals(samples: Samples, pool: Samples, seed: int, device: torch.device)
         labelled=pool[:0],
         labels=pool.weights[:0],
         validation=Validation(pool[:1]),
+        reward=reward_for(objective),
     )
     with one_thread():
         run_learner(trainer, steps=GRAPH_STEPS, log_every=GRAPH_STEPS, settings={}, label="graph")

@@ -1,6 +1,6 @@
 """A trained network as a rule from channels to powers, and its file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +18,12 @@ from powerproof.numerics.learners.architectures import (
     on_device_of,
     predict,
     seeded,
-    switched,
 )
+from powerproof.numerics.learners.constraints import require_learnable
 from powerproof.numerics.learners.samples import Samples, Singles
-from powerproof.numerics.learners.units import normalised
+from powerproof.numerics.learners.scoring import usable_fractions
+from powerproof.numerics.learners.units import normalised, pieces, snr_of
+from powerproof.numerics.objectives import SUM_RATE, Objective
 from powerproof.numerics.training.checkpoints import load_tensors, tensor_file
 from powerproof.numerics.training.devices import device_named
 from powerproof.numerics.training.threads import threads_for
@@ -40,8 +42,8 @@ class Policy:
     network: nn.Module
     users: int
     """How many it was trained with. An equivariant network serves any number."""
-    on_off: bool = False
-    """Whether each output is rounded to full power or none."""
+    objective: Objective = SUM_RATE
+    """What it was trained for. Its powers meet these constraints wherever any powers do."""
 
     def powers(
         self,
@@ -63,10 +65,14 @@ class Policy:
                 f"{channels.users}; only an equivariant network serves any number"
             )
         with threads_for(self.network):
-            fractions = predict(self.network, normalised(channels))
-        _require_fractions(fractions)
-        if self.on_off if on_off is None else on_off:
-            fractions = switched(fractions)
+            outputs = predict(self.network, normalised(channels))
+        _require_fractions(outputs)
+        objective = self.objective if on_off is None else replace(self.objective, on_off=on_off)
+        require_learnable(objective)
+        fractions = np.empty(outputs.shape)
+        for rows in pieces(channels.samples, channels.users):
+            snr, limits = snr_of(channels, rows), channels.p_max[rows]
+            fractions[rows] = usable_fractions(objective, snr, limits, outputs[rows])
         return channels.as_given(fractions * channels.p_max)
 
     def save(self, path: Path | str) -> None:
@@ -75,7 +81,11 @@ class Policy:
 
     def to_bytes(self) -> bytes:
         """The content of the file that `save` writes."""
-        record = {"users": self.users, "network": describe(self.network), "on_off": self.on_off}
+        record = {
+            "users": self.users,
+            "network": describe(self.network),
+            "objective": self.objective.settings(),
+        }
         return tensor_file("policy", self.network.state_dict(), record)
 
 
@@ -94,7 +104,11 @@ def load_policy(path: Path | str, network: nn.Module | None = None, device: str 
         network.load_state_dict(weights)
     except RuntimeError:
         raise InputError(f"the weights in {file} do not fit {type(network).__name__}") from None
-    return Policy(network.to(target).eval(), record["users"], record.get("on_off", False))
+    try:
+        objective = Objective(**record.get("objective", {}))
+    except (TypeError, InputError):
+        raise InputError(f"{file} is damaged: its objective is not one that we know") from None
+    return Policy(network.to(target).eval(), record["users"], objective)
 
 
 def describe(network: nn.Module) -> dict[str, Any]:

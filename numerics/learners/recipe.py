@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 Method: TypeAlias = Literal["sl", "ul", "ssl", "pretrained"]
-Inputs: TypeAlias = Literal["raw", "standard", "log"]
+Inputs: TypeAlias = Literal["raw", "standard", "log", "links"]
 Optimiser: TypeAlias = Literal["rmsprop", "adam"]
 
 

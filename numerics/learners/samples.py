@@ -15,12 +15,14 @@ class Samples:
     """(N, K, K): sqrt(gains[k, j] p_max[j] / noise[k]), which is the paper's |h|."""
     weights: Singles
     """(N, K)"""
+    limits: NDArray[np.float64]
+    """(N, K), in the user's units: a total power and energy efficiency need them."""
 
     def __len__(self) -> int:
         return len(self.amplitudes)
 
     def __getitem__(self, rows: slice | NDArray[np.int64]) -> "Samples":
-        return Samples(self.amplitudes[rows], self.weights[rows])
+        return Samples(self.amplitudes[rows], self.weights[rows], self.limits[rows])
 
 
 @dataclass(frozen=True)
@@ -34,3 +36,5 @@ class Batch:
     label_weight: float = 1.0
     seed: int = 0
     """For whatever the network draws at random, such as dropout."""
+    limits: NDArray[np.float64] | None = None
+    """Of the samples that count by their rate. The plain sum rate needs none."""

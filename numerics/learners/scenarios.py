@@ -56,4 +56,5 @@ class Draw:
 
     def samples(self) -> Samples:
         amplitudes = np.sqrt(self.gains(), dtype=np.float32)
-        return Samples(amplitudes, np.ones(amplitudes.shape[:2], np.float32))
+        size = amplitudes.shape[:2]
+        return Samples(amplitudes, np.ones(size, np.float32), np.broadcast_to(1.0, size))

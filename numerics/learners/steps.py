@@ -1,6 +1,8 @@
 """One training step of each of the four learners. They differ only in what goes into a batch."""
 
 import math
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -26,24 +28,31 @@ from powerproof.numerics.training.checkpoints import (
     under,
 )
 
+Reward: TypeAlias = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
+"""What to raise in place of the sum rates, from amplitudes, weights, limits and outputs."""
 
-def batch_loss(network: nn.Module, batch: Batch) -> Tensor:
+
+def batch_loss(network: nn.Module, batch: Batch, reward: Reward | None = None) -> Tensor:
     """Minus (14) on one batch, per row: (4) if it has no labels, and (3) if it has only labels."""
     amplitudes, weights, labels = (
         on_device_of(network, array) for array in (batch.amplitudes, batch.weights, batch.labels)
     )
     fractions = forward(network, amplitudes, weights)
     split = len(amplitudes) - len(labels)
-    nats: Tensor = formulas.sum_rate(
-        amplitudes[:split].square(), fractions[:split], 1, weights[:split], log1p=torch.log1p
-    )
+    amplitudes, weights, outputs = amplitudes[:split], weights[:split], fractions[:split]
+    if reward is None or not split:
+        nats = formulas.sum_rate(amplitudes.square(), outputs, 1, weights, log1p=torch.log1p)
+        value: Tensor = nats.sum() / math.log(2)
+    else:
+        limits = torch.tensor(batch.limits, device=outputs.device)
+        value = reward(amplitudes, weights, limits, outputs).sum()
     error = (fractions[split:] - labels).square().sum()
-    return (batch.label_weight * error - nats.sum() / math.log(2)) / len(amplitudes)
+    return (batch.label_weight * error - value) / len(fractions)
 
 
 class AutogradDescent:
-    def __init__(self, network: nn.Module, recipe: Recipe) -> None:
-        self._network = network
+    def __init__(self, network: nn.Module, recipe: Recipe, reward: Reward | None = None) -> None:
+        self._network, self._reward = network, reward
         self._parameters = list(network.parameters())
         self._max_norm = recipe.max_gradient_norm
         self._optimiser: torch.optim.Optimizer = (
@@ -56,7 +65,7 @@ class AutogradDescent:
         self._network.train()
         self._optimiser.zero_grad()
         with seeded(batch.seed, self._parameters[0].device):
-            loss = batch_loss(self._network, batch)
+            loss = batch_loss(self._network, batch, self._reward)
         loss.backward()
         if self._max_norm is not None:
             nn.utils.clip_grad_norm_(self._parameters, self._max_norm, foreach=True)
@@ -86,11 +95,12 @@ class Trainer:
         labelled: Samples,
         labels: Singles,
         validation: Validation,
+        reward: Reward | None = None,
     ) -> None:
         self._network, self._recipe = network, recipe
         self._labelled, self._labels, self._validation = labelled, labels, validation
         self._pool = labelled if recipe.method == "sl" else unlabelled
-        self._descent = _descent(network, recipe)
+        self._descent = _descent(network, recipe, reward)
         self._shuffled: tuple[int, NDArray[np.int64]] = (-1, np.arange(0))
         self._loss_total, self._loss_count = 0.0, 0
 
@@ -103,14 +113,14 @@ class Trainer:
         return loss
 
     def observe(self) -> dict[str, float]:
-        """The mean loss since the last call, and the present rate on the validation set."""
-        rate = self._validation.score(self._network)
+        """The mean loss since the last call, and the present value on the validation set."""
+        value = self._validation.score(self._network)
         loss = self._loss_total / self._loss_count
         self._loss_total, self._loss_count = 0.0, 0
-        return {"loss": loss, "validation_rate": rate}
+        return {"loss": loss, self._validation.column: value}
 
     def state(self) -> Tensors:
-        tallies = [self._loss_total, self._loss_count, self._validation.best_rate]
+        tallies = [self._loss_total, self._loss_count, self._validation.best_value]
         return {
             **prefixed("network", self._network.state_dict()),
             **prefixed("descent", self._descent.state()),
@@ -122,7 +132,7 @@ class Trainer:
         self._network.load_state_dict(under("network", state))
         self._descent.restore(under("descent", state))
         self._validation.best_weights = under("best", state)
-        self._loss_total, count, self._validation.best_rate = state["tallies"].tolist()
+        self._loss_total, count, self._validation.best_value = state["tallies"].tolist()
         self._loss_count = int(count)
 
     def _pretrain(self) -> None:
@@ -141,8 +151,12 @@ class Trainer:
         if self._recipe.method == "ssl":
             amplitudes = np.concatenate([drawn.amplitudes, self._labelled.amplitudes])
             weights = np.concatenate([drawn.weights, self._labelled.weights])
-            return Batch(amplitudes, weights, self._labels, self._recipe.label_weight, seed)
-        return Batch(drawn.amplitudes, drawn.weights, self._labels[:0], seed=seed)
+            return Batch(
+                amplitudes, weights, self._labels, self._recipe.label_weight, seed, drawn.limits
+            )
+        return Batch(
+            drawn.amplitudes, drawn.weights, self._labels[:0], seed=seed, limits=drawn.limits
+        )
 
     def _rows(self, index: int) -> NDArray[np.int64]:
         """Each epoch's order follows from its number, so a checkpoint needs no generator state."""
@@ -154,12 +168,15 @@ class Trainer:
         return self._shuffled[1][place * size : (place + 1) * size]
 
 
-def _descent(network: nn.Module, recipe: Recipe) -> DenseDescent | AutogradDescent:
+def _descent(
+    network: nn.Module, recipe: Recipe, reward: Reward | None
+) -> DenseDescent | AutogradDescent:
     ordinary = all(
         p.is_cpu and p.dtype == torch.float32 and p.requires_grad for p in network.parameters()
     )
     plain_rmsprop = recipe.optimiser == "rmsprop" and recipe.max_gradient_norm is None
+    plain_loss = reward is None or recipe.method == "sl"
     # A subclass may compute something else, which only autograd would follow.
-    if type(network) is DenseNetwork and ordinary and plain_rmsprop:
+    if type(network) is DenseNetwork and ordinary and plain_rmsprop and plain_loss:
         return DenseDescent(network)
-    return AutogradDescent(network, recipe)
+    return AutogradDescent(network, recipe, reward)

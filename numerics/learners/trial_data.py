@@ -20,10 +20,10 @@ def label_channels(*, draw: Draw, graph: Arrays | None) -> Arrays:
     return {"labels": labels.astype(np.float32), "rates": sum_rate(gains, labels)}
 
 
-def _outputs(design: Design, weights: Arrays, draw: Draw, *, on_off: bool = False) -> Singles:
+def _outputs(design: Design, weights: Arrays, draw: Draw) -> Singles:
     with one_thread():
         network = trained_network(design, draw.scenario.users, weights)
-        return predict(network, draw.samples(), on_off=on_off)
+        return predict(network, draw.samples())
 
 
 def score_trial(*, design: Design, soft: Arrays, rounded: Arrays, draw: Draw) -> Arrays:
@@ -31,7 +31,7 @@ def score_trial(*, design: Design, soft: Arrays, rounded: Arrays, draw: Draw) ->
     gains = draw.gains()
     return {
         "soft": sum_rate(gains, _outputs(design, soft, draw)).mean(),
-        "rounded": sum_rate(gains, _outputs(design, rounded, draw, on_off=True)).mean(),
+        "rounded": sum_rate(gains, _outputs(design, rounded, draw).round()).mean(),
     }
 
 

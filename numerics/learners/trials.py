@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from powerproof.numerics.learners.architectures import DenseNetwork, EquivariantNetwork, seeded
 from powerproof.numerics.learners.recipe import Inputs, Recipe
-from powerproof.numerics.learners.samples import Singles
+from powerproof.numerics.learners.samples import Samples, Singles
 from powerproof.numerics.learners.scenarios import Draw
 from powerproof.numerics.learners.steps import Trainer
-from powerproof.numerics.learners.validation import Validation
+from powerproof.numerics.learners.validation import Validation, mean_rate
 from powerproof.numerics.training.threads import one_thread
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
@@ -41,7 +41,10 @@ def train_trial(
         if isinstance(network, DenseNetwork):
             network.calibrate((taught if recipe.method == "sl" else pool).amplitudes)
         held_out = validation.samples()
-        judges = {"soft": Validation(held_out), "rounded": Validation(held_out, on_off=True)}
+        judges = {
+            "soft": Validation(held_out),
+            "rounded": Validation(held_out, _rounded_rate),
+        }
         trainer = Trainer(
             network,
             recipe,
@@ -63,6 +66,10 @@ def train_trial(
         result[f"curve.{outputs}"] = np.array(curves[outputs])
         result |= {f"{outputs}.{name}": value.numpy() for name, value in judge.best_weights.items()}
     return result
+
+
+def _rounded_rate(samples: Samples, outputs: Singles) -> float:
+    return mean_rate(samples, outputs.round())
 
 
 def fresh_network(design: Design, users: int, seed: int) -> torch.nn.Module:

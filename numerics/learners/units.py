@@ -14,19 +14,27 @@ _GAINS_AT_ONCE = 2**20
 
 def normalised(channels: Instances) -> Samples:
     amplitudes = np.empty(channels.gains.shape, np.float32)
-    size = max(1, _GAINS_AT_ONCE // channels.users**2)
-    for start in range(0, channels.samples, size):
-        rows = slice(start, start + size)
-        with np.errstate(over="ignore"):
-            snr = channels.gains[rows] * channels.p_max[rows, None] / channels.noise[rows, :, None]
+    for rows in pieces(channels.samples, channels.users):
+        snr = snr_of(channels, rows)
         too_large = snr.max((1, 2)) > 10 ** (MAX_SNR_DB / 10)
         if too_large.any():
             raise InputError(
-                f"sample {start + too_large.argmax()} has a signal-to-noise ratio above "
+                f"sample {rows.start + too_large.argmax()} has a signal-to-noise ratio above "
                 f"{MAX_SNR_DB} dB, which is more than the learners take; check the noise's units"
             )
         amplitudes[rows] = np.sqrt(snr)
-    return Samples(amplitudes, channels.weights.astype(np.float32, order="C"))
+    return Samples(amplitudes, channels.weights.astype(np.float32, order="C"), channels.p_max)
+
+
+def pieces(samples: int, users: int) -> list[slice]:
+    """Rows to take at once, so that work in double precision needs little memory."""
+    size = max(1, _GAINS_AT_ONCE // users**2)
+    return [slice(start, start + size) for start in range(0, samples, size)]
+
+
+def snr_of(channels: Instances, rows: slice) -> Floats:
+    with np.errstate(over="ignore"):
+        return channels.gains[rows] * channels.p_max[rows, None] / channels.noise[rows, :, None]
 
 
 def fractions_of_limit(powers: Floats, p_max: Floats) -> Floats:

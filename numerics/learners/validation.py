@@ -1,25 +1,40 @@
-"""Choosing among the steps of a run, by the rate of the outputs that will be used."""
+"""Choosing among the steps of a run, by the value of the outputs that will be used."""
 
 import math
+from collections.abc import Callable
 
+import numpy as np
 from torch import nn
 
-from powerproof.numerics.learners.architectures import mean_rate, predict
-from powerproof.numerics.learners.samples import Samples
+from powerproof.numerics import formulas
+from powerproof.numerics.learners.architectures import predict
+from powerproof.numerics.learners.samples import Samples, Singles
 from powerproof.numerics.training.checkpoints import Tensors
 
 
-class Validation:
-    """Scores a network on held-out samples, and remembers the weights that did best."""
+def mean_rate(samples: Samples, fractions: Singles) -> float:
+    """In bit/s/Hz."""
+    gains = np.square(samples.amplitudes)
+    nats = formulas.sum_rate(gains, fractions, 1, samples.weights, log1p=np.log1p)
+    return float(nats.mean(dtype=np.float64) / np.log(2))
 
-    def __init__(self, samples: Samples, *, on_off: bool = False) -> None:
-        self._samples, self._on_off = samples, on_off
-        self.best_rate = -math.inf
+
+class Validation:
+    """Scores a network's outputs on held-out samples, and remembers the weights that did best."""
+
+    def __init__(
+        self,
+        samples: Samples,
+        measure: Callable[[Samples, Singles], float] = mean_rate,
+        column: str = "validation_rate",
+    ) -> None:
+        self._samples, self._measure, self.column = samples, measure, column
+        self.best_value = -math.inf
         self.best_weights: Tensors = {}
 
     def score(self, network: nn.Module) -> float:
-        rate = mean_rate(self._samples, predict(network, self._samples, on_off=self._on_off))
-        if rate > self.best_rate:
-            self.best_rate = rate
+        value = self._measure(self._samples, predict(network, self._samples))
+        if value > self.best_value:
+            self.best_value = value
             self.best_weights = {k: v.clone() for k, v in network.state_dict().items()}
-        return rate
+        return value

@@ -71,7 +71,7 @@ def test_path_loss_in_a_foreign_file_with_labels_from_another():
     described = "loss.npy --as loss-db --layout tx-rx --noise -102dBm --p-max 40dBm"
     powerproof(f"solve {described} --method greedy -o labels.npz")
     shown = powerproof(f"train ssl {described} --labels labels.npz --steps 200 --out run").stdout
-    assert "The 400 labels have a mean rate" in shown
+    assert "The 400 labels have a mean of" in shown
     powerproof(f"train apply run/policy.safetensors {described} -o p.npz")
     noise = 10**-13.2
     with np.load("p.npz") as written:

@@ -1,18 +1,22 @@
 """`powerproof train`: Song's four learners, and applying the policy that one has learned."""
 
 import json
+import math
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from powerproof.cli import file_options as options
+from powerproof.cli.objective_options import ObjectiveOptions
 from powerproof.cli.option_groups import with_option_groups
 from powerproof.errors import InputError, did_you_mean
 from powerproof.numerics.learners.recipe import Inputs, Optimiser
 
 if TYPE_CHECKING:
     from powerproof.numerics.instances import Instances
+    from powerproof.numerics.objectives import Objective
 
 app = typer.Typer(help="Train a policy, or apply one to channels.", no_args_is_help=True)
 
@@ -27,6 +31,7 @@ RESUMING = (
     "Writes policy.safetensors, curve.csv and a checkpoint to --out. Repeat the command to resume "
     "a run that was stopped, or with more --steps to extend it."
 )
+BASELINES = {"wmmse": "WMMSE", "strongest_link": "strongest link", "full_power": "full power"}
 
 DeviceOption = Annotated[str, typer.Option(help="cpu, cuda or cuda:N.")]
 
@@ -43,16 +48,16 @@ def learn(
     inputs: Annotated[
         Inputs | None,
         typer.Option(
-            help="dense: amplitudes as they are, standardised (the default), or on a standardised "
-            "log scale."
+            help="dense: amplitudes as they are, standardised or on a log scale, or summaries of "
+            "each link. By default links under path loss, and otherwise standard."
         ),
     ] = None,
     labels: Annotated[
         str | None,
         typer.Option(
             metavar="SOURCE",
-            help="wmmse, graph (a graph network refined by WMMSE; the default), optimum, or a "
-            "file of powers for every channel. Not for ul.",
+            help="wmmse, graph (a graph network refined by WMMSE), optimum, or a file of powers "
+            "for every channel. By default graph, or optimum for a fair objective. Not for ul.",
         ),
     ] = None,
     labelled: Annotated[
@@ -78,29 +83,26 @@ def learn(
     pretrain_steps: Annotated[
         int | None, typer.Option(help="pretrained: steps on the labels; 300 by default.")
     ] = None,
-    on_off: Annotated[
-        bool,
-        typer.Option(
-            "--on-off", help="Round each output to full power or none, in validation and in use."
-        ),
-    ] = False,
     seed: Annotated[int, typer.Option(help="Seed of every random draw.")] = 0,
     log_every: Annotated[int, typer.Option(help="Steps between rows of curve.csv.")] = 100,
     device: DeviceOption = "cpu",
     *,
     reading: options.ChannelOptions,
+    aim: ObjectiveOptions,
     powers_as: options.PowerQuantityOption = "power",
     powers_key: options.PowersKeyOption = None,
     powers_sample_axis: options.PowersSampleAxisOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    from powerproof.numerics import learners, solvers
+    from powerproof.numerics import learners
+    from powerproof.numerics.instances import instances
     from powerproof.numerics.learners.policy import POLICY
     from powerproof.outputs import OutputFolder
 
-    sources = reading.files(channels_path, labels)
+    sources = reading.files(channels_path, labels, aim.min_rate)
     OutputFolder(out, "run").require_free([], sources)
     channels = reading.read(channels_path)
+    objective = aim.make((channels.samples, channels.users))
     method: Any = context.info_name
     problem = channels.gains, channels.noise, channels.p_max, channels.weights
     trained = learners.train(
@@ -118,32 +120,32 @@ def learn(
         batch_size=batch_size,
         label_weight=label_weight,
         pretrain_steps=pretrain_steps,
-        on_off=on_off,
+        objective=objective,
         seed=seed,
         log_every=log_every,
         device=device,
         out=out,
     )
-    held_out: list[Any] = [array[trained.held_out] for array in problem]
+    held_out = instances(*(array[trained.held_out] for array in problem))
     summary = {
         "format": FORMAT,
         "method": method,
         "network": network,
-        "on_off": on_off,
+        "objective": objective.settings(),
         "steps": trained.curve[-1]["step"],
         "best_step": trained.best_step,
         "held_out": len(trained.held_out),
         "validation_rate": trained.validation_rate,
-        "baselines": {
-            "wmmse": float(solvers.wmmse(*held_out).rate.mean()),
-            "strongest_link": float(solvers.strongest_link(*held_out).rate.mean()),
-        },
+        "validation_value": trained.validation_value,
+        "baselines": _baselines(objective, held_out),
+        "infeasible": trained.infeasible,
         "labelled": trained.labelled,
         "label_rate": trained.label_rate,
+        "label_value": trained.label_value,
         "policy": str(out / POLICY),
     }
     options.say_how_read(channels)
-    print(json.dumps(summary, indent=2) if as_json else _in_words(summary))
+    print(json.dumps(summary, indent=2) if as_json else _in_words(summary, objective, held_out))
 
 
 for name, description in METHODS.items():
@@ -174,27 +176,39 @@ def apply(
     as_json: options.JsonOption = False,
 ) -> None:
     """Write the powers that a trained policy gives a file of channels."""
-    from powerproof.numerics import learners, sum_rate
+    from powerproof.numerics import learners
     from powerproof.numerics.files import native
 
     sources = reading.files(channels_path, policy_path)
     native.require_writable(out, "powers", sources)
     policy = learners.load_policy(policy_path, device=device)
     channels = reading.read(channels_path)
-    on_off = policy.on_off if on_off is None else on_off
-    problem = channels.gains, channels.noise, channels.p_max, channels.weights
-    powers = policy.powers(*problem, on_off=on_off)
-    rate = sum_rate(channels.gains, powers, channels.noise, channels.weights)
+    objective = policy.objective if on_off is None else replace(policy.objective, on_off=on_off)
+    gains, noise, limits, weights = channels.gains, channels.noise, channels.p_max, channels.weights
+    powers = policy.powers(gains, noise, limits, weights, on_off=on_off)
+    rates = objective.rates(gains, powers, noise)
+    rate, value = (weights * rates).sum(-1), objective.value_of_rates(rates, powers, weights)
+    met = objective.meets(gains, powers, noise, limits, slack=1e-12) & (value > -math.inf)
     native.write_powers(out, powers, method="learned policy", rate=rate)
     options.say_how_read(channels)
+    summary: dict[str, Any] = {
+        "format": FORMAT,
+        "samples": channels.samples,
+        "users": channels.users,
+        "objective": objective.settings(),
+        "mean_rate": float(rate.mean()),
+        "mean_value": float(value[met].mean()) if met.any() else None,
+        "unmet": int((~met).sum()),
+    }
     if as_json:
-        size = {"samples": channels.samples, "users": channels.users}
-        summary = {"format": FORMAT, **size, "on_off": on_off, "mean_rate": float(rate.mean())}
         print(json.dumps(summary, indent=2))
-    else:
-        outputs = ", with on/off outputs" if on_off else ""
-        print(f"Mean rate {rate.mean():.6f} bit/s/Hz on {channels.samples} samples{outputs}")
-        print(f"Wrote {out}")
+        return
+    if met.any():
+        mean = objective.shown(summary["mean_value"], weights[met].sum(-1).mean())
+        print(f"Mean {objective.description}: {mean:.7g} {objective.unit} on {met.sum()} samples")
+    if summary["unmet"]:
+        print(f"On {summary['unmet']} samples it found no powers that meet the constraints.")
+    print(f"Wrote {out}")
 
 
 def _labels(given: str | None, channels: "Instances", **description: Any) -> Any:
@@ -211,19 +225,39 @@ def _labels(given: str | None, channels: "Instances", **description: Any) -> Any
     return read_powers(given, channels, **description)
 
 
-def _in_words(summary: dict[str, Any]) -> str:
-    baselines = summary["baselines"]
-    outputs = ", on/off outputs" if summary["on_off"] else ""
+def _baselines(objective: "Objective", channels: "Instances") -> dict[str, float]:
+    """Their powers are made to meet the constraints as the policy's outputs are."""
+    from powerproof.numerics import solvers
+    from powerproof.numerics.learners.scoring import usable_fractions
+    from powerproof.numerics.learners.units import fractions_of_limit, snr_of
+
+    gains, noise, limits, weights = channels.gains, channels.noise, channels.p_max, channels.weights
+    is_fair = objective.name in ("max-min", "proportional-fair")
+    values = {}
+    for name in ["full_power"] if is_fair else ["wmmse", "strongest_link"]:
+        found = getattr(solvers, name)(gains, noise, limits, weights)
+        outputs = fractions_of_limit(found.powers, limits)
+        fractions = usable_fractions(objective, snr_of(channels, slice(None)), limits, outputs)
+        values[name] = float(objective.value(gains, fractions * limits, noise, weights).mean())
+    return values
+
+
+def _in_words(summary: dict[str, Any], objective: "Objective", held_out: "Instances") -> str:
+    def shown(value: float) -> str:
+        return f"{objective.shown(value, held_out.weights.sum(-1).mean()):.5g}"
+
     lines = [
-        f"{summary['method']}, {summary['network']} network{outputs}: "
+        f"{summary['method']}, {summary['network']} network: "
         f"kept step {summary['best_step']} of {summary['steps']}",
-        f"Mean rate on {summary['held_out']} held-out channels, in bit/s/Hz:",
-        f"  policy          {summary['validation_rate']:.4f}",
-        f"  WMMSE           {baselines['wmmse']:.4f}",
-        f"  strongest link  {baselines['strongest_link']:.4f}",
+        f"Objective: {objective.description}",
+        f"Mean on {summary['held_out']} held-out channels, in {objective.unit}:",
+        f"  policy          {shown(summary['validation_value'])}",
+        *(f"  {BASELINES[name]:16}{shown(value)}" for name, value in summary["baselines"].items()),
     ]
     if summary["labelled"]:
         lines.append(
-            f"The {summary['labelled']} labels have a mean rate of {summary['label_rate']:.4f}."
+            f"The {summary['labelled']} labels have a mean of {shown(summary['label_value'])}."
         )
+    if summary["infeasible"]:
+        lines.append(f"Left out {summary['infeasible']} channels whose constraints cannot be met.")
     return "\n".join([*lines, f"Wrote {summary['policy']}"])

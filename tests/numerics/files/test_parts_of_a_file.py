@@ -44,7 +44,7 @@ NUMBERED = ("0-3", "4-5", "6,7", "8-9", "10-11")
         ("bare.csv", columns(*NUMBERED)),
         ("table.npy", columns(*NUMBERED)),
         ("named.csv", columns(*NUMBERED)),
-        ("named.csv", ["columns:g*", "w1,w2", "n?", "columns:max*", "columns:p1, p2"]),
+        ("named.csv", ["columns:g*", "w1,w2", "n?", "columns:MAX*", "columns:p1, p2"]),
     ],
 )
 def test_one_file_holds_everything(path, keys):

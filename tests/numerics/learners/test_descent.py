@@ -40,7 +40,7 @@ def network_for(batch, inputs="raw", widths=(12, 7)):
     users=st.integers(2, 6),
     rows=st.sampled_from([(9, 0), (0, 9), (8, 5)]),
     scale=st.sampled_from([0.3, 3, 300]),
-    inputs=st.sampled_from(["raw", "standard", "log"]),
+    inputs=st.sampled_from(["raw", "standard", "log", "links"]),
     widths=st.sampled_from([(5,), (12, 7), (9, 17, 6)]),
 )
 def test_loss_and_slope_are_those_of_autograd(seed, users, rows, scale, inputs, widths):

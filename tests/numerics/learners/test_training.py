@@ -118,7 +118,7 @@ def test_a_finished_run_is_returned_without_labelling_again(tmp_path, monkeypatc
         ({"noise": 2}, "channels = sha256"),
         ({"labels": "optimum"}, "labels = wmmse, not optimum"),
         ({"inputs": "log"}, "network = "),
-        ({"on_off": True}, "on_off = "),
+        ({"on_off": True}, "objective = "),
         ({"steps": 2}, "3 steps, more than the 2"),
     ],
 )
