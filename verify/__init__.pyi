@@ -25,6 +25,8 @@ from .kernel.terms import Formula as Formula
 from .kernel.terms import Term as Term
 from .kernel.terms import all_of as all_of
 from .kernel.terms import any_of as any_of
+from .kernel.terms import atan as atan
+from .kernel.terms import cos as cos
 from .kernel.terms import erf as erf
 from .kernel.terms import exact as exact
 from .kernel.terms import exp as exp
@@ -37,7 +39,10 @@ from .kernel.terms import maximum as maximum
 from .kernel.terms import minimum as minimum
 from .kernel.terms import named as named
 from .kernel.terms import pi as pi
+from .kernel.terms import sin as sin
 from .kernel.terms import sqrt as sqrt
+from .kernel.terms import tan as tan
+from .kernel.terms import tanh as tanh
 from .kernel.verdicts import Verdict as Verdict
 from .papers import Coverage as Coverage
 from .papers import Paper as Paper

@@ -6,8 +6,23 @@ import mpmath
 import pytest
 from hypothesis import strategies as st
 
-from powerproof.verify import erf, exact, exp, expint, log, maximum, minimum, pi, sqrt
-from powerproof.verify.kernel.terms import fold, variable
+from powerproof.verify import (
+    atan,
+    cos,
+    erf,
+    exact,
+    exp,
+    expint,
+    log,
+    maximum,
+    minimum,
+    pi,
+    sin,
+    sqrt,
+    tan,
+    tanh,
+)
+from powerproof.verify.kernel.terms import apply, fold, variable
 
 
 class Undefined(Exception):
@@ -21,6 +36,12 @@ def _within(domain, function):
         return function(*args)
 
     return guarded
+
+
+def _real_power(base, exponent):
+    if base == 0 and exponent > EDGE:
+        return base
+    return REFERENCE["exp"](exponent * REFERENCE["log"](base))
 
 
 # An argument within rounding of the edge of a domain counts as outside it.
@@ -40,6 +61,12 @@ REFERENCE = {
     "expint": _within(lambda a: a > EDGE, mpmath.e1),
     "exp": _within(lambda a: abs(a) < 100, mpmath.exp),
     "erf": mpmath.erf,
+    "sin": _within(lambda a: abs(a) < 1e50, mpmath.sin),
+    "cos": _within(lambda a: abs(a) < 1e50, mpmath.cos),
+    "tan": _within(lambda a: abs(a) < 1e50 and abs(mpmath.cos(a)) > EDGE, mpmath.tan),
+    "atan": mpmath.atan,
+    "tanh": _within(lambda a: abs(a) < 100, mpmath.tanh),
+    "rpow": _real_power,
     "named": lambda a: a,
     "derivative": lambda original, slope: slope,
 }
@@ -72,6 +99,8 @@ def random_terms():
     leaves = [variable("x"), variable("y"), pi, *map(exact, (0, 1, -2, 3, "1/3", "-5/7"))]
     unary = [operator.neg, abs, log, exp, sqrt, erf, expint, lambda t: t**2, lambda t: t**3]
     binary = [operator.add, operator.sub, operator.mul, operator.truediv, maximum, minimum]
+    unary += [sin, cos, tan, atan, tanh]
+    binary += [lambda a, b: apply("rpow", a, b)]
     return st.recursive(
         st.sampled_from(leaves),
         lambda inner: (

@@ -84,7 +84,7 @@ def test_the_back_ends_agree_on_each_operator(op, reference):
     ],
 )
 @pytest.mark.parametrize(
-    "unknown", [Term("sin", x), Term("besselj", x, y, value=2)], ids=["1", "2"]
+    "unknown", [Term("gamma", x), Term("besselj", x, y, value=2)], ids=["1", "2"]
 )
 def test_no_back_end_guesses_at_an_unknown_operator(back_end, unknown):
     with pytest.raises(UnknownOperator):
@@ -94,10 +94,10 @@ def test_no_back_end_guesses_at_an_unknown_operator(back_end, unknown):
 def test_z3_s_translation_refuses_an_unknown_function_by_itself(monkeypatch):
     monkeypatch.setattr(smt, "enclose", lambda term, *_: {term: None})
     with pytest.raises(UnknownOperator):
-        in_z3(Term("cos", x) > 0)
-    monkeypatch.setattr(smt, "_ABSTRACTED", ("cos",))
+        in_z3(Term("gamma", x) > 0)
+    monkeypatch.setattr(smt, "_ABSTRACTED", ("gamma",))
     with pytest.raises(UnknownOperator):
-        in_z3(Term("cos", x) > 0)
+        in_z3(Term("gamma", x) > 0)
 
 
 @pytest.mark.parametrize("back_end", [lambda formula: truth_on(formula, BOX), in_z3, in_floats])

@@ -116,6 +116,6 @@ def test_the_list_says_what_might_settle_a_supported_claim(ends, count, advice, 
 def test_the_search_guesses_at_no_operator():
     x = variable("x")
     with pytest.raises(UnknownOperator):
-        Program([Term("sin", x)], ["x"])
+        Program([Term("gamma", x)], ["x"])
     with pytest.raises(UnknownOperator):
         failures(Formula("xor", x > 0, x < 1), np.random.default_rng(0))

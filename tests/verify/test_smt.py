@@ -372,7 +372,7 @@ def test_an_unknown_connective_or_function_is_refused(monkeypatch):
     with pytest.raises(UnknownOperator):
         ask(Formula("xor", x > 0, y > 0))
     monkeypatch.setattr(smt, "enclose", lambda term, *_: {term: None})
-    for abstracted in ((), ("cos",)):
+    for abstracted in ((), ("gamma",)):
         monkeypatch.setattr(smt, "_ABSTRACTED", abstracted)
         with pytest.raises(UnknownOperator):
-            ask(Term("cos", x) > 0)
+            ask(Term("gamma", x) > 0)

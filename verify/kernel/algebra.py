@@ -5,19 +5,24 @@ invariant is that at each point where the term is defined, the denominator is no
 ratio equals the term. A zero numerator therefore proves the identity. Anything else proves nothing.
 """
 
+import math
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
 
 from powerproof.verify.kernel.intervals import enclose
-from powerproof.verify.kernel.terms import Term, UnknownOperator, fold, ordered
+from powerproof.verify.kernel.terms import Term, UnknownOperator, fold, ordered, pi
 
 MAX_ATOMS = 400
 MAX_DEGREE = 2_000
 MAX_COEFFICIENT_BITS = 50_000
 MAX_WORK = 3_000_000
 """Products of one monomial with another."""
+MAX_MULTIPLE = 64
+"""Up to here, exp(n x) and sin(n x) are written in terms of exp(x) and sin(x)."""
+MAX_ROOT = 100
 
 Polynomial: TypeAlias = Any
 _RATIONAL_OPS = {"const", "add", "sub", "neg", "mul", "div", "pow", "named", "derivative"}
@@ -28,32 +33,63 @@ class Ratio(NamedTuple):
     bottom: Polynomial
 
 
-class _GiveUp(Exception):
+class TooHard(Exception):
     pass
 
 
 @lru_cache(maxsize=256)
-def vanishes(term: Term) -> bool:
-    functions = sum(node.op not in _RATIONAL_OPS for node in ordered(term)) - len(term.free)
-    atoms = min(len(term.free) + 8 * functions + 1, MAX_ATOMS)
+def vanishes(term: Term, given: tuple[Term, ...] = ()) -> bool:
+    """Whether it is zero at each point where it is defined, and all the `given` terms are zero."""
     try:
-        return bool(fold(term, _Field(atoms).convert)[term].top.is_zero())
-    except _GiveUp:
+        return bool(normal_form(term, given)[1].top.is_zero())
+    except TooHard:
         return False
 
 
-class _Field:
-    def __init__(self, capacity: int) -> None:
-        self.ring = fmpq_mpoly_ctx.get(("t", capacity), "lex")
+def normal_form(term: Term, given: tuple[Term, ...] = ()) -> tuple["Field", Ratio]:
+    """If exp(x/2) and exp(x/3) were taken for unrelated, it starts again from exp(x/6)."""
+    field = Field((*given, term))
+    ratio = field.convert_all(term, given)
+    mixed = [degree for seen in field.degrees.values() if len(seen) > 1 for degree in seen]
+    if not ratio.top.is_zero() and 1 < math.lcm(*mixed) <= MAX_ROOT:
+        field = Field((*given, term), math.lcm(*mixed))
+        ratio = field.convert_all(term, given)
+    return field, ratio
+
+
+class Field:
+    def __init__(self, terms: tuple[Term, ...], common_degree: int = 1) -> None:
+        nodes = {node for term in terms for node in ordered(term)}
+        room = sum(1 if n.op == "var" else 8 for n in nodes if n.op not in _RATIONAL_OPS)
+        self.ring = fmpq_mpoly_ctx.get(("t", min(room + 1, MAX_ATOMS)), "lex")
         self.one = self.ring.constant(1)
+        self.nonzero = {node.args[-1] for node in nodes if node.op in ("log", "div")}
         self.atoms: dict[tuple[str, str], int] = {}
-        self.squares: dict[int, Polynomial] = {}
-        """For atoms that are roots, what their square is."""
+        self.meanings: list[tuple[str, Any]] = []
+        """For each atom, its function and the argument."""
+        self.powers: dict[int, tuple[int, Polynomial]] = {}
+        """For atoms that are roots or sines, an exponent and what that power of them is."""
         self.logs: dict[int, Ratio] = {}
         """For atoms that are exponentials, what their log is."""
-        self.exponentials: dict[int, fmpq] = {}
-        """For atoms that are logs of numbers, what their exponential is."""
+        self.exponentials: dict[int, Ratio] = {}
+        """For atoms that are logs, what their exponential is, if its sign is known."""
+        self.tangents: dict[int, Ratio] = {}
+        """For atoms that are inverse tangents, what their tangent is."""
+        self.common_degree = common_degree
+        self.degrees: dict[str, set[int]] = {}
+        """Into how many parts each exponent, angle or radicand was divided."""
         self.work = 0
+
+    def convert_all(self, term: Term, given: tuple[Term, ...]) -> Ratio:
+        zeros = [fold(zero, self.convert)[zero].top for zero in given]
+
+        def visit(node: Term, args: list[Ratio]) -> Ratio:
+            result = self.convert(node, args)
+            for zero in filter(None, zeros):
+                result = self.ratio(result.top % zero, result.bottom % zero)
+            return result
+
+        return fold(term, visit if given else self.convert)[term]
 
     def convert(self, node: Term, args: list[Ratio]) -> Ratio:
         if node.op == "const":
@@ -75,15 +111,17 @@ class _Field:
             case "mul":
                 return self.multiply(a, b)
             case "div":
-                return self.multiply(a, Ratio(b.bottom, b.top))
+                return self.divide(a, b)
             case "pow":
                 return self.power(a, node.value)
             case "log":
-                return self.add(self.log_magnitude(a.top), self.log_magnitude(a.bottom), -1)
+                return self.log(a)
             case "exp":
                 return self.exp(a)
             case "sqrt":
-                return self.sqrt(a)
+                return self.root(a, 2)
+            case "rpow":
+                return self.real_power(a, b, positive=node.args[0] in self.nonzero)
             case "abs":
                 return self.magnitude(a, node.args[0])
             case "max" | "min":
@@ -95,6 +133,16 @@ class _Field:
                 return self.multiply(self.number(sign), self.atom("erf", positive)[0])
             case "expint":
                 return self.atom("expint", a)[0]
+            case "cos" | "sin" | "tan":
+                cos, sin = self.circle(a)
+                return (
+                    self.divide(sin, cos) if node.op == "tan" else sin if node.op == "sin" else cos
+                )
+            case "atan":
+                return self.atan(a, node)
+            case "tanh":
+                square, one = self.power(self.exp(a), 2), self.number(1)
+                return self.divide(self.add(square, one, -1), self.add(square, one))
         raise UnknownOperator(node.op)
 
     def number(self, value: Any) -> Ratio:
@@ -103,25 +151,27 @@ class _Field:
     def atom(self, op: str, argument: object) -> tuple[Ratio, int]:
         index = self.atoms.setdefault((op, str(argument)), len(self.atoms))
         if index >= self.ring.nvars():
-            raise _GiveUp
+            raise TooHard
+        if index == len(self.meanings):
+            self.meanings.append((op, argument))
         return Ratio(self.ring.gen(index), self.one), index
 
     def product(self, a: Polynomial, b: Polynomial) -> Polynomial:
         self.work += len(a) * len(b) + 10
         if self.work > MAX_WORK or a.total_degree() + b.total_degree() > MAX_DEGREE:
-            raise _GiveUp
+            raise TooHard
         result = a * b
         if result.leading_coefficient().height_bits() > MAX_COEFFICIENT_BITS:
-            raise _GiveUp
-        for index, square in self.squares.items():
-            while result.degrees()[index] >= 2:
-                quotient, remainder = divmod(result, self.ring.gen(index) ** 2)
-                result = self.product(quotient, square) + remainder
+            raise TooHard
+        for index, (degree, value) in self.powers.items():
+            while result.degrees()[index] >= degree:
+                quotient, remainder = divmod(result, self.ring.gen(index) ** degree)
+                result = self.product(quotient, value) + remainder
         return result
 
     def ratio(self, top: Polynomial, bottom: Polynomial) -> Ratio:
         if bottom.is_zero():
-            raise _GiveUp
+            raise TooHard
         common = top.gcd(bottom)
         top, bottom = top / common, bottom / common
         lead = bottom.leading_coefficient()
@@ -137,6 +187,9 @@ class _Field:
     def multiply(self, a: Ratio, b: Ratio) -> Ratio:
         return self.ratio(self.product(a.top, b.top), self.product(a.bottom, b.bottom))
 
+    def divide(self, a: Ratio, b: Ratio) -> Ratio:
+        return self.multiply(a, Ratio(b.bottom, b.top))
+
     def power(self, base: Ratio, exponent: int) -> Ratio:
         if exponent < 0:
             return self.power(self.ratio(base.bottom, base.top), -exponent)
@@ -146,53 +199,137 @@ class _Field:
         square = self.multiply(half, half)
         return self.multiply(square, base) if exponent % 2 else square
 
+    def log(self, a: Ratio) -> Ratio:
+        """For a positive a."""
+        result = self.add(self.log_magnitude(a.top), self.log_magnitude(a.bottom), -1)
+        if (index := self.index_of(result)) >= 0 and self.meanings[index][0] == "log":
+            self.exponentials.setdefault(index, a)
+        return result
+
     def log_magnitude(self, polynomial: Polynomial) -> Ratio:
         """log |polynomial|, as a sum over its factors, none of which is zero where it is not."""
         if polynomial.is_zero() or len(polynomial) > 2_000 or polynomial.total_degree() > 100:
-            raise _GiveUp
+            raise TooHard
         content, factors = polynomial.factor()
         total = self.number(0)
         for prime, count in _primes(content):
             atom, index = self.atom("log", prime)
-            self.exponentials[index] = fmpq(prime)
+            self.exponentials[index] = self.number(prime)
             total = self.add(total, atom, count)
         for factor, count in factors:
-            known = self.logs.get(self.index_of(factor))
-            total = self.add(total, known or self.atom("log", factor)[0], count)
+            index = self.index_of(Ratio(factor, self.one))
+            if index in self.powers:
+                degree, value = self.powers[index]
+                total = self.add(total, self.log_magnitude(value), fmpq(count, degree))
+            else:
+                total = self.add(total, self.logs.get(index) or self.atom("log", factor)[0], count)
         return total
 
-    def exp(self, a: Ratio) -> Ratio:
-        """A product with one factor for each monomial of the numerator."""
-        result = self.number(1)
+    def summands(self, a: Ratio) -> Iterator[tuple[Ratio, fmpq]]:
+        """Each monomial of the numerator over the denominator, with its coefficient."""
         for exponents, coefficient in a.top.terms():
-            monomial = self.ring.term(exp_vec=exponents)
-            root = int(coefficient.q) if abs(coefficient.p) <= 64 else 1 / abs(coefficient)
-            unit = self.ratio(monomial / root, a.bottom)
-            known = self.exponentials.get(self.index_of(unit.top)) if unit.bottom == 1 else None
-            if known is None:
+            yield self.ratio(self.ring.term(exp_vec=exponents), a.bottom), coefficient
+
+    def as_multiple(self, part: Ratio, coefficient: fmpq) -> tuple[Ratio, int]:
+        """coefficient * part, as a small whole multiple of a unit."""
+        if abs(coefficient.p) > MAX_MULTIPLE:
+            return Ratio(part.top * abs(coefficient), part.bottom), 1 if coefficient > 0 else -1
+        degree = self.finer(part, int(coefficient.q))
+        return Ratio(part.top / degree, part.bottom), int(coefficient * degree)
+
+    def finer(self, divided: Ratio, degree: int) -> int:
+        self.degrees.setdefault(str(divided), set()).add(degree)
+        return math.lcm(degree, self.common_degree)
+
+    def exp(self, a: Ratio) -> Ratio:
+        result = self.number(1)
+        for part, coefficient in self.summands(a):
+            known = self.exponentials.get(self.index_of(part))
+            if known and _is_small(coefficient):
+                base, count = self.root(known, int(coefficient.q)), int(coefficient.p)
+            else:
+                unit, count = self.as_multiple(part, coefficient)
                 base, index = self.atom("exp", unit)
                 self.logs[index] = unit
-            else:
-                base = self.number(known)
-            result = self.multiply(result, self.power(base, int((coefficient * root).p)))
+            result = self.multiply(result, self.power(base, count))
         return result
 
-    def sqrt(self, a: Ratio) -> Ratio:
-        if a.top.is_zero():
+    def real_power(self, base: Ratio, exponent: Ratio, *, positive: bool) -> Ratio:
+        """The base is not negative. If it may be 0, it has no log."""
+        if base.top.is_zero():
+            return base
+        number = exponent.top.leading_coefficient()
+        if exponent == self.number(number) and _is_small(number):
+            return self.power(self.root(base, int(number.q)), int(number.p))
+        if positive or base.top.is_constant():
+            return self.exp(self.multiply(exponent, self.log(base)))
+        return self.atom("rpow", (base, exponent))[0]
+
+    def root(self, a: Ratio, degree: int) -> Ratio:
+        """The root that is not negative, of an a that is not negative."""
+        if a.top.is_zero() or degree == 1:
             return a
-        if a.bottom != 1:
-            return self.atom("sqrt", a)[0]
         scale = abs(a.top.leading_coefficient())
-        result = self.number(1) if a.top == scale else self.root("sqrt", a.top / scale)
+        rest = Ratio(a.top / scale, a.bottom)
+        result = rest if rest == self.number(1) else self.radical(rest, degree)
         for prime, count in _primes(scale):
-            root = self.root("sqrt", self.ring.constant(prime))
+            root = self.radical(self.number(prime), degree)
             result = self.multiply(result, self.power(root, count))
         return result
 
-    def root(self, op: str, square: Polynomial) -> Ratio:
-        atom, index = self.atom(op, square)
-        self.squares[index] = square
-        return atom
+    def radical(self, a: Ratio, degree: int) -> Ratio:
+        """The atom is a root times a's denominator, so that a power of it is a polynomial."""
+        finer = self.finer(a, degree)
+        below = self.power(Ratio(a.bottom, self.one), finer - 1).top
+        atom, index = self.atom("root", (a, finer))
+        self.powers[index] = finer, self.product(a.top, below)
+        return self.power(Ratio(atom.top, a.bottom), finer // degree)
+
+    def circle(self, angle: Ratio) -> tuple[Ratio, Ratio]:
+        """The cosine and sine, by the addition formulas."""
+        cos, sin = self.number(1), self.number(0)
+        for part, coefficient in self.summands(angle):
+            c, s, count = self.turns(part, coefficient)
+            sign = 1 if count > 0 else -1
+            for _ in range(abs(count)):
+                cos, sin = (
+                    self.add(self.multiply(cos, c), self.multiply(sin, s), -sign),
+                    self.add(self.multiply(sin, c), self.multiply(cos, s), sign),
+                )
+        return cos, sin
+
+    def turns(self, part: Ratio, coefficient: fmpq) -> tuple[Ratio, Ratio, int]:
+        """The cosine and sine of a unit angle, and how many of those make coefficient * part."""
+        index, one = self.index_of(part), self.number(1)
+        if index == self.atoms.get(("pi", "None")) and 12 % coefficient.q == 0:
+            if coefficient.q <= 2:
+                return self.number(0), one, int(2 * coefficient) % 4
+            six, two = (self.root(self.number(fmpq(n, 16)), 2) for n in (6, 2))
+            return self.add(six, two), self.add(six, two, -1), int(12 * coefficient) % 24
+        if index in self.tangents and coefficient.q == 1 and _is_small(coefficient):
+            secant = self.root(self.add(one, self.power(self.tangents[index], 2)), 2)
+            return (
+                self.divide(one, secant),
+                self.divide(self.tangents[index], secant),
+                int(coefficient),
+            )
+        unit, count = self.as_multiple(part, coefficient)
+        cos, (sin, index) = self.atom("cos", unit)[0], self.atom("sin", unit)
+        self.powers[index] = 2, 1 - cos.top**2
+        return cos, sin, count
+
+    def atan(self, a: Ratio, node: Term) -> Ratio:
+        """A multiple of pi/12 has the tangent a only if it is the one that intervals point to."""
+        twelfths = None if node.free else enclose(12 * node / pi, {}, 64)[12 * node / pi]
+        if twelfths and twelfths.high.floor() >= twelfths.low > twelfths.high - 1:
+            angle = Ratio(self.atom("pi", None)[0].top * twelfths.high.floor() / 12, self.one)
+            cos, sin = self.circle(angle)
+            if self.add(self.multiply(a, cos), sin, -1).top.is_zero():
+                return angle
+        sign, positive = _sign_and_rest(a)
+        atom, index = self.atom("atan", positive)
+        self.tangents[index] = positive
+        return self.multiply(self.number(sign), atom)
 
     def magnitude(self, a: Ratio, term: Term) -> Ratio:
         value = None if term.free else enclose(term, {}, 256)[term]
@@ -200,13 +337,18 @@ class _Field:
             return a
         if value and value.high <= 0:
             return Ratio(-a.top, a.bottom)
-        return self.sqrt(self.multiply(a, a))
+        return self.root(self.multiply(a, a), 2)
 
-    def index_of(self, polynomial: Polynomial) -> int:
-        """Which atom the polynomial is, or -1."""
-        if len(polynomial) == 1 == polynomial.total_degree() == polynomial.leading_coefficient():
-            return int(polynomial.degrees().index(1))
+    def index_of(self, a: Ratio) -> int:
+        """Which atom the ratio is, or -1."""
+        top = a.top
+        if len(top) == 1 == top.total_degree() == top.leading_coefficient() and a.bottom == 1:
+            return int(top.degrees().index(1))
         return -1
+
+
+def _is_small(number: fmpq) -> bool:
+    return bool(max(abs(number.p), number.q) <= MAX_ROOT)
 
 
 def _sign_and_rest(a: Ratio) -> tuple[int, Ratio]:
@@ -218,7 +360,7 @@ def _sign_and_rest(a: Ratio) -> tuple[int, Ratio]:
 def _primes(number: fmpq) -> list[tuple[Any, int]]:
     """|number| as a product of powers. A large factor may be composite, which is harmless."""
     if number.height_bits() > 2_000:
-        raise _GiveUp
+        raise TooHard
     return [
         (prime, sign * count)
         for whole, sign in ((abs(number.p), 1), (number.q, -1))

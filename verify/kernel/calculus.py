@@ -30,7 +30,7 @@ def derivative(term: Any, variable: Term) -> Term:
 @lru_cache(maxsize=256)
 def _derivative(term: Term, name: str) -> Term:
     def visit(node: Term, slopes: list[Term]) -> Term:
-        slope: Term = _chain_rule(node, slopes) if name in node.free else ZERO
+        slope: Term = chain_rule(node, slopes) if name in node.free else ZERO
         return slope
 
     return Term("derivative", term, fold(term, visit)[term], value=name)
@@ -41,7 +41,8 @@ def _times(slope: Term, factor: Term) -> Any:
     return ZERO if slope is ZERO else slope * factor
 
 
-def _chain_rule(node: Term, slopes: list[Term]) -> Any:
+def chain_rule(node: Term, slopes: list[Term]) -> Any:
+    """The node's slope, from those of its arguments."""
     if node.op == "var":
         return ONE
     a, b, da, db = node.args[0], node.args[-1], slopes[0], slopes[-1]
@@ -75,4 +76,16 @@ def _chain_rule(node: Term, slopes: list[Term]) -> Any:
             return 2 / sqrt(pi) * exp(-(a**2)) * da
         case "expint":
             return -exp(-a) / a * da
+        case "sin":
+            return a.cos() * da
+        case "cos":
+            return -a.sin() * da
+        case "tan":
+            return (1 + node**2) * da
+        case "atan":
+            return da / (1 + a**2)
+        case "tanh":
+            return (1 - node**2) * da
+        case "rpow":  # Like that of a root, it is undefined where the base is 0.
+            return node * (_times(da, b / a) + _times(db, a.log()))
     raise UnknownOperator(node.op)

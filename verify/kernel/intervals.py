@@ -142,7 +142,18 @@ def _operate(node: Term, args: list[Interval]) -> Interval | None:
         case "expint" if a.low > 0:
             negated = _increasing(lambda x: -x.expint(1), a, BELOW, _ZERO)
             return Interval(-negated.high, -negated.low)
-        case "div" | "log" | "sqrt" | "expint":
+        case "sin" | "cos":
+            return _wave(node.op, a)
+        case "tan" if (cosine := _wave("cos", a)).low > 0 or cosine.high < 0:
+            return _increasing(arb.tan, a, BELOW, ABOVE)
+        case "atan":
+            return _increasing(arb.atan, a, _below(-arb.pi() / 2), _above(arb.pi() / 2))
+        case "tanh":
+            return _increasing(arb.tanh, a, -_ONE, _ONE)
+        case "rpow" if a.low > 0 or (a.low == 0 and b.low > 0):
+            exponent = multiply(b, _increasing(arb.log, a, BELOW, ABOVE))
+            return a if a.high == 0 else _increasing(arb.exp, exponent, _ZERO, ABOVE)
+        case "div" | "log" | "sqrt" | "expint" | "tan" | "rpow":
             return None
     raise UnknownOperator(node.op)
 
@@ -164,8 +175,24 @@ def _power(base: Interval, exponent: int) -> Interval:
     return _increasing(lambda x: x**exponent, base, BELOW, ABOVE)
 
 
+def _wave(op: str, a: Interval) -> Interval:
+    """The sine or cosine lies between its values at the two ends and at any peaks between them."""
+    if not a.bounded or max(-a.low, a.high) >= _HUGE:
+        return Interval(-_ONE, _ONE)
+    balls = [arb(end).sin() if op == "sin" else arb(end).cos() for end in a]
+    # With k half turns from the first crest, the value is (-1)^k.
+    start, stop = (arb(end) / arb.pi() - (fmpq(1, 2) if op == "sin" else 0) for end in a)
+    first, last = _below(start).ceil(), _above(stop).floor()
+    peaks = [fmpq(-1 if k % 2 else 1) for k in (first, first + 1) if k <= last]
+    low, high = min(*map(_below, balls), *peaks), max(*map(_above, balls), *peaks)
+    return Interval(max(low, -_ONE), min(high, _ONE))
+
+
 def _increasing(function: Callable[[arb], arb], a: Interval, floor: End, ceiling: End) -> Interval:
     """The image under a non-decreasing function whose values lie between floor and ceiling."""
+    if a.low == a.high:
+        ball = function(arb(a.low))
+        return Interval(max(floor, _below(ball)), min(ceiling, _above(ball)))
     return Interval(
         floor if a.low is BELOW else max(floor, _below(function(arb(a.low)))),
         ceiling if a.high is ABOVE else min(ceiling, _above(function(arb(a.high)))),

@@ -104,10 +104,12 @@ def _signs_of(node: Term, a: int, b: int) -> set[int] | Signs | None:
             return {a**node.value}
         case "max" | "min":
             return {max(a, b) if node.op == "max" else min(a, b)}
-        case "named" | "derivative" | "sqrt" | "erf" | "atan":
+        case "named" | "derivative" | "sqrt" | "erf" | "atan" | "tanh":
             return {b}
+        case "rpow":
+            return {a}
         case "exp" | "expint":
             return {1}
-        case "sin" | "cos":
+        case "sin" | "cos" | "tan":
             return ANY
     return None

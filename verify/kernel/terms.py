@@ -23,10 +23,15 @@ FOLDED_BITS = 256
 OPERATORS = {
     **dict.fromkeys(("const", "var", "pi"), 0),
     **dict.fromkeys(("neg", "abs", "pow", "log", "exp", "sqrt", "erf", "expint", "named"), 1),
-    **dict.fromkeys(("add", "sub", "mul", "div", "max", "min", "derivative"), 2),
+    **dict.fromkeys(("sin", "cos", "tan", "atan", "tanh"), 1),
+    **dict.fromkeys(("add", "sub", "mul", "div", "max", "min", "rpow", "derivative"), 2),
 }
-"""Every operator of a term, with its number of arguments. Each back end handles all of them."""
-PARTIAL = frozenset({"div", "log", "sqrt", "expint"})
+"""Every operator of a term, with its number of arguments. Each back end handles all of them.
+
+`pow` has a whole exponent as its value. `rpow` is a real power: exp(b log a), and 0 if a = 0 < b.
+Each operator is continuous where it is defined, which is why `rpow` leaves out 0^0.
+"""
+PARTIAL = frozenset({"div", "log", "sqrt", "expint", "tan", "rpow"})
 RELATIONS = frozenset({"lt", "le", "eq", "ne"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies"})
 _ARITHMETIC: dict[str, Callable[[fmpq, fmpq], fmpq]] = {
@@ -94,6 +99,10 @@ def _binary(build: Callable[["Term", "Term"], Any]) -> Callable[["Term", Any], A
     return method
 
 
+def _unary(op: str) -> Callable[["Term"], "Term"]:
+    return lambda self: apply(op, self)
+
+
 def _arithmetic(op: str) -> tuple[Callable[["Term", Any], Any], Callable[["Term", Any], Any]]:
     return _binary(lambda a, b: apply(op, a, b)), _binary(lambda a, b: apply(op, b, a))
 
@@ -154,11 +163,30 @@ class Term(Node):
     def log2(self) -> "Term":
         return apply("div", self.log(), exact(2).log())
 
-    def exp(self) -> "Term":
-        return apply("exp", self)
+    def log10(self) -> "Term":
+        return apply("div", self.log(), exact(10).log())
 
-    def sqrt(self) -> "Term":
-        return apply("sqrt", self)
+    def exp2(self) -> "Term":
+        return _power(exact(2), self)
+
+    def expm1(self) -> "Term":
+        return apply("sub", self.exp(), ONE)
+
+    def sinh(self) -> "Term":
+        return apply("div", self.exp() - (-self).exp(), exact(2))
+
+    def cosh(self) -> "Term":
+        return apply("div", self.exp() + (-self).exp(), exact(2))
+
+    def cbrt(self) -> "Term":
+        return _power(self, exact("1/3"))
+
+    def hypot(self, other: Any) -> "Term":
+        return apply("sqrt", self**2 + exact(other) ** 2)
+
+    exp, sqrt, sin, cos, tan, arctan, tanh = map(
+        _unary, ("exp", "sqrt", "sin", "cos", "tan", "atan", "tanh")
+    )
 
 
 class Formula(Node):
@@ -247,7 +275,9 @@ def _is_nonzero_constant(node: Node) -> bool:
 
 def _power(base: Term, exponent: Term) -> Term:
     if exponent.op != "const" or exponent.value.q not in (1, 2, 4, 8):
-        return apply("exp", exponent * base.log())
+        if base.op == "const" and base.value > 0:
+            return apply("exp", exponent * base.log())
+        return apply("rpow", base, exponent)
     if exponent.value.q > 1:
         return _power(base.sqrt(), exponent * 2)
     whole = int(exponent.value.p)
@@ -296,7 +326,7 @@ def defined(term: Term) -> Formula:
 
 
 def obligation(term: Term) -> Formula:
-    """What an operation in PARTIAL asks of its argument."""
+    """What an operation in PARTIAL asks of its arguments."""
     argument = term.args[-1]
     match term.op:
         case "div":
@@ -305,6 +335,12 @@ def obligation(term: Term) -> Formula:
             return Formula("le", ZERO, argument)
         case "log" | "expint":
             return Formula("lt", ZERO, argument)
+        case "tan":
+            return Formula("ne", ZERO, argument.cos())
+        case "rpow" if argument.op == "const":
+            return Formula("le" if argument.value > 0 else "lt", ZERO, term.args[0])
+        case "rpow":
+            return any_of([term.args[0] > 0, (term.args[0] >= 0) & (argument > 0)])
     raise UnknownOperator(term.op)
 
 
@@ -345,6 +381,31 @@ def erf(values: Any) -> Any:
 def expint(values: Any) -> Any:
     """The exponential integral E1, for positive arguments: `exp(1 / s) * expint(1 / s)`."""
     return _each("expint", values)
+
+
+def sin(values: Any) -> Any:
+    """The sine of an angle in radians: `sin(pi / 6)` is exactly 1/2."""
+    return _each("sin", values)
+
+
+def cos(values: Any) -> Any:
+    """The cosine of an angle in radians: `cos(x) >= 1 - x**2 / 2`."""
+    return _each("cos", values)
+
+
+def tan(values: Any) -> Any:
+    """The tangent, undefined where the cosine is 0: `implies(x < pi / 2, tan(x) >= x)`."""
+    return _each("tan", values)
+
+
+def atan(values: Any) -> Any:
+    """The inverse tangent, between -pi/2 and pi/2: `atan(1)` is exactly pi/4."""
+    return _each("atan", values)
+
+
+def tanh(values: Any) -> Any:
+    """The hyperbolic tangent: `tanh(llr / 2)` is the mean of a bit. Arrays go entry by entry."""
+    return _each("tanh", values)
 
 
 def _extreme(op: str, values: tuple[Any, ...]) -> Term:

@@ -46,6 +46,12 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sqrt": np.sqrt,
     "erf": special.erf,
     "expint": lambda a: np.where(a > 0, special.exp1(a), np.nan),
+    "sin": np.sin,
+    "cos": np.cos,
+    "tan": np.tan,
+    "atan": np.arctan,
+    "tanh": np.tanh,
+    "rpow": lambda a, b: np.where((a > 0) | (b > 0), np.exp(b * np.log(a)), np.nan),
     "named": lambda a: a,
     "derivative": lambda original, slope: slope + 0 * original,
 }

@@ -95,6 +95,10 @@ def _undone(term: Term, value: Term, name: str) -> tuple[Term, Term] | None:
             return inner, value.log()
         case "sqrt":
             return inner, value**2
+        case "atan":
+            return inner, value.tan()
+        case "rpow" if holding[0]:
+            return inner, value ** (1 / other)
     if term.op not in OPERATORS:
         raise UnknownOperator(term.op)
     return None

@@ -11,7 +11,21 @@ from markupsafe import Markup, escape
 from powerproof.verify.report import mathml
 
 _SPACED = set("=<>≤≥≠≈∼≡∈∉⊂⊆→↦⟹⇒⇔+−±×∧∨⊗")
-_FUNCTIONS = {"log", "ln", "exp", "sin", "cos", "tan", "tanh", "det", "min", "max", "sup", "inf"}
+_FUNCTIONS = {
+    "log",
+    "ln",
+    "exp",
+    "sin",
+    "cos",
+    "tan",
+    "tanh",
+    "arctan",
+    "det",
+    "min",
+    "max",
+    "sup",
+    "inf",
+}
 _ACCENTS = {"¯": "\u0304", "―": "\u0305", "^": "\u0302", "~": "\u0303", "˙": "\u0307"}
 _SCRIPTS = {
     **{"msub": ["sub"], "msup": ["sup"], "msubsup": ["sub", "sup"]},

@@ -300,6 +300,16 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
             return _Shown(
                 f"{tight.text}^{node.value}", f"{{{tight.latex}}}^{{{node.value}}}", _POWER
             )
+        case "rpow":
+            exponent = args[1].latex if node.args[1].op != "const" else args[1].text
+            return _Shown(
+                f"{tight.text}^{args[1].within(_ATOM).text}",
+                f"{{{tight.latex}}}^{{{exponent}}}",
+                _POWER,
+            )
+        case "sin" | "cos" | "tan" | "atan" | "tanh":
+            word = "arctan" if op == "atan" else op
+            return _Shown(f"{op}({a.text})", rf"\{word}\left({a.latex}\right)")
         case "abs":
             return _Shown(f"|{a.text}|", rf"\left|{a.latex}\right|")
         case "sqrt":

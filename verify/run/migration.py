@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from powerproof.verify.declaring import Claim, Run
+from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.carrying import write_statement
 from powerproof.verify.kernel.certificates import Certificate
 from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property, Statement
-from powerproof.verify.kernel.terms import Formula, Node, fold, ordered
+from powerproof.verify.kernel.terms import Formula, Node, fold, ordered, variable
 from powerproof.verify.report import notation
 from powerproof.verify.report.records import Record, Report
 
@@ -66,7 +67,7 @@ def _matched(entry: Any, statements: Iterable[Statement], shown: Record) -> Any:
     """The entry with the statement that has its hash, as it was worded then; or None."""
     if not (isinstance(entry, dict) and isinstance(entry.get("statement"), str)):
         raise Rejected("one of its parts is malformed")
-    for today in statements:
+    for today in map(_with_logs, statements):
         if today.serves:  # It stood by itself then.
             special = bool(shown.get("special_case"))
             today = replace(today, serves="", restates=False, special=special)
@@ -79,6 +80,27 @@ def _matched(entry: Any, statements: Iterable[Statement], shown: Record) -> Any:
             if _hash(statement) == entry["statement"]:
                 return entry | {"statement": write_statement(statement)}
     return None
+
+
+def _with_logs(statement: Any) -> Any:
+    """With exp(b log a) for each real power, as it was stated then.
+
+    That is defined at fewer points and agrees at those, so a verdict on it holds for the power.
+    """
+    if isinstance(statement, Exists):
+        conditions = {name: _with_logs(part) for name, part in statement.conditions.items()}
+        return replace(statement, conditions=conditions)
+    if not isinstance(statement, ForAll):
+        return statement
+
+    def visit(node: Any, args: list[Any]) -> Any:
+        if node.op == "rpow":
+            return (args[1] * args[0].log()).exp()
+        if node.op == "derivative":
+            return derivative(args[0], variable(node.value))
+        return type(node)(node.op, *args, value=node.value)
+
+    return replace(statement, formula=fold(statement.formula, visit)[statement.formula])
 
 
 def _relabelled(formula: Formula, shown: Record) -> Formula:

@@ -23,6 +23,9 @@ MAX_VARIABLES = 10
 MAX_DEGREE = 24
 """sympy has no work budget, so it only sees terms this small, and none with kinks."""
 MAX_EXPONENT = 1_000
+ANGLE_SIZE = 40
+"""What a trigonometric function counts for in MAX_TREE. sympy tries many rules on each."""
+_ANGLES = ("sin", "cos", "tan", "tanh")
 
 
 class _GiveUp(BaseException):
@@ -46,13 +49,17 @@ def symbols_if_small(term: Term, box: Box) -> dict[str, Any] | None:
     """A symbol for each variable, or None if the term is not one to show to sympy."""
 
     def tree(node: Term, sizes: list[int]) -> int:
-        return min(1 + sum(sizes[-1:] if node.op == "derivative" else sizes), MAX_TREE + 1)
+        own = ANGLE_SIZE if node.op in _ANGLES else 1
+        return min(own + sum(sizes[-1:] if node.op == "derivative" else sizes), MAX_TREE + 1)
 
     def degree(node: Term, degrees: list[int]) -> int:
-        if node.op in ("exp", "const"):
+        if node.op in ("exp", "rpow", *_ANGLES):
             # To sympy, exp(1000 x) is the 1000th power of exp(x), and exp(1000 log 2) an integer.
-            numbers = (n.value for n in ordered(node) if node.op == "exp" and n.op == "const")
-            return max((int(abs(n.p) * n.q) for n in numbers), default=0)
+            numbers = (n.value for n in ordered(node.args[-1]) if n.op == "const")
+            own = max((int(abs(n.p) * n.q) for n in numbers), default=0)
+            return own if node.op == "exp" else max(own, 1) * max(1, *degrees)
+        if node.op == "const":
+            return 0
         return int(max([1, *degrees]) * (node.value if node.op == "pow" else 1))
 
     kinked = any(node.op in ("abs", "max", "min") for node in ordered(term))

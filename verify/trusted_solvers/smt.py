@@ -30,6 +30,7 @@ from powerproof.verify.kernel.terms import (
     fold,
     obligation,
     ordered,
+    pi,
     sqrt,
 )
 from powerproof.verify.kernel.truth import Point, truth_on
@@ -44,7 +45,10 @@ MAX_KINKS = 6
 BRIEF_RLIMIT = 30_000
 RUNAWAY_MILLISECONDS = 30_000
 _COMPARED_PAIRS = 6
-_ABSTRACTED = ("pi", "log", "exp", "sqrt", "erf", "expint")
+_ABSTRACTED = ("pi", "log", "exp", "sqrt", "erf", "expint", "sin", "cos", "atan", "tanh", "rpow")
+_INCREASING = ("log", "exp", "erf", "atan", "tanh")
+MAX_ROOT = 12
+"""A power such as x^(7/10) is given by its equation, y^10 = x^7, up to this degree."""
 
 _Linear: TypeAlias = dict[tuple[Term, Term], fmpq]
 """A sum of coefficient * term / divisor, keyed by (term, divisor). A divisor is a number."""
@@ -164,8 +168,13 @@ class _Translation:
 
     def defined(self, root: Node) -> Any:
         needed = (obligation(n) for n in ordered(root) if isinstance(n, Term) and n.op in PARTIAL)
-        doubtful = [self.relation(need) for need in needed if not truth_on(need, self.box)]
+        doubtful = [self.met(need) for need in needed if not truth_on(need, self.box)]
         return z3.And(doubtful, self.context)
+
+    def met(self, need: Formula) -> Any:
+        if need.op in RELATIONS:
+            return self.relation(need)
+        return {"and": z3.And, "or": z3.Or}[need.op](*map(self.met, need.args))
 
     def relation(self, comparison: Formula) -> Any:
         """Right where both sides are defined; arbitrary elsewhere."""
@@ -214,7 +223,7 @@ class _Translation:
             case "abs":
                 return _Fraction(z3.If(a.top >= 0, a.top, -a.top), a.bottom)
             case "pow":
-                return _Fraction(*(self.times(self.one, *[part] * node.value) for part in a))
+                return _Fraction(*(self.power(part, node.value) for part in a))
             case "mul":
                 return _Fraction(self.times(a.top, b.top), self.times(a.bottom, b.bottom))
             case "div":
@@ -259,11 +268,19 @@ class _Translation:
                 fact = z3.And(y > -1, y < 1, (y > 0) == (top > 0), (y < 0) == (top < 0))
             case "expint":
                 fact = z3.Implies(top > 0, y > 0)
+            case "atan" | "tanh":
+                limit = self.value(pi).top / 2 if node.op == "atan" else self.one
+                inside = z3.And(y > -limit, y < limit, y * top > 0)
+                fact = z3.If(top == 0, y == 0, z3.And(inside, _nearer_zero(y * bottom, top)))
+            case "sin" | "cos":
+                fact = self.wave(node, y)
+            case "rpow":
+                fact = self.real_power(node, y)
             case _:
                 raise UnknownOperator(node.op)
         self.facts.append(z3.Implies(valid, fact))
         others = self.abstracted.setdefault(node.op, [])
-        for other in others[-_COMPARED_PAIRS:] if node.op in ("log", "exp", "erf") else ():
+        for other in others[-_COMPARED_PAIRS:] if node.op in _INCREASING else ():
             argument, z = self.values[other.args[0]], self.values[other].top
             u, v, _ = self.common(_Fraction(top, bottom), argument)
             both = z3.And(
@@ -272,6 +289,58 @@ class _Translation:
             self.facts.append(z3.Implies(both, z3.And((u < v) == (y < z), (u > v) == (y > z))))
         others.append(node)
         return y
+
+    def wave(self, node: Term, y: Any) -> Any:
+        """Facts about y, the sine or cosine of top / bottom."""
+        (top, bottom), half_turn = self.values[node.args[0]], self.value(pi).top
+        partner = self.values.get(apply("cos" if node.op == "sin" else "sin", *node.args))
+        on_circle = y * y <= 1 if partner is None else y * y + partner.top * partner.top == 1
+        if node.op == "sin":
+            signed = z3.Implies(_nearer_zero(top, half_turn * bottom), y * top > 0)
+            return z3.If(top == 0, y == 0, z3.And(on_circle, signed, _nearer_zero(y * bottom, top)))
+        signed = z3.Implies(_nearer_zero(2 * top, half_turn * bottom), y > 0)
+        above_parabola = 2 * (1 - y) * bottom * bottom < top * top
+        return z3.And(on_circle, z3.If(top == 0, y == 1, z3.And(signed, above_parabola)))
+
+    def real_power(self, node: Term, y: Any) -> Any:
+        """Facts about y = a^b. Each holds if both arguments are defined."""
+        a, b = (self.values[arg] for arg in node.args)
+        exponent = node.args[1].value if node.args[1].op == "const" else None
+        if exponent is not None and max(abs(exponent.p), exponent.q) <= MAX_ROOT:
+            above, below = (self.power(part, abs(int(exponent.p))) for part in a)
+            above, below = (above, below) if exponent > 0 else (below, above)
+            facts = [self.power(y, int(exponent.q)) * below == above]
+        else:
+            rise, excess = a.top - a.bottom, b.top - b.bottom
+            over_tangent = (y - 1) * a.bottom * b.bottom - b.top * rise
+            facts = [
+                _same_sign(y - 1, rise * b.top),
+                _same_sign(y * a.bottom - a.top, rise * excess),
+                _same_sign(over_tangent, rise * rise * b.top * excess),
+            ]
+            for other in self.abstracted.get("rpow", [])[-_COMPARED_PAIRS:]:
+                (c, d), z = (self.values[arg] for arg in other.args), self.values[other].top
+                bases, exponents = (u - v for u, v, _ in (self.common(a, c), self.common(b, d)))
+                ordered_alike = z3.And(
+                    z3.Implies(exponents == 0, _same_sign(y - z, bases * b.top)),
+                    z3.Implies(bases == 0, _same_sign(y - z, exponents * rise)),
+                )
+                facts.append(
+                    z3.Implies(z3.And(c.top > 0, c.bottom > 0, d.bottom > 0), ordered_alike)
+                )
+        positive, zero = z3.And(a.top > 0, b.bottom > 0), z3.And(a.top == 0, b.top > 0)
+        return z3.And(z3.Implies(positive, z3.And(y > 0, *facts)), z3.Implies(zero, y == 0))
+
+    def power(self, base: Any, exponent: int) -> Any:
+        return self.times(self.one, *[base] * exponent)
+
+
+def _same_sign(a: Any, b: Any) -> Any:
+    return z3.And((a > 0) == (b > 0), (a < 0) == (b < 0))
+
+
+def _nearer_zero(a: Any, b: Any) -> Any:
+    return z3.Or(z3.And(-b < a, a < b), z3.And(b < a, a < -b))
 
 
 def _monomials(term: Term) -> int:
@@ -311,6 +380,8 @@ def _bare(term: Term) -> Term:
     def visit(node: Term, args: list[Term]) -> Term:
         if node.op in ("named", "derivative"):
             return args[-1]
+        if node.op == "tan":
+            return apply("div", args[0].sin(), args[0].cos())
         return apply(node.op, *args, value=node.value) if args else node
 
     return fold(term, visit)[term]
@@ -348,21 +419,24 @@ def _linear(term: Term) -> _Linear:
 def _logs_of_sides(gap: _Linear, box: Box) -> _Linear | None:
     """For a - b with fractional powers in it, and a and b positive: log a - log b."""
     sides = {c > 0: exact(abs(c)) * term / divisor for (term, divisor), c in gap.items()}
-    powers = (node for side in sides.values() for node in ordered(side) if node.op == "exp")
-    if not (len(gap) == len(sides) == 2 and any(map(_has_log, powers))):
+    nodes = (node for side in sides.values() for node in ordered(side))
+    powers = (node.op == "rpow" or (node.op == "exp" and _has_log(node)) for node in nodes)
+    if not (len(gap) == len(sides) == 2 and any(powers)):
         return None
 
     def log_of(node: Term, logs: list[Any]) -> Any:
         """None unless the node is positive wherever it is defined."""
         if node.op == "exp":
             return node.args[0]
+        if node.op == "rpow" and logs[0] is not None:
+            return node.args[1] * logs[0]
         if node.op in ("mul", "div", "pow") and all(log is not None for log in logs):
             if node.op == "pow":
                 return node.value * logs[0]
             return logs[0] + logs[1] if node.op == "mul" else logs[0] - logs[1]
         if node.op == "const" and node.value == 1:
             return exact(0)
-        unpowered = all(inner.op != "exp" for inner in ordered(node))
+        unpowered = all(inner.op not in ("exp", "rpow") for inner in ordered(node))
         return node.log() if unpowered and truth_on(node > 0, box) else None
 
     above, below = (fold(sides[sign], log_of)[sides[sign]] for sign in (True, False))

@@ -146,4 +146,4 @@ def test_what_vanishes_is_zero_wherever_it_is_defined(reference, random_terms, d
 @pytest.mark.parametrize("arguments", [0, 1])
 def test_an_unknown_operator_is_refused(arguments):
     with pytest.raises(UnknownOperator):
-        vanishes(Term("sin", *[variable("x")] * arguments))
+        vanishes(Term("gamma", *[variable("x")] * arguments))

@@ -32,7 +32,7 @@ def test_labels_are_left_out_and_derivatives_are_worked_out():
 
 def test_an_unknown_operator_is_not_written():
     with pytest.raises(UnknownOperator):
-        encode(Term("sin", x))
+        encode(Term("gamma", x))
 
 
 @pytest.mark.parametrize(

@@ -159,4 +159,4 @@ def test_only_the_digits_that_hold_throughout_are_shown():
 @pytest.mark.parametrize("arguments", [0, 1])
 def test_an_unknown_operator_is_refused(arguments):
     with pytest.raises(UnknownOperator):
-        enclose(Term("sin", *[pi] * arguments), {}, 64)
+        enclose(Term("gamma", *[pi] * arguments), {}, 64)

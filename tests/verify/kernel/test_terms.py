@@ -100,8 +100,8 @@ BUILT = [
     (lambda: x ** exact("1/2"), root(x)),
     (lambda: x ** exact("3/4"), power(root(root(x)), 3)),
     (lambda: x ** exact("-1/8"), Term("div", N1, root(root(root(x))))),
-    (lambda: x ** exact("1/3"), Term("exp", Term("mul", number("1/3"), LOG))),
-    (lambda: x**y, Term("exp", Term("mul", y, LOG))),
+    (lambda: x ** exact("1/3"), Term("rpow", x, number("1/3"))),
+    (lambda: x**y, Term("rpow", x, y)),
     (lambda: 2**x, Term("exp", Term("mul", x, Term("log", N2)))),
     (lambda: x**1_000_000, power(x, 1_000_000)),
     # Functions, and the methods that numpy calls.
