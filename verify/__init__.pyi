@@ -28,8 +28,6 @@ from .kernel.terms import any_of as any_of
 from .kernel.terms import atan as atan
 from .kernel.terms import cos as cos
 from .kernel.terms import erf as erf
-from .kernel.terms import exact as exact
-from .kernel.terms import exp as exp
 from .kernel.terms import expint as expint
 from .kernel.terms import implies as implies
 from .kernel.terms import log as log
@@ -44,6 +42,14 @@ from .kernel.terms import sqrt as sqrt
 from .kernel.terms import tan as tan
 from .kernel.terms import tanh as tanh
 from .kernel.verdicts import Verdict as Verdict
+from .matrices.functions import exact as exact
+from .matrices.functions import exp as exp
+from .matrices.functions import imag as imag
+from .matrices.functions import real as real
+from .matrices.linear import det as det
+from .matrices.linear import inv as inv
+from .matrices.linear import positive_definite as positive_definite
+from .matrices.linear import positive_semidefinite as positive_semidefinite
 from .papers import Coverage as Coverage
 from .papers import Paper as Paper
 from .papers import Section as Section

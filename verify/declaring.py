@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any, Literal, TypeAlias, TypeVar, get_args, overload
 from weakref import WeakSet
 
-from powerproof.verify import bindings
+from powerproof.verify import bindings, matrices  # noqa: F401 (it fills in the kernel's hooks)
 from powerproof.verify.escapes import as_typed
 from powerproof.verify.exhibits import Exhibit
 from powerproof.verify.kernel.domains import Over

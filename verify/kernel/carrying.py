@@ -32,7 +32,7 @@ from powerproof.verify.kernel.terms import (
     variable,
 )
 
-_ENTRY = re.compile(r"([^\[]+)(\[\d+(,\d+)*\])?")
+_ENTRY = re.compile(r"(?:Re |Im )?([^\[]+)(\[\d+(,\d+)*\])?")
 
 
 def write_statement(statement: Statement, *, words: bool = True) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """Declaring variables and their closed ranges."""
 
 import math
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from powerproof.verify.kernel.compounds import PARTS, Compound
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, End, Interval
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import Term, apply, exact, fold, unknown_floats, variable
@@ -21,11 +22,14 @@ class ArrayOf:
 
 
 Over: TypeAlias = Mapping[str, Any]
-"""For each name, `(low, high)` with None for no bound, or `array(shape, (low, high))`."""
+"""For each name, `(low, high)` with None for no bound, `"complex"`, or an `array` of either."""
 
 
-def array(shape: int | tuple[int, ...], ends: tuple[Any, Any]) -> ArrayOf:
-    """Declare a numpy array of variables that share one range: `over={"p": array(3, (0, 1))}`."""
+def array(shape: int | tuple[int, ...], ends: tuple[Any, Any] | str) -> ArrayOf:
+    """Declare a numpy array of variables that share one range: `over={"p": array(3, (0, 1))}`.
+
+    `array((2, 2), "complex")` has complex entries.
+    """
     return ArrayOf((shape,) if isinstance(shape, int) else tuple(shape), ends)
 
 
@@ -34,7 +38,8 @@ class Domain:
     box: dict[str, Interval] = field(default_factory=dict)
 
     def joined(self, other: "Domain") -> "Domain":
-        if shared := self.box.keys() & other.box.keys():
+        ours, theirs = ({name.rpartition(" ")[2] for name in d.box} for d in (self, other))
+        if shared := ours & theirs:
             raise StatementError(f"{min(shared)} is declared twice: rename the inner one")
         return Domain(self.box | other.box)
 
@@ -48,15 +53,23 @@ class Domain:
                 "a point is a dict such as {'x': 1}, and `candidates` a list of them"
             )
         given = {
-            entry_name(name, index): as_decimals(exact(entry))
+            part: as_decimals(exact(number))
             for name, value in values.items()
             for index, entry in np.ndenumerate(np.array(value, dtype=object))
+            for part, number in self._parts(entry_name(name, index), entry)
         }
         if missing := self.box.keys() - given.keys():
             raise StatementError(f"a supplied point has no value for {min(missing)}")
         if any(value.free for value in given.values()):
             raise StatementError("a supplied point must not mention variables")
         return {name: given[name] for name in self.box}
+
+    def _parts(self, name: str, entry: Any) -> Iterable[tuple[str, Any]]:
+        names = [part + name for part in PARTS]
+        if self.box.keys().isdisjoint(names):
+            return [(name, entry)]
+        number = Compound.number(entry)
+        return zip(names, (number.re, number.im), strict=True)
 
 
 def declare(over: Over) -> tuple[Domain, dict[str, Any]]:
@@ -69,15 +82,23 @@ def declare(over: Over) -> tuple[Domain, dict[str, Any]]:
         if not (isinstance(name, str) and name.isidentifier()):
             raise StatementError(f"{name!r} in `over` is not a parameter name")
         spec = declared if isinstance(declared, ArrayOf) else ArrayOf((), declared)
-        if len(box) + math.prod(spec.shape) > MAX_VARIABLES:
-            raise StatementError(f"a statement may have at most {MAX_VARIABLES:,} variables")
-        interval = _interval(name, spec.ends)
-        entries = np.empty(spec.shape, dtype=object)
-        for index in np.ndindex(spec.shape):
-            box[entry_name(name, index)] = interval
-            entries[index] = variable(entry_name(name, index))
-        variables[name] = entries[()]
+        if spec.ends is complex or (isinstance(spec.ends, str) and spec.ends == "complex"):
+            parts = [_entries(box, part + name, spec.shape, (None, None)) for part in PARTS]
+        else:
+            parts = [_entries(box, name, spec.shape, spec.ends)]
+        variables[name] = Compound.declared(name, *parts)
     return Domain(box), variables
+
+
+def _entries(box: dict[str, Interval], name: str, shape: tuple[int, ...], ends: Any) -> Any:
+    """New variables, which it adds to the box."""
+    if len(box) + math.prod(shape) > MAX_VARIABLES:
+        raise StatementError(f"a statement may have at most {MAX_VARIABLES:,} variables")
+    interval, entries = _interval(name, ends), np.empty(shape, dtype=object)
+    for index in np.ndindex(shape):
+        box[entry_name(name, index)] = interval
+        entries[index] = variable(entry_name(name, index))
+    return entries[()]
 
 
 def entry_name(name: str, index: tuple[int, ...]) -> str:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
+from powerproof.verify.kernel.compounds import Compound
 from powerproof.verify.kernel.domains import Domain, Over, declare
 from powerproof.verify.kernel.literals import StatementError
-from powerproof.verify.kernel.terms import MAX_NODES, RELATIONS, Formula, ordered
+from powerproof.verify.kernel.terms import MAX_NODES, RELATIONS, Formula, as_formula, ordered
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -265,8 +266,8 @@ def experiment(
 def parts_of(stated: object, domain: Domain) -> dict[str, Statement]:
     """Flatten into named statements, quantified over `domain`. A lone one has the name ""."""
     match stated:
-        case Formula():
-            return parts_of(ForAll(Domain(), stated), domain)
+        case Formula() | Compound():
+            return parts_of(ForAll(Domain(), as_formula(stated)), domain)
         case ForAll():
             if len(ordered(stated.formula)) > MAX_NODES:
                 raise StatementError(f"the statement has over {MAX_NODES:,} operations")

@@ -3,8 +3,10 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from powerproof.verify.kernel.compounds import Compound
 from powerproof.verify.kernel.domains import Over, declare
 from powerproof.verify.kernel.floats.numbers import TooClose
 from powerproof.verify.kernel.floats.rerun import Rerun
@@ -19,6 +21,10 @@ from powerproof.verify.kernel.statements import (
 from powerproof.verify.kernel.terms import Formula, unknown_floats
 
 Faults = Mapping[str, Mapping[str, Any]]
+_WRONG_PARTS = (
+    "NumPy gets .real and .imag of a plain array of complex terms wrong, and this claim cannot be "
+    "run again to rule that out: write it with .conj() and abs, or draw nothing at random"
+)
 
 
 def state(
@@ -36,25 +42,34 @@ def state(
     keywords = {**settings, **({} if fault is None else faults[fault])}
     rerun = Rerun(str(written.__module__).partition(".")[0])
     plain: dict[str, Statement] = {}
-    unknown = None
+    unknown: TypeError | None = None
+    complex_before = Compound.complex_terms_made
     try:
         plain = _call(function, over, keywords)
         _established(plain)
-        if not (_formulas(plain) and rerun.chooses(written)):
+        is_complex = Compound.complex_terms_made > complex_before
+        if is_complex and rerun.takes_parts(written):
+            unknown = StatementError(_WRONG_PARTS)
+        if not (_formulas(plain) and (is_complex or rerun.chooses(written))):
             return plain
-    except UnknownFloat as error:
+    except TypeError as error:  # Such as NumPy's, on a plain array of terms. A rerun has none.
         unknown = error
 
     # If it uses up an iterator or draws at random, a rerun would state something else.
     again = _call(function, over, keywords) if plain else plain
     exact = None
-    if list(map(id, _formulas(plain))) == list(map(id, _formulas(again))):
+    if _alike(plain, again):
         try:
             overrides = {} if fault is None else rerun.option(written, "faults", faults)[fault]
             ranges = rerun.option(written, "over", over)
-            exact = _established(_call(rerun.copy(function), ranges, {**settings, **overrides}))
+            exactly = partial(_call, rerun.copy(function), ranges, {**settings, **overrides})
+            exact = _established(exactly())
+            if not (plain or isinstance(unknown, UnknownFloat) or _alike(exact, exactly())):
+                exact = None
         except UnknownFloat:
             raise
+        except StatementError as error:
+            unknown = unknown and error
         except TooClose as near:
             raise StatementError(
                 f"the float {near} may have been rounded, and is too near the number that it is "
@@ -88,6 +103,10 @@ def _call(
 def _formulas(parts: dict[str, Statement]) -> list[Formula]:
     groups = (p.conditions.values() if isinstance(p, Exists) else [p] for p in parts.values())
     return [inner.formula for group in groups for inner in group if isinstance(inner, ForAll)]
+
+
+def _alike(first: dict[str, Statement], second: dict[str, Statement]) -> bool:
+    return list(map(id, _formulas(first))) == list(map(id, _formulas(second)))
 
 
 def _established(parts: dict[str, Statement]) -> dict[str, Statement]:

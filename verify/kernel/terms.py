@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from flint import fmpq
 
+from powerproof.verify.kernel.compounds import Compound
 from powerproof.verify.kernel.literals import StatementError, UnknownFloat, rational
 
 MAX_NODES = 1_000_000
@@ -92,9 +93,14 @@ class Node:
         return Node.shown(self)
 
 
-def _binary(build: Callable[["Term", "Term"], Any]) -> Callable[["Term", Any], Any]:
+def _binary(name: str, build: Callable[["Term", "Term"], Any]) -> Callable[["Term", Any], Any]:
     def method(self: "Term", other: Any) -> Any:
-        return elementwise(lambda entry: build(self, exact(entry)), other)
+        def with_entry(entry: Any) -> Any:
+            if isinstance(entry, Compound | complex):
+                return getattr(Compound.number(self), f"__{name}__")(entry)
+            return build(self, exact(entry))
+
+        return NotImplemented if isinstance(other, Compound) else elementwise(with_entry, other)
 
     return method
 
@@ -104,7 +110,10 @@ def _unary(op: str) -> Callable[["Term"], "Term"]:
 
 
 def _arithmetic(op: str) -> tuple[Callable[["Term", Any], Any], Callable[["Term", Any], Any]]:
-    return _binary(lambda a, b: apply(op, a, b)), _binary(lambda a, b: apply(op, b, a))
+    name = "truediv" if op == "div" else op
+    return _binary(name, lambda a, b: apply(op, a, b)), _binary(
+        f"r{name}", lambda a, b: apply(op, b, a)
+    )
 
 
 class Term(Node):
@@ -121,14 +130,14 @@ class Term(Node):
     __sub__, __rsub__ = _arithmetic("sub")
     __mul__, __rmul__ = _arithmetic("mul")
     __truediv__, __rtruediv__ = _arithmetic("div")
-    __pow__ = _binary(lambda a, b: _power(a, b))
-    __rpow__ = _binary(lambda a, b: _power(b, a))
-    __lt__ = _binary(lambda a, b: Formula("lt", a, b))
-    __le__ = _binary(lambda a, b: Formula("le", a, b))
-    __gt__ = _binary(lambda a, b: Formula("lt", b, a))
-    __ge__ = _binary(lambda a, b: Formula("le", b, a))
-    __eq__ = _binary(lambda a, b: Formula("eq", a, b))
-    __ne__ = _binary(lambda a, b: Formula("ne", a, b))
+    __pow__ = _binary("pow", lambda a, b: _power(a, b))
+    __rpow__ = _binary("rpow", lambda a, b: _power(b, a))
+    __lt__ = _binary("lt", lambda a, b: Formula("lt", a, b))
+    __le__ = _binary("le", lambda a, b: Formula("le", a, b))
+    __gt__ = _binary("gt", lambda a, b: Formula("lt", b, a))
+    __ge__ = _binary("ge", lambda a, b: Formula("le", b, a))
+    __eq__ = _binary("eq", lambda a, b: Formula("eq", a, b))
+    __ne__ = _binary("ne", lambda a, b: Formula("ne", a, b))
 
     def __neg__(self) -> "Term":
         return apply("neg", self)
@@ -152,6 +161,19 @@ class Term(Node):
 
     def __invert__(self) -> NoReturn:
         raise StatementError("~ binds tighter than comparisons: write ~(x > 0)")
+
+    @property
+    def real(self) -> "Term":
+        return self
+
+    @property
+    def imag(self) -> "Term":
+        return apply("mul", ZERO, self)
+
+    def conjugate(self) -> "Term":
+        return self
+
+    conj = conjugate
 
     # numpy calls these by name on object arrays, so np.log works on terms.
     def log(self) -> "Term":
@@ -222,6 +244,8 @@ def exact(number: Any) -> Any:
         return number
     if isinstance(number, list | tuple | np.ndarray):
         return elementwise(exact, np.array(number, dtype=object))
+    if isinstance(number, Compound | complex):
+        return Compound.number(number).as_term()
     try:
         return Term("const", value=rational(number))
     except UnknownFloat as unknown:
@@ -240,7 +264,7 @@ def variable(name: str) -> Term:
 def elementwise(function: Callable[[Any], Any], values: Any) -> Any:
     if not isinstance(values, np.ndarray):
         return function(values)
-    return np.frompyfunc(function, 1, 1)(values)
+    return Compound.array(np.frompyfunc(function, 1, 1)(values))
 
 
 def apply(op: str, *args: Term, value: Any = None) -> Term:
@@ -290,6 +314,8 @@ def _power(base: Term, exponent: Term) -> Term:
 def as_formula(claimed: object) -> Formula:
     if isinstance(claimed, bool | np.bool_):
         return Formula("and" if claimed else "or")
+    if isinstance(claimed, Compound):
+        claimed = claimed.as_term()
     if not isinstance(claimed, Formula):
         raise StatementError(f"expected a comparison such as x <= 1, not {type(claimed).__name__}")
     return claimed

@@ -3,16 +3,18 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb, fmpq
 from numpy.typing import NDArray
 
+from powerproof.verify.kernel.compounds import PARTS
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval, enclose
 from powerproof.verify.kernel.terms import (
     RELATIONS,
+    ZERO,
     Formula,
     Node,
     Term,
@@ -21,6 +23,8 @@ from powerproof.verify.kernel.terms import (
     ordered,
     substitute,
 )
+from powerproof.verify.matrices.labels import as_written, is_label
+from powerproof.verify.report import matrix_notation
 
 _IMPLIES, _OR, _AND, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
 _INFIX = {
@@ -31,6 +35,10 @@ _INFIX = {
     "le": (_RELATION, " ≤ ", r" \le "),
     "eq": (_RELATION, " = ", " = "),
     "ne": (_RELATION, " ≠ ", r" \ne "),
+    "succ": (_RELATION, " ≻ ", r" \succ "),
+    "succeq": (_RELATION, " ⪰ ", r" \succeq "),
+    "matmul": (_PRODUCT, " ", r" \, "),
+    "entrywise": (_PRODUCT, "∘", r" \circ "),
     "add": (_SUM, " + ", " + "),
     "sub": (_SUM, " - ", " - "),
     "mul": (_PRODUCT, "·", r" \cdot "),
@@ -48,6 +56,8 @@ _WORTH_NAMING, _MOST_TO_ABBREVIATE = 9, 600
 
 UNUSED = "·"
 """An entry of an array that the statement does not mention."""
+COMPLEX = Interval(BELOW, ABOVE)
+"""This very object stands for the range of a complex variable."""
 
 
 class _Shown(NamedTuple):
@@ -66,11 +76,11 @@ _ELLIPSIS = _Shown("…", r"\cdots")
 
 def text(node: Node, limit: int = 1_500) -> str:
     """At most about `limit` characters: parts that do not fit are replaced by an ellipsis."""
-    return _show(node, limit).text
+    return _show(as_written(node), limit).text
 
 
 def latex(node: Node, limit: int = 1_500) -> str:
-    return _show(node, limit).latex
+    return _show(as_written(node), limit).latex
 
 
 def name_latex(name: str) -> str:
@@ -90,7 +100,8 @@ def name_latex(name: str) -> str:
 
 def labels(root: Node) -> list[Term]:
     """The named terms under `root`, outermost first."""
-    return [n for n in reversed(ordered(root)) if isinstance(n, Term) and n.op == "named"]
+    named = (n for n in reversed(ordered(root)) if isinstance(n, Term) and n.op == "named")
+    return [node for node in named if not is_label(node)]
 
 
 def abbreviated(formula: Formula, most: int) -> tuple[Formula, list[Term]]:
@@ -130,6 +141,8 @@ def range_text(names: Sequence[str], interval: Interval, shape: Sequence[int]) -
     plain, typeset = f"{left[0]}, {right[0]}", f"{{{left[1]}, {right[1]}}}"
     if low is BELOW and high is ABOVE:
         typeset = r"\mathbb{R}"
+    if interval is COMPLEX:
+        plain, typeset = "ℂ", r"\mathbb{C}"
     if shape:
         sizes = "×".join(map(str, shape))
         plain += f"^({sizes})" if len(shape) > 1 else f"^{sizes}"
@@ -166,6 +179,21 @@ def arrays(point: Mapping[str, str]) -> dict[str, NDArray[Any]]:
     return grouped
 
 
+def whole_name(name: str) -> str:
+    """Of the complex variable, for one of its two parts."""
+    return name.partition(" ")[2] if name.startswith(PARTS) else name
+
+
+def spelled(point: Mapping[str, Term], spell: Callable[[Term], str]) -> dict[str, str]:
+    """The value of each declared entry as text. The parts of a complex one are put together."""
+    return {
+        name: spell(point[name])
+        if name in point
+        else matrix_notation.complex_number(*(point.get(p + name, ZERO) for p in PARTS), spell)
+        for name in dict.fromkeys(map(whole_name, point))
+    }
+
+
 def point_text(point: Mapping[str, Term], prefix: str = "", limit: int = 24) -> str:
     """About `limit` numbers at most, with arrays as nested lists."""
 
@@ -173,7 +201,7 @@ def point_text(point: Mapping[str, Term], prefix: str = "", limit: int = 24) -> 
         return entries if isinstance(entries, str) else f"[{', '.join(map(nested, entries))}]"
 
     shown = []
-    for name, entries in arrays({name: text(value, 60) for name, value in point.items()}).items():
+    for name, entries in arrays(spelled(point, lambda value: text(value, 60))).items():
         if limit <= 0:
             shown.append("…")
             break
@@ -278,11 +306,16 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
     if op in ("and", "or", "pi") and not args:
         word = {"and": "true", "or": "false"}.get(op)
         return _Shown(word, rf"\text{{{word}}}") if word else _Shown("π", r"\pi")
+    if op in matrix_notation.FORMS:
+        return _in_matrix_notation(node, args)
     if op in _INFIX:
         binding, plain, typeset = _INFIX[op]
-        later = binding + (op in ("sub", "div", "add"))
+        later = binding + (op in ("sub", "div", "add", "entrywise"))
         first = binding + (op == "implies")
         parts = [arg.within(later if index else first) for index, arg in enumerate(args)]
+        if op == "matmul":  # A quotient or an entrywise product would run into its neighbour.
+            loose = [arg.op in ("div", "entrywise") for arg in node.args]
+            parts = [p.within(_ATOM) if bare else p for p, bare in zip(parts, loose, strict=True)]
         if op == "add" and node.args[1].op == "add":
             parts[1] = args[1]
         joined = typeset.join(part.latex for part in parts)
@@ -322,6 +355,14 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
     word = "E1" if op == "expint" else op
     inner_text, inner_latex = ", ".join(a.text for a in args), ", ".join(a.latex for a in args)
     return _Shown(f"{word}({inner_text})", rf"\operatorname{{{word}}}\left({inner_latex}\right)")
+
+
+def _in_matrix_notation(node: Node, args: list[_Shown]) -> _Shown:
+    form = matrix_notation.FORMS[node.op]
+    parts = [arg.within(_ATOM) if form.tight else arg for arg in args]
+    plain = form.text.format(", ".join(part.text for part in parts), node.value)
+    typeset = form.latex.format(form.between.join(part.latex for part in parts), node.value)
+    return _Shown(plain, typeset, _POWER if form.tight and node.op != "index" else _ATOM)
 
 
 Node.shown = text

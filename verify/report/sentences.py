@@ -19,6 +19,7 @@ from powerproof.verify.kernel.statements import (
 )
 from powerproof.verify.kernel.terms import Formula, Term
 from powerproof.verify.kernel.verdicts import HOLDING, Finding, Trust, Verdict
+from powerproof.verify.matrices.labels import as_written
 from powerproof.verify.report import notation, sides, universal
 
 _METHODS = {
@@ -67,7 +68,7 @@ def describe(statement: Statement, evidence: Any, finding: Finding) -> dict[str,
         "trust": str(finding.trust),
         "method": ", ".join(dict.fromkeys(_methods(statement, evidence, finding))) or "none",
         "summary": outcome(statement, evidence, finding),
-        "witness": {name: notation.exactly(v) for name, v in finding.witness.items()} or None,
+        "witness": notation.spelled(finding.witness, notation.exactly) or None,
         "values": _values(statement, finding),
         "comparison": sides.comparison(statement, evidence, finding),
         "rejected": finding.certificate_rejected or any(c["rejected"] for c in conditions),
@@ -81,7 +82,7 @@ def stated(statement: Statement, evidence: Any = None) -> dict[str, Any]:
     match statement:
         case ForAll():
             quantifier = _quantifier("for all", r"\forall", statement.domain.box)
-            formula, labels = _with_labels(statement.formula)
+            formula, labels = _with_labels(as_written(statement.formula))
             plain = quantifier[0] + notation.text(formula)
             typeset = quantifier[1] + notation.latex(formula)
             definitions = [
@@ -209,9 +210,14 @@ def _with_labels(formula: Formula) -> tuple[Formula, list[Term]]:
 
 def _quantifier(word: str, symbol: str, box: Box) -> tuple[str, str]:
     """The entries of an array share one mention, and so do neighbours with the same range."""
+    wholes = {name: notation.whole_name(name) for name in box}
+    box = {
+        whole: box[name] if whole == name else notation.COMPLEX for name, whole in wholes.items()
+    }
     arrays = notation.arrays({name: name for name in box})
     ends = {name: next(box[e] for e in array.flat if e in box) for name, array in arrays.items()}
-    alike = itertools.groupby(arrays, lambda name: (str(ends[name]), arrays[name].shape))
+    kinds = {name: (str(end), end is notation.COMPLEX) for name, end in ends.items()}
+    alike = itertools.groupby(arrays, lambda name: (kinds[name], arrays[name].shape))
     groups = [(list(names), shape) for (_, shape), names in alike]
     ranges = [notation.range_text(names, ends[names[0]], shape) for names, shape in groups]
     if not ranges:

@@ -32,7 +32,7 @@ class Result:
 
     @property
     def witness(self) -> dict[str, str] | None:
-        """Exact values as text, such as "3/7"."""
+        """Exact values as text, such as "3/7" or "0.5-2j". An array has a key for each entry."""
         witness: dict[str, str] | None = self.record["witness"]
         return witness
 

@@ -12,7 +12,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from powerproof.verify.kernel.compounds import Compound
+
 MAX_POWER_BITS = 100_000
+MAX_COMPLEX_POWER = 64
 NEAR = 1e-9
 
 
@@ -49,11 +52,47 @@ class Whole(int):
         return Whole(-int(self))
 
 
+class ExactComplex(complex):
+    """A complex number that keeps its parts as given: Exact, or floats of unknown value."""
+
+    __array_ufunc__ = None
+    real: Any = None
+    imag: Any = None
+
+    def __init__(self, real: Any, imag: Any) -> None:
+        self.real, self.imag = real, imag
+
+    def __neg__(self) -> "ExactComplex":
+        return ExactComplex(-self.real, -self.imag)
+
+    def conjugate(self) -> "ExactComplex":
+        return ExactComplex(self.real, -self.imag)
+
+
+def _combine_complex(operation: Callable[[Any, Any], Any], x: Any, y: Any) -> Any:
+    (a, b), (c, d) = ((z.real, z.imag) if isinstance(z, complex) else (z, Whole(0)) for z in (x, y))
+    match operation:
+        case operator.add | operator.sub:
+            return ExactComplex(operation(a, c), operation(b, d))
+        case operator.mul:
+            return ExactComplex(a * c - b * d, a * d + b * c)
+        case operator.truediv:
+            square = c * c + d * d
+            return ExactComplex((a * c + b * d) / square, (b * c - a * d) / square)
+        case operator.pow if isinstance(y, numbers.Integral) and 0 <= int(y) <= MAX_COMPLEX_POWER:
+            return math.prod([x] * int(y), start=ExactComplex(Whole(1), Whole(0)))
+    return operation(complex(a, b), complex(c, d))
+
+
 def _combine(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+    if isinstance(a, Compound) or isinstance(b, Compound):
+        return NotImplemented
     if isinstance(a, np.ndarray):
-        return np.frompyfunc(lambda entry: operation(entry, b), 1, 1)(a)
+        return Compound.array(np.frompyfunc(lambda entry: operation(entry, b), 1, 1)(a))
     if isinstance(b, np.ndarray):
-        return np.frompyfunc(lambda entry: operation(a, entry), 1, 1)(b)
+        return Compound.array(np.frompyfunc(lambda entry: operation(a, entry), 1, 1)(b))
+    if ExactComplex in (type(a), type(b)) and all(isinstance(z, numbers.Complex) for z in (a, b)):
+        return _combine_complex(operation, a, b)
     if not (isinstance(a, numbers.Real) and isinstance(b, numbers.Real)):
         return NotImplemented
     rounded = operation(_plain(a), _plain(b))
@@ -98,7 +137,7 @@ def _overload(kind: type, name: str, *, reflected: bool) -> None:
 
 
 for _name in ("add", "sub", "mul", "truediv", "pow"):
-    for _kind in (Exact, Whole):
+    for _kind in (Exact, Whole, ExactComplex):
         _overload(_kind, _name, reflected=False)
         _overload(_kind, _name, reflected=True)
 for _name in ("lt", "le", "gt", "ge", "eq", "ne"):

@@ -20,6 +20,7 @@ from typing import Any
 
 import numpy as np
 
+from powerproof.verify.kernel.compounds import Compound
 from powerproof.verify.kernel.domains import as_decimals
 from powerproof.verify.kernel.floats.definitions import (
     Definition,
@@ -34,6 +35,7 @@ from powerproof.verify.kernel.floats.sourceless import listed_entries
 from powerproof.verify.kernel.floats.typed import (
     evaluate_exactly,
     programs_of,
+    typed_complex,
     typed_value,
     with_exact_constants,
 )
@@ -41,6 +43,7 @@ from powerproof.verify.kernel.terms import Node, Term, unknown_floats
 from powerproof.verify.kernel.truth import truth_at
 
 _ENGINE = "powerproof.verify"
+_STATING = (f"{_ENGINE}.kernel", f"{_ENGINE}.matrices")
 _ONES_AND_ZEROS = (np.eye, np.identity, np.tri, np.ones, np.zeros, np.ones_like, np.zeros_like)
 _PURE = (
     dict,
@@ -76,12 +79,20 @@ class Rerun:
 
     def chooses(self, function: FunctionType) -> bool:
         """Whether it or a helper may call `max` or `min`, which can hide a rounded float."""
+        steps = self._steps_under(function)
+        return any(step.opname == "LOAD_GLOBAL" and step.argval in _CHOOSERS for step in steps)
+
+    def takes_parts(self, function: FunctionType) -> bool:
+        """Whether it or a helper uses `.real` or `.imag`, which arrays of objects get wrong."""
+        steps = self._steps_under(function)
+        return any(step.opcode in dis.hasname and step.argval in ("real", "imag") for step in steps)
+
+    def _steps_under(self, function: FunctionType) -> Iterator[dis.Instruction]:
         functions = [function]
         for each in functions:
             steps = list(_steps(each.__code__))
             names = {step.argval for step in steps if step.opcode in dis.hasname}
-            if any(step.opname == "LOAD_GLOBAL" and step.argval in _CHOOSERS for step in steps):
-                return True
+            yield from steps
             used = [each.__globals__.get(name) for name in names]
             used += [vars(v).get(n) for v in used if isinstance(v, ModuleType) for n in names]
             with suppress(ValueError):  # A variable has no value yet.
@@ -91,7 +102,6 @@ class Rerun:
                     continue
                 if self._is_the_user_s(value.__globals__) and not _is_ours(value):
                     functions.append(value)
-        return False
 
     def option(self, function: Any, keyword: str, value: Any) -> Any:
         """A copy of what the function's decorator was given as `keyword`."""
@@ -126,6 +136,8 @@ class Rerun:
         kind = type(value)
         if kind is float:
             return value if (exact := typed_value(value)) is None else Exact(value, exact)
+        if kind is complex:
+            return typed_complex(value)
         if kind is int:
             return Whole(value)
         if kind in (list, tuple):
@@ -266,6 +278,9 @@ class _Float64(np.float64):
         return value if isinstance(value, Exact | Whole) else np.float64(value)
 
 
+_DOUBLES = (float, _Float64, complex, np.complex128)
+
+
 class _InNumPy:
     """A NumPy function that keeps exact numbers in arrays of objects, which preserve them."""
 
@@ -276,22 +291,36 @@ class _InNumPy:
         return getattr(self._function, name)
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
+        return Compound.array(self._on_objects(*args, **keywords))
+
+    def _on_objects(self, *args: Any, **keywords: Any) -> Any:
         if any(self._function is maker for maker in _ONES_AND_ZEROS):
             made = self._function(*args, **keywords)
             exactly = np.frompyfunc(lambda entry: Exact(entry, Fraction(entry)), 1, 1)
-            return exactly(made) if made.dtype == np.float64 else made
+            return exactly(made.real) if made.dtype in (np.float64, np.complex128) else made
         if self._function in (np.array, np.asarray) and len(args) == 2:
             return self(args[0], dtype=args[1], **keywords)
-        doubles = any(keywords.get("dtype") is kind for kind in (float, _Float64))
+        doubles = any(keywords.get("dtype") is kind for kind in _DOUBLES)
 
         def kept(value: Any) -> Any:
-            exact = any(isinstance(leaf, Exact) for leaf in _leaves(value))
-            return (
-                np.asarray(value, object) if exact or (doubles and type(value) is list) else value
-            )
+            exact = any(isinstance(leaf, Exact) for leaf in _real_leaves(value))
+            if exact or (doubles and type(value) is list) or self._needs_array(value):
+                value = np.asanyarray(value, object)
+            return Compound.array(value)
 
         keywords = {key: kept(value) for key, value in keywords.items()}
         return self._function(*map(kept, args), **keywords | ({"dtype": object} if doubles else {}))
+
+    def _needs_array(self, value: Any) -> bool:
+        """Where NumPy is right about terms only through our kind of array."""
+        listed = [value] if isinstance(value, list | tuple) else []
+        for entries in listed:
+            if any(isinstance(e, Compound) and not isinstance(e, np.ndarray) for e in entries):
+                return True
+            listed += [entry for entry in entries if isinstance(entry, list | tuple)]
+        linear = getattr(self._function, "__module__", "") == "numpy.linalg"
+        wanted = linear or isinstance(self._function, np.ufunc)
+        return wanted and any(isinstance(leaf, Node) for leaf in _leaves(value))
 
 
 def _chooser(name: str) -> Callable[..., Any]:
@@ -325,7 +354,7 @@ def _definition_of_function(function: Any) -> Definition | None:
 
 def _is_numpy(value: Any) -> bool:
     name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
-    return isinstance(value, np.ufunc) or name == "numpy"
+    return isinstance(value, np.ufunc) or name in ("numpy", "numpy.linalg")
 
 
 def _is_record(value: Any) -> bool:
@@ -359,7 +388,7 @@ def _is_pure(expression: ast.AST, real: dict[str, Any]) -> bool:
         any(function is pure for pure in _PURE)
         or dataclasses.is_dataclass(function)
         or (_is_numpy(function) and "load" not in function.__name__)
-        or str(getattr(function, "__module__", "")).startswith(f"{_ENGINE}.kernel")
+        or str(getattr(function, "__module__", "")).startswith(_STATING)
         or only_computes(function)
         for function in called
     )
@@ -375,12 +404,21 @@ def _leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
+def _real_leaves(value: Any) -> Iterator[Any]:
+    for leaf in _leaves(value):
+        yield from _parts(leaf) if isinstance(leaf, complex | Compound) else [leaf]
+
+
+def _parts(number: Any) -> tuple[Any, Any]:
+    return number.real, number.imag
+
+
 def _has_unknown(value: Any) -> bool:
     return any(
         bool(unknown_floats(leaf))
         if isinstance(leaf, Node)
         else isinstance(leaf, float | np.floating) and not isinstance(leaf, Exact)
-        for leaf in _leaves(value)
+        for leaf in _real_leaves(value)
     )
 
 
@@ -388,6 +426,8 @@ def _same(again: Any, value: Any) -> bool:
     """Whether the numbers agree, as they do if nothing has changed since the value was made."""
 
     def agree(a: Any, b: Any) -> Any:
+        if isinstance(b, Compound):
+            return all(map(agree, _parts(a), _parts(b)))
         if isinstance(b, Term) and a is not b:
             # In terms the floats were never rounded together, so only the last digits may differ.
             return truth_at(abs(as_decimals(a - b)) * 10**14 <= abs(as_decimals(b)), {})

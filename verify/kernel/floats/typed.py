@@ -17,9 +17,9 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from powerproof.verify.kernel.floats.numbers import Exact, Whole
+from powerproof.verify.kernel.floats.numbers import Exact, ExactComplex, Whole
 
 _ARITHMETIC = ast.Constant | ast.BinOp | ast.UnaryOp | ast.Tuple | ast.Subscript
 _ABSORBED_CHARACTERS = len("+1e-17")
@@ -32,7 +32,7 @@ class _Reading(NamedTuple):
     exact: Fraction | None
 
 
-_homes: dict[int, tuple[float, CodeType]] = {}
+_homes: dict[int, tuple[complex, CodeType]] = {}
 """By identity, each float constant of the code that has been seen, and the outermost such code."""
 _seen: dict[int, CodeType] = {}
 # Free-threaded builds share constants between files, so identity shows nothing there.
@@ -78,14 +78,32 @@ def _on_event(event: str, args: tuple[Any, ...]) -> None:
 
 def typed_value(number: float) -> Fraction | None:
     """The exact value, if this very object is a constant of code that is or was running."""
+    return _agreed(number, _readings_at_home(number))
+
+
+def typed_complex(number: Any) -> ExactComplex:
+    """The same for each part of a complex number."""
+    return _with_exact_parts(number, _readings_at_home(number))
+
+
+def _readings_at_home(number: complex) -> list[_Reading]:
     if id(number) not in _homes:
         remember_running_code()
     if id(number) not in _homes or not _IDENTITY_HOLDS:
-        return None
+        return []
     code = _homes[id(number)][1]
     if source := source_of(code.co_filename):
-        return _agreed(number, _spelled(source))
-    return _agreed(number, _measured(code, nested=True)) if code.co_name == "<module>" else None
+        return _spelled(source)
+    return _measured(code, nested=True) if code.co_name == "<module>" else []
+
+
+def _with_exact_parts(number: complex, readings: list[_Reading]) -> ExactComplex:
+    parts = ((part, _agreed(part, readings)) for part in _parts(number))
+    return ExactComplex(*(part if exact is None else Exact(part, exact) for part, exact in parts))
+
+
+def _parts(number: complex) -> list[Any]:
+    return [number.real, number.imag] if isinstance(number, complex) else [number]
 
 
 def with_exact_constants(code: CodeType) -> CodeType:
@@ -105,6 +123,8 @@ def with_exact_constants(code: CodeType) -> CodeType:
                 return tuple(map(convert, constant))
             case float() if (exact := _agreed(constant, readings)) is not None:
                 return Exact(constant, exact)
+            case complex():
+                return _with_exact_parts(constant, readings)
         return Whole(constant) if type(constant) is int else constant
 
     return code.replace(co_consts=convert(code.co_consts))
@@ -119,9 +139,11 @@ def evaluate_exactly(node: ast.expr, source: str, names: dict[str, Any]) -> Any:
         def visit_Constant(self, leaf: ast.Constant) -> ast.expr:
             if type(leaf.value) is int:
                 literals.append(Whole(leaf.value))
-            elif type(leaf.value) is float:
+            elif type(leaf.value) in (float, complex):
                 text = lines[leaf.lineno - 1][leaf.col_offset : leaf.end_col_offset].decode()
-                literals.append(_literal(leaf.value, text))
+                size = _literal(_parts(cast(complex, leaf.value))[-1], text.rstrip("jJ"))
+                imaginary = ExactComplex(Exact(0.0, Fraction(0)), size)
+                literals.append(size if type(leaf.value) is float else imaginary)
             else:
                 return leaf
             return ast.parse(f"__literals[{len(literals) - 1}]", mode="eval").body
@@ -165,9 +187,12 @@ def _spelled(source: str) -> list[_Reading]:
         if all(isinstance(each, _ARITHMETIC) for each in inner):
             folded = compile(ast.Expression(node), "", "eval")
             ends = [each for each in dis.get_instructions(folded) if each.opname != "RESUME"]
-            if len(ends) <= 2 and type(rounded := ends[0].argval) is float:
-                value = evaluate_exactly(node, source, {})
-                readings.append(_Reading(node.lineno, rounded, getattr(value, "exact", None)))
+            if len(ends) <= 2 and type(rounded := ends[0].argval) in (float, complex):
+                values = _parts(evaluate_exactly(node, source, {}))
+                readings += [
+                    _Reading(node.lineno, part, getattr(value, "exact", None))
+                    for part, value in zip(_parts(rounded), values, strict=True)
+                ]
     return readings
 
 
@@ -181,7 +206,7 @@ def _measured(code: CodeType, *, nested: bool) -> list[_Reading]:
             first, last, start, end = step.positions
             width = end - start if first == last and end and start is not None else math.inf
             typed = width < _least_width(step.argval) + _ABSORBED_CHARACTERS
-            for number in _floats_in(step.argval):
+            for number in (part for each in _floats_in(step.argval) for part in _parts(each)):
                 known = typed and _is_ordinary(number, width)
                 readings.append(_Reading(0, number, Fraction(repr(number)) if known else None))
     return readings
@@ -202,14 +227,14 @@ def _is_ordinary(number: float, width: float) -> bool:
     return len(digits) <= 6
 
 
-def _floats_in(constant: Any) -> Iterator[float]:
+def _floats_in(constant: Any) -> Iterator[complex]:
     match constant:
         case CodeType():
             yield from _floats_in(constant.co_consts)
         case tuple() | frozenset():
             for entry in constant:
                 yield from _floats_in(entry)
-        case float():
+        case float() | complex():
             yield constant
 
 

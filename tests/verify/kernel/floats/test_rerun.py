@@ -255,5 +255,5 @@ def test_an_array_without_source_counts_only_if_it_still_holds_what_was_listed(e
 
 
 def test_of_the_arguments_for_an_array_of_doubles_only_lists_become_arrays():
-    types = rerun._InNumPy(lambda *args, dtype: list(map(type, args)))
-    assert types([1], 2, dtype=float) == [np.ndarray, int]
+    types = rerun._InNumPy(lambda *args, dtype: [isinstance(a, np.ndarray) for a in args])
+    assert types([1], 2, dtype=float) == [True, False]

@@ -1,0 +1,18 @@
+"""Complex numbers and small matrices, written in real terms as a claim is stated.
+
+The kernel sees only the result, so this package is trusted to state a claim, and not to prove it.
+
+    labels      how an expression was written, for reports
+    scalars     complex terms
+    written     arrays that carry a label
+    linear      det, inv and definiteness
+    arrays      NumPy's operators and functions
+    functions   real, imag, and the complex side of exact and exp
+"""
+
+from powerproof.verify.kernel.compounds import Compound
+from powerproof.verify.matrices import arrays, functions, scalars
+
+Compound.number = scalars.lifted
+Compound.array = arrays.adopted
+Compound.declared = functions.declared
