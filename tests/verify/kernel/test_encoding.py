@@ -38,7 +38,7 @@ def test_an_unknown_operator_is_not_written():
 @pytest.mark.parametrize(
     "data",
     [
-        *("1/0", "0.5", "1/-2", "", 1, None, [], ["var", 1], ["sin", X], ["add", X], ["pi", X]),
+        *("1/0", "0.5", "1/-2", "", 1, None, [], ["var", 1], ["gamma", X], ["add", X], ["pi", X]),
         *(["pow", X, -1], ["pow", X, 1_000_001], ["pow", X, "2"], ["pow", X], ["const"]),
         *(["named", X], ["derivative", X, X], ["lt", X, X]),
     ],
