@@ -24,6 +24,8 @@ TITLES: dict[Name, str] = {
 }
 SETTING_RANGE = (1e-30, 1e30)
 """Keeps every product that a solver forms within the range of a double."""
+SCHEDULE_ROUNDING = 1e-13
+"""An on/off schedule may exceed the total power by this share, so that three 0.1s fit in 0.3."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,8 +151,8 @@ class Objective:
         found: dict[Constraint, Floats] = {
             "power limit": _share(np.maximum(powers - limits, -powers), limits).max(-1)
         }
-        if self.total_power is not None:
-            found["total power"] = _share(powers.sum(-1) - self.total_power, self.total_power)
+        if self.spendable is not None:
+            found["total power"] = _share(powers.sum(-1) - self.spendable, self.spendable)
         if self.on_off:
             found["on/off"] = _share(np.minimum(abs(powers), abs(powers - limits)), limits).max(-1)
         if self.min_rate is not None:
@@ -180,6 +182,13 @@ class Objective:
         if np.ndim(self.min_rate) < 2 or len(self.min_rate) == 1:
             return self
         return replace(self, min_rate=self.min_rate[samples])
+
+    @property
+    def spendable(self) -> float | None:
+        """`total_power`, and with on/off powers a rounding error more."""
+        if self.total_power is None:
+            return None
+        return self.total_power * (1 + SCHEDULE_ROUNDING * self.on_off)
 
     @property
     def is_plain(self) -> bool:

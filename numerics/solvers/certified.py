@@ -114,6 +114,12 @@ def maximise(
         raise InputError(f"time_limit must be zero or more seconds, not {time_limit}")
     if objective.snr_gap != 1 and _is_bare_sum_rate(objective):
         batch, objective = _with_gap(batch, objective.snr_gap), replace(objective, snr_gap=1)
+    elif objective.snr_gap < 1:
+        _with_gap(batch, objective.snr_gap)
+    if (total := objective.spendable) is not None:
+        # A limit above the total cannot be reached, so it can be lowered without loss.
+        lowered = np.where(batch.p_max <= total, batch.p_max, 0 if objective.on_off else total)
+        batch = replace(batch, p_max=lowered)
 
     advance = advance or log_when_slow("optimum", batch.samples, "time_limit ends it sooner")
     search = Search(batch, objective, tol, time_limit, advance, watch)
@@ -131,7 +137,15 @@ def _solver(objective: Objective) -> Solver:
         from powerproof.numerics.solvers.sum_rate import continuous
 
         return continuous.solve
-    raise InputError(f"there is no solver for the {objective.description}")
+    if objective.name in ("sum-rate", "energy-efficiency"):
+        from powerproof.numerics.solvers.constrained import passes
+
+        return passes.solve
+    from powerproof.numerics.solvers.fairness import max_min, on_off, proportional
+
+    if objective.on_off:
+        return on_off.solve
+    return max_min.solve if objective.name == "max-min" else proportional.solve
 
 
 def _is_bare_sum_rate(objective: Objective) -> bool:
@@ -141,7 +155,7 @@ def _is_bare_sum_rate(objective: Objective) -> bool:
 
 
 def _with_gap(batch: Instances, gap: float) -> Instances:
-    """Without a cap, a gap only divides the direct gains."""
+    """Without a cap, a gap only divides the direct gains. Refuses those that become extreme."""
     narrowed = replace(batch, gains=batch.gains / np.where(np.eye(batch.users), gap, 1))
     require_moderate(narrowed)
     return narrowed

@@ -35,3 +35,9 @@ def subroutine(function: Function) -> Function:
     """A function that only kernels call."""
     options: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
     return cast(Function, njit(**options)(function))
+
+
+def borrower(function: Function) -> Function:
+    """A subroutine that makes and returns no array, so it need not count references to them."""
+    options: dict[str, Any] = _OPTIONS | {"_nrt": False, "no_cpython_wrapper": True}
+    return cast(Function, njit(**options)(function))

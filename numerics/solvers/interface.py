@@ -34,6 +34,7 @@ class Search:
         watch: Watch | None = None,
     ) -> None:
         self.batch, self.objective, self.tol, self.time_limit = batch, objective, tol, time_limit
+        self.min_rate = objective.minimum_rates(batch.noise.shape)
         self.fractions = np.zeros((batch.samples, batch.users))
         """The best powers, as fractions of `p_max`."""
         self.feasible = np.full(batch.samples, objective.min_rate is None)

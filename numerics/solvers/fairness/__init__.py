@@ -1,0 +1,1 @@
+"""The certified optima of max-min and proportional fairness, which need no branching."""
