@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from powerproof.errors import InputError
-from powerproof.numerics.audit.yardsticks import BASELINE_TITLES
+from powerproof.numerics.audit.baselines import BASELINE_TITLES
 from powerproof.numerics.files.powers import finite_powers
 from powerproof.numerics.instances import Floats, Instances
 from powerproof.text import printable

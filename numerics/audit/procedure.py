@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,69 +10,51 @@ from numpy.typing import ArrayLike
 
 from powerproof.errors import InputError
 from powerproof.numerics.audit import defaults
-from powerproof.numerics.audit.checks.collapse import collapse_warning
-from powerproof.numerics.audit.checks.conventions import ConventionCheck, Suspicion
+from powerproof.numerics.audit.baselines import PASSES, run_baselines, step_limit
 from powerproof.numerics.audit.checks.fairness import measure_fairness
-from powerproof.numerics.audit.checks.feasibility import (
-    ROUNDING,
-    Feasibility,
-    check_feasibility,
-    excesses,
-)
-from powerproof.numerics.audit.checks.labels import examine_labels
-from powerproof.numerics.audit.checks.scales import (
-    median_snr_db,
-    snr_warning,
-    suspect_ceiling,
-    suspect_limit,
-)
-from powerproof.numerics.audit.checks.scores import compare, measure_gap, share_of_optimum
-from powerproof.numerics.audit.checks.stationarity import classify, climb, diagnose
+from powerproof.numerics.audit.checks.scales import median_snr_db, snr_warning
+from powerproof.numerics.audit.checks.scores import gaps, share_of_optimum
+from powerproof.numerics.audit.judging import Candidate, Examiner
 from powerproof.numerics.audit.output import exports, terminal
 from powerproof.numerics.audit.policies import PowersOrRule, named_powers
-from powerproof.numerics.audit.problems import rate_of, residuals
-from powerproof.numerics.audit.results import Findings, MeanOptimum, PolicyAudit, Score
-from powerproof.numerics.audit.yardsticks import (
-    BracketedOptimum,
-    enclose_optimum,
-    run_baselines,
-    step_limit,
-)
-from powerproof.numerics.instances import Floats, Instances, instances
-from powerproof.numerics.solvers import Allocation
+from powerproof.numerics.audit.problems import Problem, Scored, is_on_off, posed
+from powerproof.numerics.audit.results import Findings, MeanOptimum, finite_mean, spread
+from powerproof.numerics.audit.yardsticks import BracketedOptimum, enclose_optimum, screen_channels
+from powerproof.numerics.instances import Instances, instances
+from powerproof.numerics.objectives import Name, Objective
+from powerproof.numerics.statistics import Range
+from powerproof.plurals import counted
+from powerproof.progress import progress
 
 LEAST_FOR_SEARCH = 0.25
 """The share of the time limit that the search gets, however long the rest has taken."""
 
+FOR_SCHEDULES = 0.5
+"""The share of the search's time that the best schedule may take, if it is needed."""
 
-@dataclass(frozen=True)
-class Candidate:
-    """All that can be learnt about a policy before the optimum is known."""
-
-    name: str
-    given: Floats
-    feasibility: Feasibility
-    clipped: Allocation
-    """For feasible powers, this differs from `given` by rounding at most."""
-    climbed: Allocation
-    suspicion: Suspicion | None
-
-    @property
-    def feasible(self) -> bool:
-        return not self.feasibility.infeasible_samples
+STEPS_PER_CLIMBING_STEP = 20
+"""A climb from a policy's powers gets this many times fewer steps than the WMMSE baseline."""
 
 
 class Audit(Findings):
     """The findings of `audit`. Print them, `write` them to a folder, or read their fields.
 
     Attributes:
-        feasible: Whether every policy keeps within the power limits.
-        mean_rate: The first policy's mean sum rate, in bit/s/Hz.
+        objective, unit: What was maximised, and the unit of its values.
+        feasible: Whether every policy keeps to every constraint.
+        mean_value: The first policy's mean objective. It is None if that policy is infeasible, or
+            if the mean is minus infinity.
+        mean_rate: The first policy's mean sum rate, whatever the objective, in `rate_unit`.
         optimum: The mean optimum lies between its `lower` and `upper`.
-        baselines: The mean rate of each baseline, by name.
+        baselines: The mean objective of each baseline, by name.
+        infeasible_channels: On how many no powers meet the minimum rates. No mean includes them.
         warnings: Sentences about anything that looks wrong, such as a misread file.
         policies: A `PolicyAudit` for each policy, in the order given.
     """
+
+    def to_text(self, *, details: bool = False) -> str:
+        """What `print` shows. Of several policies it is a summary, unless you ask for `details`."""
+        return terminal.as_text(self, details=details)
 
     def to_latex(self) -> str:
         """The ranking of the policies and baselines, as a LaTeX table."""
@@ -83,7 +65,7 @@ class Audit(Findings):
         exports.write_folder(self, Path(folder))
 
     def __str__(self) -> str:
-        return terminal.as_text(self)
+        return self.to_text()
 
 
 def audit(
@@ -93,6 +75,15 @@ def audit(
     p_max: ArrayLike = 1,
     weights: ArrayLike = 1,
     *,
+    objective: Name = "sum-rate",
+    min_rate: ArrayLike | None = None,
+    total_power: float | None = None,
+    on_off: bool = False,
+    snr_gap: float = 1,
+    sinr_cap: float | None = None,
+    circuit_power: float | None = None,
+    inefficiency: float = 1,
+    bandwidth: float | None = None,
     tol: float = defaults.TOL,
     time_limit: float | None = defaults.TIME_LIMIT,
     labels: bool = False,
@@ -105,7 +96,10 @@ def audit(
         powers: An (N, K) array, a function from the gains to one, or a dict of those by name.
         noise, p_max, weights: The noise power, the power limit and the weight of each link's rate.
             Each is one number, one for each user, or an (N, K) array.
-        tol: How closely to certify each optimum, in bit/s/Hz.
+        objective, min_rate, total_power, on_off, snr_gap, sinr_cap, circuit_power, inefficiency:
+            What the powers were chosen for, as in `optimum`.
+        bandwidth: In Hz. With it, results are in bit/s. `min_rate` and `tol` stay per hertz.
+        tol: How closely to certify each optimum, in the objective's unit.
         time_limit: The search for the optimum stops about this many seconds into the audit.
             None means no limit.
         labels: Whether to examine the powers as training labels too.
@@ -120,52 +114,80 @@ def audit(
     True
     """
     batch = instances(gains, noise, p_max, weights)
+    settings = min_rate, total_power, on_off, snr_gap, sinr_cap, circuit_power, inefficiency
+    goal = Objective(objective, *settings, bandwidth)
     _require_usable(batch, tol, time_limit)
-    policies = named_powers(batch, powers)
-    batch = replace(batch, single=False)
+    whole, policies = posed(batch, goal), named_powers(batch, powers)
 
     start = time.monotonic()
+    kinds = screen_channels(whole, tol)
+    solvable = kinds == "feasible"
+    if not solvable.any():
+        raise InputError(
+            f"the minimum rates are out of reach on all of the {counted(batch.samples, 'channel')}, "
+            "so there is nothing to audit; lower them, or check the noise and the limits"
+        )
     steps = step_limit(batch, time_limit)
-    baselines, wmmse_converged = run_baselines(batch, steps, seed)
-    conventions = ConventionCheck(batch, seed)
-    candidates = [_examine(batch, name, given, conventions) for name, given in policies.items()]
+    examiner = Examiner(whole, solvable, steps // STEPS_PER_CLIMBING_STEP, seed)
+    problem = examiner.problem
+    with progress("baselines", PASSES * problem.samples) as advance:
+        baselines, wmmse_converged = run_baselines(problem, steps, seed, advance)
+    candidates = []
+    with progress("policies", len(policies)) as advance:
+        for name, given in policies.items():
+            candidates.append(examiner.examine(name, given))
+            advance(1)
     seconds = time_limit and max(
         time_limit - (time.monotonic() - start), LEAST_FOR_SEARCH * time_limit
     )
-    known = [*baselines.values(), *(candidate.climbed for candidate in candidates)]
-    optimum = enclose_optimum(batch, known, tol=tol, time_limit=seconds)
+    optimum, schedule = _search(problem, baselines, candidates, tol, seconds)
 
-    rivals = baselines | {each.name: each.clipped for each in candidates if each.feasible}
-    audits = [_judge(batch, each, rivals, optimum, labels=labels) for each in candidates]
+    rivals = baselines | {each.name: each.mended for each in candidates if each.feasible}
+    audits = [examiner.judge(each, rivals, optimum, schedule, labels=labels) for each in candidates]
     snr_db = median_snr_db(batch)
     warnings = [warning] if (warning := snr_warning(snr_db)) else []
     for policy in audits:
         warnings += [f"{policy.name}: " * (len(audits) > 1) + text for text in policy.warnings]
+
+    merits = {"optimum_lower": optimum.best.merit, "optimum_upper": optimum.upper}
+    merits |= {name: each.merit for name, each in baselines.items()}
+    if schedule:
+        merits |= {"schedule_lower": schedule.best.merit, "schedule_upper": schedule.upper}
+    values = {name: problem.value_of(merit) for name, merit in merits.items()}
+    is_log = objective == "proportional-fair"
     return Audit(
+        objective=objective,
+        objective_settings=goal.settings(),
+        objective_description=goal.description,
+        unit=goal.unit,
+        rate_unit=goal.rate_unit,
+        merit="geometric mean rate" if is_log else goal.title,
+        merit_unit=goal.rate_unit if is_log else goal.unit,
         feasible=all(policy.feasible for policy in audits),
         mean_rate=audits[0].mean_rate,
-        optimum=MeanOptimum(
-            lower=float(optimum.best.rate.mean()),
-            upper=float(optimum.upper.mean()),
-            certified_samples=int((optimum.upper - optimum.best.rate <= tol).sum()),
-            tol=tol,
-            time_limit=time_limit,
-            fairness=measure_fairness(batch, optimum.best.powers),
-        ),
-        baselines={name: float(each.rate.mean()) for name, each in baselines.items()},
+        mean_value=audits[0].mean_value,
+        optimum=_mean_optimum(problem, optimum, tol, time_limit),
+        best_schedule=schedule and _mean_optimum(problem, schedule, tol, time_limit),
+        baselines={name: finite_mean(values[name]) for name in baselines},
         warnings=warnings,
         samples=batch.samples,
+        infeasible_channels=int((kinds == "infeasible").sum()),
+        undecided_channels=int((kinds == "undecided").sum()),
         users=batch.users,
         median_snr_db=snr_db,
-        baseline_shares={
-            name: share_of_optimum(each.rate, optimum) for name, each in baselines.items()
+        baseline_merits={name: float(merits[name].mean()) for name in baselines},
+        baseline_shares={name: share_of_optimum(merits[name], optimum) for name in baselines},
+        baseline_shares_of_schedule={
+            name: share_of_optimum(each.merit, schedule)
+            for name, each in baselines.items()
+            if schedule and is_on_off(problem, each.powers)
         },
         wmmse_converged_samples=wmmse_converged,
         wmmse_step_limit=steps,
         seed=seed,
         policies=audits,
-        per_sample={"optimum_lower": optimum.best.rate, "optimum_upper": optimum.upper}
-        | {name: each.rate for name, each in baselines.items()},
+        per_sample=spread(values, solvable) | ({} if min_rate is None else {"channel": kinds}),
+        baseline_gaps={name: gaps(merits[name], optimum)[0] for name in baselines},
     )
 
 
@@ -178,62 +200,40 @@ def _require_usable(batch: Instances, tol: float, time_limit: float | None) -> N
         raise InputError(f"the time limit must be finite and non-negative, not {time_limit}")
 
 
-def _examine(batch: Instances, name: str, given: Floats, conventions: ConventionCheck) -> Candidate:
-    feasibility = check_feasibility(batch, given)
-    inside = given.clip(0, batch.p_max)
-    clipped = Allocation(inside, rate_of(batch, inside))
-    suspicion = suspect_ceiling(batch, given)
-    if feasibility.infeasible_samples:
-        return Candidate(name, given, feasibility, clipped, clipped, suspicion)
-    suspicion = suspicion or conventions.suspect(inside) or suspect_limit(batch, inside)
-    return Candidate(name, given, feasibility, clipped, climb(batch, clipped), suspicion)
-
-
-def _judge(
-    batch: Instances,
-    candidate: Candidate,
-    rivals: Mapping[str, Allocation],
-    optimum: BracketedOptimum,
-    *,
-    labels: bool,
-) -> PolicyAudit:
-    policy, best = candidate.clipped, optimum.best
-    columns = {"excess_power": excesses(batch, candidate.given).max(-1)}
-    if candidate.feasible:
-        rate, residual = policy.rate, residuals(batch, policy.powers)
-        warning = collapse_warning(batch, policy, best)
-        score = Score(
-            gap=measure_gap(rate, optimum),
-            comparisons=[
-                compare(rate, name, rival.rate)
-                for name, rival in rivals.items()
-                if name != candidate.name
-            ],
-            stationarity=diagnose(rate, residual, candidate.climbed.rate, best.rate),
-            fairness=measure_fairness(batch, policy.powers),
-            collapsed=warning is not None,
-            labels=examine_labels(batch, policy, optimum) if labels else None,
+def _search(
+    problem: Problem,
+    baselines: Mapping[str, Scored],
+    candidates: list[Candidate],
+    tol: float,
+    seconds: float | None,
+) -> tuple[BracketedOptimum, BracketedOptimum | None]:
+    """The optimum, and the best schedule too if some policy is one although it need not be."""
+    known = [each.powers for each in (*baselines.values(), *(c.climbed for c in candidates))]
+    schedule = None
+    if not problem.objective.on_off and any(each.is_schedule for each in candidates):
+        start = time.monotonic()
+        on_off = replace(problem, objective=replace(problem.objective, on_off=True))
+        schedule = enclose_optimum(
+            on_off,
+            map(on_off.mended, [*known, *(each.mended.powers for each in candidates)]),
+            tol=tol,
+            time_limit=seconds and FOR_SCHEDULES * seconds,
+            label="best schedule",
         )
-        columns |= {
-            "gap_lower": best.rate - rate,
-            "gap_upper": optimum.upper - rate,
-            "kkt_residual": residual,
-            "state": classify(rate, residual, best.rate),
-        }
-    else:
-        score, warning = None, candidate.feasibility.warning(batch.samples)
-        negative = (candidate.given < -ROUNDING * batch.p_max).any(-1)
-        rate = np.where(negative, np.nan, rate_of(batch, candidate.given.clip(min=0)))
+        known.append(schedule.best.powers)
+        seconds = seconds and max(seconds - (time.monotonic() - start), FOR_SCHEDULES * seconds)
+    return enclose_optimum(problem, known, tol=tol, time_limit=seconds), schedule
 
-    suspicion = candidate.suspicion
-    return PolicyAudit(
-        name=candidate.name,
-        feasible=candidate.feasible,
-        feasibility=candidate.feasibility,
-        mean_rate=float(rate.mean()) if np.isfinite(rate).all() else None,
-        mean_rate_if_clipped=float(policy.rate.mean()),
-        score=score,
-        suspected=suspicion.kind if suspicion else None,
-        warnings=[text for text in (warning, suspicion.warning if suspicion else None) if text],
-        per_sample={"rate": rate} | columns,
+
+def _mean_optimum(
+    problem: Problem, optimum: BracketedOptimum, tol: float, time_limit: float | None
+) -> MeanOptimum:
+    return MeanOptimum(
+        lower=finite_mean(problem.value_of(optimum.best.merit)),
+        upper=finite_mean(problem.value_of(optimum.upper)),
+        merit=Range(float(optimum.best.merit.mean()), float(optimum.upper.mean())),
+        certified_samples=int(optimum.certified.sum()),
+        tol=tol,
+        time_limit=time_limit,
+        fairness=measure_fairness(problem, optimum.best.powers),
     )

@@ -1,90 +1,73 @@
-"""What a policy is measured against: the baselines, and both ends of the optimum."""
+"""Both ends of the optimum, and the channels that have one."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from powerproof.numerics import solvers
-from powerproof.numerics.audit import defaults
-from powerproof.numerics.audit.problems import arguments
-from powerproof.numerics.instances import Floats, Instances
-from powerproof.numerics.solvers import Allocation
-from powerproof.progress import progress
+from powerproof.numerics.audit.problems import Mask, Problem, Scored, best_of
+from powerproof.numerics.instances import Floats
+from powerproof.numerics.solvers import Optimum
+from powerproof.progress import Advance, progress
 
-STARTS = 10
-MOST_STEPS = 10_000
-FEWEST_STEPS = 1000
-"""Of WMMSE from full power. Each of the restarts gets a tenth."""
-
-GAINS_PER_SECOND = 1e9
-"""Steps times gains that WMMSE from full power may spend for each second of the time limit.
-
-The budget counts work and not time, so that the baselines are the same on every machine.
-"""
-
-BASELINE_TITLES = {
-    "wmmse": "WMMSE",
-    "multistart_wmmse": "Multi-start WMMSE",
-    "fplinq": "FPLinQ",
-    "greedy": "Greedy on/off",
-    "strongest_link": "Strongest link alone",
-    "full_power": "Full power",
-}
+CONVEX_TOL = 1e-6
+"""A convex problem is solved at least this closely: it costs little, and its values can be small."""
 
 
 @dataclass(frozen=True)
 class BracketedOptimum:
-    """Each sample's optimum lies between the rate of `best` and `upper`."""
+    """Each sample's optimum has a merit between that of `best` and `upper`."""
 
-    best: Allocation
+    best: Scored
     upper: Floats
+    certified: Mask
+    """Whether the two are within the tolerance."""
 
 
-def step_limit(batch: Instances, time_limit: float | None) -> int:
-    """At high SNR WMMSE takes every step that it is allowed, which on a large file is hours."""
-    if time_limit is None:
-        return MOST_STEPS
-    affordable = GAINS_PER_SECOND * max(time_limit, defaults.TIME_LIMIT) / batch.gains.size
-    return int(np.clip(affordable, FEWEST_STEPS, MOST_STEPS))
+def search(
+    problem: Problem,
+    tol: float,
+    time_limit: float | None = None,
+    advance: Advance = lambda finished: None,
+) -> Optimum:
+    return solvers.maximise(
+        problem.objective,
+        *(problem.gains, problem.noise, problem.p_max, problem.weights),
+        tol=min(tol, CONVEX_TOL) if problem.is_convex else tol,
+        time_limit=time_limit,
+        advance=advance,
+    )
 
 
-def run_baselines(batch: Instances, steps: int, seed: int) -> tuple[dict[str, Allocation], int]:
-    """The baselines by name, and the number of samples on which WMMSE converged."""
-    problem = arguments(batch)
-    with progress("baselines", 4 * batch.samples) as advance:
-        wmmse = solvers.wmmse(*problem, max_iter=steps, advance=advance)
-        restarted = solvers.multistart_wmmse(
-            *problem, starts=STARTS, seed=seed, max_iter=steps // STARTS, advance=advance
-        )
-        baselines = {
-            "wmmse": wmmse,
-            "multistart_wmmse": best_of([wmmse, restarted]),
-            "fplinq": solvers.fplinq(*problem, advance=advance),
-            "greedy": solvers.greedy(*problem, advance=advance),
-            "strongest_link": solvers.strongest_link(*problem),
-            "full_power": solvers.full_power(*problem),
-        }
-    return baselines, int(wmmse.converged.sum())
+def screen_channels(problem: Problem, tol: float) -> NDArray[Any]:
+    """For each channel: "feasible", "infeasible", or "undecided" if it is within rounding of both."""
+    if problem.objective.min_rate is None:
+        return np.full(problem.samples, "feasible")
+    found = search(problem, tol, time_limit=0)
+    proved = found.status == solvers.Status.INFEASIBLE
+    return np.select([found.feasible, proved], ["feasible", "infeasible"], "undecided")
 
 
 def enclose_optimum(
-    batch: Instances, known: Iterable[Allocation], *, tol: float, time_limit: float | None
+    problem: Problem,
+    known: Iterable[Floats],
+    *,
+    tol: float,
+    time_limit: float | None,
+    label: str = "optimum",
 ) -> BracketedOptimum:
-    """Search, and let any feasible point that is already `known` raise the lower end."""
-    with progress("optimum", batch.samples) as advance:
-        found = solvers.optimum(*arguments(batch), tol=tol, time_limit=time_limit, advance=advance)
-    best = best_of([found, *known])
-    if (best.rate > found.upper * (1 + 1e-9)).any():
+    """Search, and let `known` powers raise the lower end wherever they are exactly feasible."""
+    hint = "" if time_limit is None else f"Searching for {time_limit:.0f} s at most (--time-limit)."
+    with progress(label, problem.samples, hint=hint) as advance:
+        found = search(problem, tol, time_limit, advance)
+    searched = Scored(found.powers, problem.merit_of(found.value))
+    best = best_of([searched, *(problem.scored(powers, slack=0) for powers in known)])
+    upper = problem.merit_of(found.upper)
+    if (best.merit > upper * (1 + 1e-9)).any():
         raise RuntimeError("feasible powers exceed the certified bound; please report this bug")
-    return BracketedOptimum(best, np.maximum(found.upper, best.rate))
-
-
-def best_of(allocations: Iterable[Allocation]) -> Allocation:
-    """Sample by sample. The earlier one keeps a tie."""
-    first, *others = allocations
-    powers, rate = first.powers.copy(), first.rate.copy()
-    for other in others:
-        better = other.rate > rate
-        powers[better], rate[better] = other.powers[better], other.rate[better]
-    return Allocation(powers, rate)
+    value = problem.objective.value(problem.gains, best.powers, problem.noise, problem.weights)
+    certified = found.converged | (found.upper <= value + tol)
+    return BracketedOptimum(best, np.maximum(upper, best.merit), certified)

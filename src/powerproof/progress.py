@@ -7,8 +7,9 @@ from contextlib import contextmanager
 
 from rich.console import Console
 from rich.markup import escape
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
+SECONDS_BEFORE_HINT = 3
 SECONDS_BETWEEN_LINES = 10
 
 Advance = Callable[[int], None]
@@ -16,22 +17,45 @@ Advance = Callable[[int], None]
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Advance]:
+def progress(
+    label: str, total: int, *, note: Callable[[], str] = str, hint: str = ""
+) -> Iterator[Advance]:
+    """`note` gives news to show beside the count. `hint` is said once, if the work is slow."""
+    done, started = 0, time.monotonic()
+
+    def hint_if_due() -> str:
+        nonlocal hint
+        if done >= total or time.monotonic() - started < SECONDS_BEFORE_HINT:
+            return ""
+        due, hint = hint, ""
+        return due
+
     if sys.stderr.isatty():
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        news = TextColumn("{task.fields[note]}", markup=False)
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn(), news)
         console = Console(stderr=True)
         with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task(escape(label), total=total)
-            yield lambda units: bar.advance(task, units)
+            task = bar.add_task(escape(label), total=total, note="")
+
+            def advance_bar(units: int) -> None:
+                nonlocal done
+                done += units
+                bar.update(task, completed=done, note=note())
+                if due := hint_if_due():
+                    console.print(due, markup=False, highlight=False)
+
+            yield advance_bar
         return
 
-    done, last_line = 0, time.monotonic()
+    last_line = started
 
     def advance(units: int) -> None:
         nonlocal done, last_line
         done += units
-        if time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
-            print(f"{label}: {done}/{total}", file=sys.stderr, flush=True)
+        due = hint_if_due()
+        if due or time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
+            line = ", ".join(filter(None, [f"{label}: {done}/{total}", note()]))
+            print(*filter(None, [due, line]), sep="\n", file=sys.stderr, flush=True)
             last_line = time.monotonic()
 
     yield advance

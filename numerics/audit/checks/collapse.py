@@ -2,33 +2,36 @@
 
 import numpy as np
 
-from powerproof.numerics.audit.checks.stationarity import NEAR_BEST
 from powerproof.numerics.audit.phrases import listed, percent
-from powerproof.numerics.audit.problems import fractions, rate_of
-from powerproof.numerics.instances import Floats, Instances
-from powerproof.numerics.solvers import Allocation
+from powerproof.numerics.audit.problems import NEAR_BEST, Problem, Scored, fractions
+from powerproof.numerics.instances import Floats
 from powerproof.plurals import counted
 
 MOST_SAMPLES = 0.95
 SAME_POWER = 0.05
 """Of the policy's largest usual power."""
 
-NO_RATE = 1e-3
-"""Of the best known rate."""
+NO_MERIT = 1e-3
+"""Of the best known merit."""
 
 
-def collapse_warning(batch: Instances, policy: Allocation, best: Allocation) -> str | None:
-    rate, best_rate = policy.rate.mean(), best.rate.mean()
+def collapse_warning(problem: Problem, policy: Scored, best: Scored) -> str | None:
+    merit, best_merit = policy.merit.mean(), best.merit.mean()
+    harmless = bool(merit >= (1 - NEAR_BEST) * best_merit)
+    best_varies = _share_near_median(fractions(problem, best.powers)) < MOST_SAMPLES - 0.05
+    # Some objectives and constraints leave no choice, as max-min does with on/off powers.
+    if harmless and not best_varies and not problem.objective.is_plain:
+        return None
     if not policy.powers.any():
         return "This is a collapsed policy: every power is zero."
-    if rate < NO_RATE * best_rate and fractions(batch, policy.powers).max() < SAME_POWER:
+    if merit < NO_MERIT * best_merit and fractions(problem, policy.powers).max() < SAME_POWER:
         return (
             "This is a collapsed policy: every power is so near zero that it earns almost nothing."
         )
-    if batch.samples < 2:
+    if problem.samples < 2:
         return None
 
-    shares = fractions(batch, policy.powers)
+    shares = fractions(problem, policy.powers)
     usual = np.median(shares, axis=0)
     if (
         np.ptp(shares, axis=0).max() <= 1e-6 * usual.max()
@@ -38,14 +41,14 @@ def collapse_warning(batch: Instances, policy: Allocation, best: Allocation) -> 
     elif (
         (same := _share_near_median(shares)) >= MOST_SAMPLES
         # Good powers may hardly vary, and at high SNR a small variation may be all that matters.
-        and _share_near_median(fractions(batch, best.powers)) < MOST_SAMPLES - 0.05
-        and rate_of(batch, usual * batch.p_max).mean() >= MOST_SAMPLES * rate
+        and best_varies
+        and problem.merit(usual * problem.p_max).mean() >= MOST_SAMPLES * merit
     ):
         extent = f"nearly the same for {percent(same)} of samples"
     else:
         return None
-    harmless = " On these channels that loses under 1%." * bool(rate >= (1 - NEAR_BEST) * best_rate)
-    return f"This is a collapsed policy: the powers are {extent} ({_pattern(usual)}).{harmless}"
+    excuse = " On these channels that loses under 1%." * harmless
+    return f"This is a collapsed policy: the powers are {extent} ({_pattern(usual)}).{excuse}"
 
 
 def _share_near_median(shares: Floats) -> float:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from powerproof.numerics.audit.phrases import bits, listed, percent
-from powerproof.numerics.instances import Floats, Instances
-from powerproof.numerics.rates import link_rates
+from powerproof.numerics.audit.phrases import Scale, listed, percent
+from powerproof.numerics.audit.problems import Problem
+from powerproof.numerics.instances import Floats
 
 SERVED = 0.01
 """A user is served in a sample when it has over this share of the highest rate there."""
@@ -28,7 +28,7 @@ class Fairness:
     jain_per_sample: float | None
     """The mean of the index within each sample, over the samples in which it is defined."""
 
-    def sentences(self, best: "Fairness") -> list[str]:
+    def sentences(self, best: "Fairness", scale: Scale) -> list[str]:
         if self.jain_of_means is None:
             return ["No user has any rate, so Jain's fairness index is undefined."]
         rivals = (
@@ -36,24 +36,27 @@ class Fairness:
             if best.jain_of_means is None
             else f"{best.jain_of_means:.2f} and {best.jain_per_sample:.2f}"
         )
-        lines = [
-            f"Users' mean rates run from {bits(min(self.user_rates))} to "
-            f"{bits(max(self.user_rates))}. Jain's fairness index is {self.jain_of_means:.2f} for "
-            f"those means and {self.jain_per_sample:.2f} within a sample; the best points found "
-            f"have {rivals}."
+        return [
+            f"Users' mean rates run from {scale.number(min(self.user_rates))} to "
+            f"{scale.amount(max(self.user_rates))}. Jain's fairness index is "
+            f"{self.jain_of_means:.2f} for those means and {self.jain_per_sample:.2f} within a "
+            f"sample; the best points found have {rivals}.",
+            *self.never_served(best),
         ]
+
+    def never_served(self, best: "Fairness") -> list[str]:
         starved = np.flatnonzero((np.array(self.served) == 0) & (np.array(best.served) >= OFTEN))
-        if len(starved):
-            least = min(best.served[user] for user in starved)
-            lines.append(
-                f"Never served: user{'s' * (len(starved) > 1)} {listed(starved)}. The best points "
-                f"serve each in at least {percent(least)} of samples."
-            )
-        return lines
+        if not len(starved) or self.jain_of_means is None:
+            return []
+        least = min(best.served[user] for user in starved)
+        return [
+            f"Never served: user{'s' * (len(starved) > 1)} {listed(starved)}. The best points "
+            f"serve each in at least {percent(least)} of samples."
+        ]
 
 
-def measure_fairness(batch: Instances, powers: Floats) -> Fairness:
-    rates = link_rates(batch.gains, powers, batch.noise)
+def measure_fairness(problem: Problem, powers: Floats) -> Fairness:
+    rates = problem.link_rates(powers)
     return Fairness(
         user_rates=rates.mean(0).tolist(),
         served=(rates > SERVED * rates.max(-1, keepdims=True)).mean(0).tolist(),

@@ -9,12 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from powerproof.numerics.audit.checks.stationarity import NEAR_BEST
 from powerproof.numerics.audit.phrases import percent
-from powerproof.numerics.audit.problems import arguments, divide, fractions
+from powerproof.numerics.audit.problems import (
+    NEAR_BEST,
+    Problem,
+    Scored,
+    arguments,
+    divide,
+    fractions,
+)
 from powerproof.numerics.audit.yardsticks import BracketedOptimum
-from powerproof.numerics.instances import Floats, Instances
-from powerproof.numerics.solvers import Allocation
+from powerproof.numerics.instances import Floats
 from powerproof.plurals import counted
 
 NEAR_IDENTICAL = 0.05
@@ -64,10 +69,10 @@ class Labels:
         ]
 
 
-def examine_labels(batch: Instances, labels: Allocation, optimum: BracketedOptimum) -> Labels:
-    shares = fractions(batch, labels.powers)
-    identical = _identical(batch)
-    near = _pair_up(_features(batch), identical)
+def examine_labels(problem: Problem, labels: Scored, optimum: BracketedOptimum) -> Labels:
+    shares = fractions(problem, labels.powers)
+    identical = _identical(problem)
+    near = _pair_up(_features(problem), identical)
     highest, lowest = shares.copy(), shares.copy()
     np.maximum.at(highest, near, shares)
     np.minimum.at(lowest, near, shares)
@@ -77,11 +82,11 @@ def examine_labels(batch: Instances, labels: Allocation, optimum: BracketedOptim
     def furthest_apart(group: int) -> list[int]:
         members = np.flatnonzero(near == group)
         column = shares[members, spread[group].argmax()]
-        return sorted(members[[column.argmin(), column.argmax()]].tolist())
+        return sorted(problem.numbers[members[[column.argmin(), column.argmax()]]].tolist())
 
     return Labels(
-        certified_good=float((labels.rate >= (1 - NEAR_BEST) * optimum.upper).mean()),
-        certified_poor=float((labels.rate < (1 - NEAR_BEST) * optimum.best.rate).mean()),
+        certified_good=float((labels.merit >= (1 - NEAR_BEST) * optimum.upper).mean()),
+        certified_poor=float((labels.merit < (1 - NEAR_BEST) * optimum.best.merit).mean()),
         near_identical_samples=int((np.bincount(near)[near] > 1).sum()),
         clashing_groups=len(clashing),
         clashes=[furthest_apart(group) for group in clashing[:CLASHES_LISTED]],
@@ -98,17 +103,21 @@ def _loss_floor(labels: Floats, groups: Groups) -> float:
     return float(np.mean((offsets - sums[groups] / np.bincount(groups)[groups, None]) ** 2))
 
 
-def _identical(batch: Instances) -> Groups:
-    rows = np.hstack([array.reshape(batch.samples, -1) for array in arguments(batch)])
+def _identical(problem: Problem) -> Groups:
+    parts = *arguments(problem), problem.objective.minimum_rates(problem.noise.shape)
+    rows = np.hstack([array.reshape(problem.samples, -1) for array in parts])
     first: dict[bytes, int] = {}
     return np.array([first.setdefault(row.tobytes(), n) for n, row in enumerate(rows)])
 
 
-def _features(batch: Instances) -> Floats:
+def _features(problem: Problem) -> Floats:
     """What a sample's problem depends on, on the scale of rates and free of units."""
-    snr = batch.gains * batch.p_max[:, None, :] / batch.noise[:, :, None]
-    weights = divide(batch.weights, batch.weights.max(-1, keepdims=True))
-    return np.asarray((np.log1p(snr) * weights[:, :, None]).reshape(batch.samples, -1))
+    snr = problem.gains * problem.p_max[:, None, :] / problem.noise[:, :, None]
+    weights = divide(problem.weights, problem.weights.max(-1, keepdims=True))
+    links = (np.log1p(snr) * weights[:, :, None]).reshape(problem.samples, -1)
+    if problem.objective.min_rate is None:
+        return np.asarray(links)
+    return np.hstack([links, problem.objective.minimum_rates(problem.noise.shape)])
 
 
 def _pair_up(features: Floats, identical: Groups) -> Groups:

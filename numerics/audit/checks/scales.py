@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from powerproof.numerics.audit.checks.conventions import Suspicion
-from powerproof.numerics.audit.problems import direct_snr, divide
+from powerproof.numerics.audit.checks.readings import Suspicion
+from powerproof.numerics.audit.problems import ROUNDING, Problem, direct_snr, divide
 from powerproof.numerics.instances import Floats, Instances
 
 PLAUSIBLE_SNR_DB = (-20.0, 100.0)
@@ -30,9 +30,11 @@ def snr_warning(snr_db: float | None) -> str | None:
     )
 
 
-def suspect_ceiling(batch: Instances, powers: Floats) -> Suspicion | None:
-    """Every KKT point has a user at its limit, so good powers reveal the limit they were given."""
-    p_max = batch.p_max
+def suspect_ceiling(problem: Problem, powers: Floats) -> Suspicion | None:
+    """If every optimum has a user at its limit, good powers reveal the limit they were given."""
+    p_max = problem.p_max
+    if not problem.needs_full_power and (powers <= p_max * (1 + ROUNDING)).all():
+        return None
     ceilings = (
         ("", p_max, ""),
         ("fraction", np.sign(p_max), "1. The file may hold p / p_max (--powers-as fraction)"),
@@ -59,12 +61,13 @@ def suspect_ceiling(batch: Instances, powers: Floats) -> Suspicion | None:
     return None
 
 
-def suspect_limit(batch: Instances, powers: Floats) -> Suspicion | None:
+def suspect_limit(problem: Problem, powers: Floats) -> Suspicion | None:
     """Powers that vary, yet keep to one ceiling well under the limit, were made for another."""
-    shares = divide(powers, batch.p_max)
+    shares = divide(powers, problem.p_max)
     peaks, ceiling = shares.max(-1), shares.max()
     if (
-        batch.samples >= FEWEST_FOR_A_CEILING
+        problem.needs_full_power
+        and problem.samples >= FEWEST_FOR_A_CEILING
         and ceiling < 0.9
         and shares.std(0).max() > 0.1 * ceiling
         and np.median(peaks) >= (1 - AT_CEILING) * ceiling

@@ -1,25 +1,27 @@
-"""How far a policy is from the optimum, and how it fares against its rivals."""
+"""How far a policy is from the optimum, and how it fares against its rivals, all in merit."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from powerproof.numerics.audit.phrases import bits, percent
+from powerproof.numerics.audit.phrases import Scale, percent
+from powerproof.numerics.audit.problems import NEGLIGIBLE
 from powerproof.numerics.audit.yardsticks import BracketedOptimum
 from powerproof.numerics.instances import Floats
 from powerproof.numerics.statistics import Range, mean_interval
 
 QUANTILES = {"median": 0.5, "90%": 0.9, "99%": 0.99, "largest": 1.0}
 WORST_LISTED = 5
-NEGLIGIBLE = 1e-5
-"""Rates that differ by less than this share are equal: solvers stop at about that accuracy."""
 
 
 @dataclass(frozen=True)
 class Shortfall:
     sample: int
     rate: float
+    """The weighted sum rate, whatever the objective."""
+    merit: float
     optimum: Range
     gap: Range
 
@@ -33,6 +35,8 @@ class OptimalityGap:
     interval: Range | None
     """At 95%, for the mean over the distribution that the channels were drawn from."""
     share_of_optimum: Range
+    share_of_best_found: float
+    """The high end of `share_of_optimum`."""
     quantiles: dict[str, Range]
     worst: list[Shortfall]
 
@@ -41,37 +45,48 @@ class OptimalityGap:
 class HeadToHead:
     rival: str
     advantage: float
-    """The rival's mean rate less the policy's."""
+    """The rival's mean merit less the policy's."""
     interval: Range | None
     """At 95%, paired by channel."""
     rival_ahead: float
     """The share of samples."""
     winner: Literal["rival", "policy"] | None
 
-    def sentence(self, rival: str, policy: str) -> str:
+    def sentence(self, rival: str, policy: str, scale: Scale) -> str:
+        interval = f" (95% interval {scale.number(self.interval)})" if self.interval else ""
         return (
-            f"{rival} beats {policy} by {bits(self.advantage)} bit/s/Hz on average (95% interval "
-            f"{bits(self.interval)}), and leads on {percent(self.rival_ahead)} of channels."
+            f"{rival} beats {policy} by {scale.amount(self.advantage)} on average{interval}, "
+            f"and leads on {percent(self.rival_ahead)} of channels."
         )
 
 
-def measure_gap(rate: Floats, optimum: BracketedOptimum) -> OptimalityGap:
-    lower, upper = optimum.best.rate, optimum.upper
-    least, most = lower - rate, upper - rate
+def gaps(merit: Floats, optimum: BracketedOptimum) -> tuple[Floats, Floats]:
+    """To the best point and to the bound. Forgiven rounding must not make either negative."""
+    return (optimum.best.merit - merit).clip(min=0), (optimum.upper - merit).clip(min=0)
+
+
+def measure_gap(
+    merit: Floats, rate: Floats, optimum: BracketedOptimum, numbers: NDArray[np.intp]
+) -> OptimalityGap:
+    lower, upper = optimum.best.merit, optimum.upper
+    least, most = gaps(merit, optimum)
     below, above = mean_interval(least), mean_interval(most)
     worst = np.argsort(-least, kind="stable")[:WORST_LISTED]
+    share = share_of_optimum(merit, optimum)
     return OptimalityGap(
         mean=Range(float(least.mean()), float(most.mean())),
         interval=Range(max(below.low, 0.0), above.high) if below and above else None,
-        share_of_optimum=share_of_optimum(rate, optimum),
+        share_of_optimum=share,
+        share_of_best_found=share.high,
         quantiles={
             name: Range(float(np.quantile(least, level)), float(np.quantile(most, level)))
             for name, level in QUANTILES.items()
         },
         worst=[
             Shortfall(
-                int(n),
+                int(numbers[n]),
                 float(rate[n]),
+                float(merit[n]),
                 Range(float(lower[n]), float(upper[n])),
                 Range(float(least[n]), float(most[n])),
             )
@@ -81,21 +96,20 @@ def measure_gap(rate: Floats, optimum: BracketedOptimum) -> OptimalityGap:
     )
 
 
-def share_of_optimum(rate: Floats, optimum: BracketedOptimum) -> Range:
+def share_of_optimum(merit: Floats, optimum: BracketedOptimum) -> Range:
     """The ratio of the means. Where no powers earn anything, all are optimal."""
-    if not optimum.best.rate.any():
-        return Range(1.0, 1.0)
-    return Range(*(float(rate.sum() / end.sum()) for end in (optimum.upper, optimum.best.rate)))
+    ends = optimum.upper.sum(), optimum.best.merit.sum()
+    return Range(*(min(float(merit.sum() / end), 1.0) if end else 1.0 for end in ends))
 
 
-def compare(rate: Floats, rival: str, rival_rate: Floats) -> HeadToHead:
-    difference = rival_rate - rate
+def compare(merit: Floats, rival: str, rival_merit: Floats) -> HeadToHead:
+    difference = rival_merit - merit
     interval = mean_interval(difference)
-    margin = NEGLIGIBLE * rate.mean()
+    margin = NEGLIGIBLE * merit.mean()
     winner: Literal["rival", "policy"] | None = None
     if interval and interval.low > margin:
         winner = "rival"
     elif interval and interval.high < -margin:
         winner = "policy"
-    ahead = float((difference > NEGLIGIBLE * rate).mean())
+    ahead = float((difference > NEGLIGIBLE * merit).mean())
     return HeadToHead(rival, float(difference.mean()), interval, ahead, winner)

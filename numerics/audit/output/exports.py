@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from powerproof.numerics.audit.output import outline
+from powerproof.numerics.audit.output import summary
 from powerproof.numerics.audit.results import Columns, Findings
 from powerproof.outputs import OutputFolder
 from powerproof.pages.latex import escaped
@@ -31,12 +31,22 @@ def as_json(audit: Findings) -> str:
 
 
 def per_sample_csv(audit: Findings) -> str:
+    """Headings name the objective and its unit, so that no column of text is needed for that."""
+    named = {
+        "value": f"{audit.objective} in {audit.unit}",
+        "merit": f"{audit.merit} in {audit.merit_unit}",
+    }
     columns: Columns = {}
+    last: Columns = {}
     for policy in audit.policies:
         # No cell may start with the name, even where a spreadsheet splits at semicolons.
         suffix = f" of {policy.name.replace(';', '%3B')}" if len(audit.policies) > 1 else ""
-        columns |= {name + suffix: values for name, values in policy.per_sample.items()}
-    columns |= audit.per_sample
+        for name, column in policy.per_sample.items():
+            if name in named:
+                last[f"{name} ({named[name]}){suffix}"] = column
+            else:
+                columns[name + suffix] = column
+    columns |= audit.per_sample | last
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["sample", *columns])
@@ -45,18 +55,22 @@ def per_sample_csv(audit: Findings) -> str:
 
 
 def latex_table(audit: Findings) -> str:
-    table = outline.ranking(audit)
+    table = summary.ranking(audit)
 
     def line(cells: list[str]) -> str:
         name, *others = map(escaped, cells)
         return " & ".join([name, *(cell.replace("-", "$-$") for cell in others)]) + r" \\"
 
+    headings = [heading.partition("\n") for heading in table.headings]
+    comment = " ".join([*summary.setting(audit), table.caption]).rstrip()
+
     return "\n".join(
         [
-            rf"% Needs \usepackage{{booktabs}}. {outline.setting(audit)} {table.caption}".rstrip(),
+            rf"% Needs \usepackage{{booktabs}}. {comment}",
             rf"\begin{{tabular}}{{l{'r' * (len(table.headings) - 1)}}}",
             r"\toprule",
-            line(table.headings),
+            line([first for first, _, _ in headings]),
+            line([second for _, _, second in headings]),
             r"\midrule",
             *map(line, table.rows),
             r"\bottomrule",

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 import typer
 
 from powerproof.cli import file_options as options
+from powerproof.cli.objective_options import ObjectiveOptions, require_tol_per_hertz
 from powerproof.cli.option_groups import with_option_groups
 from powerproof.errors import InputError
 from powerproof.numerics.audit import defaults
 from powerproof.numerics.files.conventions import PowerQuantity, SampleAxis, require_choice
+from powerproof.plurals import counted
 
 if TYPE_CHECKING:
     from powerproof.numerics.files import ChannelFile
@@ -42,13 +44,22 @@ def audit(
             help="Write audit.html, audit.json, samples.csv, table.tex.",
         ),
     ] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--name", metavar="NAME", help="What to call a policy. Once for each, in order."
+        ),
+    ] = None,
+    details: Annotated[
+        bool, typer.Option("--details", help="Print all findings on each of several policies.")
+    ] = False,
     as_json: options.JsonOption = False,
     latex: Annotated[bool, typer.Option("--latex", help="Print the table as LaTeX.")] = False,
     labels: Annotated[
         bool, typer.Option("--labels", help="Also examine the powers as training labels.")
     ] = False,
     tol: Annotated[
-        float, typer.Option(metavar="T", help="Certify each optimum to this many bit/s/Hz.")
+        float, typer.Option(metavar="T", help="Certify each optimum to this much of the objective.")
     ] = defaults.TOL,
     time_limit: Annotated[
         float,
@@ -67,6 +78,7 @@ def audit(
         list[str] | None,
         _per_file_option("--powers-sample-axis", SampleAxis, options.POWERS_AXIS_HELP),
     ] = None,
+    aim: ObjectiveOptions,
 ) -> None:
     """Measure a policy's powers against the certified optimum and baselines, and diagnose them.
 
@@ -78,15 +90,20 @@ def audit(
     if as_json and latex:
         raise InputError("give --json or --latex, not both; --out writes both")
     if out:
-        inputs = reading.files(channels_path, *powers_paths)
+        inputs = reading.files(channels_path, *powers_paths, aim.min_rate)
         exports.require_free(out, inputs)
     channels = reading.read(channels_path)
+    objective = aim.make((channels.samples, channels.users))
+    require_tol_per_hertz(tol, objective)
+    policies = _read_policies(channels, powers_paths, powers_as, powers_key, powers_sample_axis)
     found = auditing.audit(
         channels.gains,
-        _read_policies(channels, powers_paths, powers_as, powers_key, powers_sample_axis),
+        _renamed(policies, names) if names else policies,
         channels.noise,
         channels.p_max,
         channels.weights,
+        objective=objective.name,
+        **{key: setting for key, setting in vars(objective).items() if key != "name"},
         tol=tol,
         time_limit=time_limit,
         labels=labels,
@@ -95,10 +112,24 @@ def audit(
     found = replace(found, source=channels.description)
     if out:
         found.write(out)
-    typer.echo(exports.as_json(found) if as_json else found.to_latex() if latex else str(found))
+    if as_json:
+        typer.echo(exports.as_json(found))
+    else:
+        typer.echo(found.to_latex() if latex else found.to_text(details=details))
     if out:
         typer.echo(f"Wrote {out / 'audit.html'}, with the data beside it", err=True)
     raise typer.Exit(0 if found.feasible else 1)
+
+
+def _renamed(policies: dict[str, "Floats"], names: list[str]) -> dict[str, "Floats"]:
+    if len(names) != len(policies):
+        raise InputError(
+            f"give --name once for each policy: there are {len(policies)}, and it is given "
+            f"{counted(len(names), 'time')}"
+        )
+    if len(set(names)) < len(names) or not all(map(str.strip, names)):
+        raise InputError("each --name must be different, and none may be empty")
+    return dict(zip(names, policies.values(), strict=True))
 
 
 def _read_policies(

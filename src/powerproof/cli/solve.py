@@ -9,16 +9,21 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from powerproof.cli import file_options as options
+from powerproof.cli.objective_options import ObjectiveOptions, require_tol_per_hertz
 from powerproof.cli.option_groups import with_option_groups
 from powerproof.errors import InputError
 
 if TYPE_CHECKING:
-    from powerproof.numerics.instances import Instances
-    from powerproof.numerics.solvers import Allocation
+    from powerproof.numerics.audit.problems import Problem
+    from powerproof.numerics.instances import Floats
+    from powerproof.numerics.objectives import Objective
+    from powerproof.numerics.solvers import Allocation, Optimum
 
 app = typer.Typer()
 
-FORMAT = 1
+INTERRUPTED = 130
+"""The exit status that shells give a program that Ctrl-C has ended."""
+
 Method = Literal[
     "optimum",
     "wmmse",
@@ -51,7 +56,7 @@ def solve(
         typer.Option(
             min=0,
             metavar="T",
-            help="optimum: the gap to certify, in bit/s/Hz; 0.01 by default. "
+            help="optimum: the gap to certify, in the objective's unit; 0.01 by default. "
             "WMMSE: the KKT residual at which to stop.",
         ),
     ] = None,
@@ -64,26 +69,46 @@ def solve(
     seed: Annotated[int | None, typer.Option(min=0, help="multistart-wmmse: the seed.")] = None,
     *,
     reading: options.ChannelOptions,
+    aim: ObjectiveOptions,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Find the certified optimum, or a baseline's powers, for each channel in a file."""
+    """Find the certified optimum, or a baseline's powers, for each channel in a file.
+
+    Ctrl-C ends the search for the optimum and saves what it has, with exit status 130.
+    """
+    from powerproof.cli import solve_results as results
+    from powerproof.numerics.audit.problems import posed
     from powerproof.numerics.files import native
 
     settings = _settings(
         method, tol=tol, time_limit=time_limit, max_iter=max_iter, starts=starts, seed=seed
     )
     if out:
-        inputs = reading.files(channels_path)
+        inputs = reading.files(channels_path, aim.min_rate)
         native.require_writable(out, "powers", inputs)
     channels = reading.read(channels_path)
-    start = time.monotonic()
-    found = _run(method, channels, settings)
-    summary = _summary(method, channels, found, time.monotonic() - start)
-    if out:
-        stored = {name: array for name, array in vars(found).items() if name != "status"}
-        native.write_powers(out, method=method, **stored)
+    objective = aim.make((channels.samples, channels.users))
+    _require_suitable(method, objective)
+    require_tol_per_hertz(tol, objective)
     options.say_how_read(channels)
-    print(json.dumps(summary, indent=2) if as_json else _in_words(summary, out))
+
+    problem, start = posed(channels, objective), time.monotonic()
+    found: Allocation
+    if method == "optimum":
+        found, interrupted = _search(problem, settings, out)
+    else:
+        found, interrupted = _run_baseline(method, problem, settings), False
+    arrays = results.as_arrays(problem, found)
+    summary = results.summary(method, problem, arrays, time.monotonic() - start, interrupted)
+    if out:
+        native.write_powers(out, method=method, **arrays)
+    print(
+        json.dumps(summary, indent=2, allow_nan=False)
+        if as_json
+        else results.in_words(summary, out)
+    )
+    if interrupted:
+        raise typer.Exit(INTERRUPTED)
 
 
 def _settings(method: Method, **given: float | None) -> dict[str, float]:
@@ -97,59 +122,69 @@ def _settings(method: Method, **given: float | None) -> dict[str, float]:
     return settings
 
 
-def _run(method: Method, channels: "Instances", settings: dict[str, Any]) -> "Allocation":
+def _require_suitable(method: Method, objective: "Objective") -> None:
+    """A baseline may be scored on any objective, but must not break a constraint that it ignores."""
+    ignored = {
+        "--min-rate": objective.min_rate is not None,
+        "--total-power": objective.total_power is not None,
+        "--on-off": objective.on_off and method.endswith("wmmse"),
+    }
+    for option, given in ignored.items():
+        if given and method != "optimum":
+            raise InputError(
+                f"--method {method} cannot keep to {option}; use --method optimum, or see the "
+                "baselines of `powerproof audit`"
+            )
+    if method == "exhaustive-on-off" and (objective.name != "sum-rate" or objective.sinr_cap):
+        raise InputError(
+            f"--method {method} finds the best schedule only for the sum rate with no cap; "
+            "use --method optimum --on-off"
+        )
+
+
+def _run_baseline(method: Method, problem: "Problem", settings: dict[str, Any]) -> "Allocation":
     from powerproof.numerics import solvers
+    from powerproof.numerics.audit.problems import arguments
     from powerproof.progress import progress
 
     solver = getattr(solvers, method.replace("-", "_"))
-    problem = channels.gains, channels.noise, channels.p_max, channels.weights
-    with progress(method, channels.samples) as advance:
+    with progress(method, problem.samples) as advance:
         reporting = {} if method in INSTANT else {"advance": advance}
-        found: Allocation = solver(*problem, **settings, **reporting)
+        found: Allocation = solver(*arguments(problem), **settings, **reporting)
     return found
 
 
-def _summary(
-    method: Method, channels: "Instances", found: "Allocation", seconds: float
-) -> dict[str, Any]:
-    from powerproof.numerics.solvers import Optimum, Stationary
+def _search(
+    problem: "Problem", settings: dict[str, Any], out: Path | None
+) -> tuple["Optimum", bool]:
+    """The optimum, and whether Ctrl-C cut the search short."""
+    from powerproof.cli.solve_results import interval_so_far
+    from powerproof.numerics import solvers
+    from powerproof.progress import progress
 
-    summary = {
-        "format": FORMAT,
-        "method": method,
-        "samples": channels.samples,
-        "users": channels.users,
-        "mean_rate": float(found.rate.mean()),
-        "seconds": round(seconds, 3),
-    }
-    if isinstance(found, Optimum):
-        summary["mean_upper"] = float(found.upper.mean())
-        summary["widest_gap"] = float((found.upper - found.rate).max())
-    if isinstance(found, Optimum | Stationary):
-        summary["converged"] = int(found.converged.sum())
-    return summary
+    news = ""
 
+    def watch(values: "Floats", uppers: "Floats") -> None:
+        nonlocal news
+        news = interval_so_far(problem, values, uppers)
 
-def _rounded_up(bound: float) -> str:
-    return f"{math.ceil(bound * 1e6) / 1e6:.6f}"
-
-
-def _in_words(summary: dict[str, Any], out: Path | None) -> str:
-    samples = summary["samples"]
-    lines = [
-        f"{summary['method']} on {samples} samples of {summary['users']} users: "
-        f"mean rate {summary['mean_rate']:.6f} bit/s/Hz"
-    ]
-    unfinished = samples - summary.get("converged", samples)
-    if "mean_upper" in summary:
-        lines.append(f"No powers reach a mean above {_rounded_up(summary['mean_upper'])}.")
-        if unfinished:
-            lines.append(
-                f"The search stopped early on {unfinished} of them. Their bounds hold, but are up "
-                f"to {summary['widest_gap']:.3g} above the best point; raise --time-limit."
+    limit = settings.get("time_limit")
+    hint = (
+        "These channels are hard, and there is no --time-limit. Give one to share that many seconds "
+        "between them."
+        if limit is None
+        else f"Searching for {limit:g} s at most (--time-limit)."
+    )
+    hint += f" Ctrl-C stops and {'saves' if out else 'prints'} the best so far, with valid bounds."
+    given = problem.gains, problem.noise, problem.p_max, problem.weights
+    try:
+        with progress("optimum", problem.samples, note=lambda: news, hint=hint) as advance:
+            found = solvers.maximise(
+                problem.objective, *given, **settings, advance=advance, watch=watch
             )
-    elif unfinished:
-        lines.append(f"On {unfinished} of them it stopped at --max-iter, short of --tol.")
-    if out:
-        lines.append(f"Wrote {out}")
-    return "\n".join(lines)
+    except solvers.Interrupted as interrupt:
+        # An earlier result is not replaced by nothing.
+        if (interrupt.partial.upper == math.inf).all():
+            raise
+        return interrupt.partial, True
+    return found, False
