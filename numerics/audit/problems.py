@@ -70,7 +70,7 @@ class Problem(Instances):
 
     @property
     def suits_wmmse(self) -> bool:
-        """Whether it is the sum rate with no constraint or cap, as WMMSE and its KKT test assume."""
+        """Whether it is the sum rate with no constraint or cap, as WMMSE assumes."""
         return self.objective.settings().keys() <= {"snr_gap", "bandwidth"}
 
     @property

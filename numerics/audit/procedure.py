@@ -23,7 +23,6 @@ from powerproof.numerics.audit.yardsticks import BracketedOptimum, enclose_optim
 from powerproof.numerics.instances import Instances, instances
 from powerproof.numerics.objectives import Name, Objective
 from powerproof.numerics.statistics import Range
-from powerproof.plurals import counted
 from powerproof.progress import progress
 
 LEAST_FOR_SEARCH = 0.25
@@ -124,8 +123,8 @@ def audit(
     solvable = kinds == "feasible"
     if not solvable.any():
         raise InputError(
-            f"the minimum rates are out of reach on all of the {counted(batch.samples, 'channel')}, "
-            "so there is nothing to audit; lower them, or check the noise and the limits"
+            "every channel is infeasible: no powers meet the minimum rates, so there is nothing "
+            "to audit; lower them, or check the noise and the limits"
         )
     steps = step_limit(batch, time_limit)
     examiner = Examiner(whole, solvable, steps // STEPS_PER_CLIMBING_STEP, seed)

@@ -14,7 +14,7 @@ from powerproof.numerics.solvers import Optimum
 from powerproof.progress import Advance, progress
 
 CONVEX_TOL = 1e-6
-"""A convex problem is solved at least this closely: it costs little, and its values can be small."""
+"""A convex problem is solved this closely at least. That costs little, and values can be tiny."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def search(
 
 
 def screen_channels(problem: Problem, tol: float) -> NDArray[Any]:
-    """For each channel: "feasible", "infeasible", or "undecided" if it is within rounding of both."""
+    """For each channel "feasible", "infeasible", or "undecided" if rounding could turn it."""
     if problem.objective.min_rate is None:
         return np.full(problem.samples, "feasible")
     found = search(problem, tol, time_limit=0)

@@ -24,7 +24,7 @@ WITHOUT_SETTINGS: tuple[Name, ...] = ("max-min", "proportional-fair", "sum-rate"
 
 MOST_LOSS = 0.15
 EXACT = 1e-3
-"""Shares of the best merit that powers may lose, and still solve an objective roughly or exactly."""
+"""The shares of the best merit that a rough and an exact solution may lose."""
 
 CLOSER = 3
 """They must also lose this many times less than its rivals do, and than on the declared one."""
@@ -66,8 +66,8 @@ class OtherProblems:
         return Suspicion(
             name.replace("-", "_"),
             f"The powers look like a solution of another objective: they reach about "
-            f"{100 * min(1 - losses[name], 1):.0f}% of the best under {name}. If that is their aim, "
-            f"audit them with --objective {name}.",
+            f"{100 * min(1 - losses[name], 1):.0f}% of the best under {name}. If that is their "
+            f"aim, audit them with --objective {name}.",
         )
 
     def _loss_if_solved(self, other: Reading, powers: Floats) -> float:

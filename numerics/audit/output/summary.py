@@ -62,8 +62,8 @@ def setting(audit: Findings) -> list[str]:
     unit = merit_scale(audit).unit
     if audit.objective == "proportional-fair":
         objective += (
-            " That can be negative or minus infinity, so shares, gaps and leads are of the weighted "
-            f"geometric mean rate, exp(objective / sum of weights), in {unit}."
+            " That can be negative or minus infinity, so shares, gaps and leads are of the "
+            f"weighted geometric mean rate, exp(objective / sum of weights), in {unit}."
         )
     else:
         objective += f" It is given in {unit}."
@@ -207,7 +207,8 @@ def _certified(audit: Findings, optimum: MeanOptimum, subject: str) -> str:
     limit = "" if optimum.time_limit is None else f" with --time-limit {optimum.time_limit:g}"
     return (
         f"{between}: the best points found, and a bound that holds but may be loose. The search "
-        f"certified {optimum.certified_samples:,} of {audit.audited_samples:,} samples to {tol}{limit}."
+        f"certified {optimum.certified_samples:,} of {audit.audited_samples:,} samples "
+        f"to {tol}{limit}."
     )
 
 

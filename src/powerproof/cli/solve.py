@@ -90,7 +90,6 @@ def solve(
     objective = aim.make((channels.samples, channels.users))
     _require_suitable(method, objective)
     require_tol_per_hertz(tol, objective)
-    options.say_how_read(channels)
 
     problem, start = posed(channels, objective), time.monotonic()
     found: Allocation
@@ -102,6 +101,7 @@ def solve(
     summary = results.summary(method, problem, arrays, time.monotonic() - start, interrupted)
     if out:
         native.write_powers(out, method=method, **arrays)
+    options.say_how_read(channels)
     print(
         json.dumps(summary, indent=2, allow_nan=False)
         if as_json
@@ -123,7 +123,7 @@ def _settings(method: Method, **given: float | None) -> dict[str, float]:
 
 
 def _require_suitable(method: Method, objective: "Objective") -> None:
-    """A baseline may be scored on any objective, but must not break a constraint that it ignores."""
+    """A baseline may be scored on any objective, but not under a constraint that it ignores."""
     ignored = {
         "--min-rate": objective.min_rate is not None,
         "--total-power": objective.total_power is not None,
@@ -170,8 +170,8 @@ def _search(
 
     limit = settings.get("time_limit")
     hint = (
-        "These channels are hard, and there is no --time-limit. Give one to share that many seconds "
-        "between them."
+        "These channels are hard, and there is no --time-limit. Give one to share that many "
+        "seconds between them."
         if limit is None
         else f"Searching for {limit:g} s at most (--time-limit)."
     )

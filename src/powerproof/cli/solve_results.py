@@ -50,7 +50,7 @@ def as_arrays(problem: Problem, found: Allocation) -> dict[str, Any]:
 def summary(
     method: str, problem: Problem, arrays: dict[str, Any], seconds: float, interrupted: bool
 ) -> dict[str, Any]:
-    """What `--json` prints. Means are over the samples with feasible powers, and None if infinite."""
+    """What `--json` prints. A mean is over the feasible powers, and None if it is infinite."""
     goal = problem.objective
     solved = arrays.get("feasible", np.ones(problem.samples, dtype=bool))
     value = arrays["value"][solved]
