@@ -17,19 +17,18 @@ import torch
 
 from powerproof.numerics import channels, formulas, solvers
 from powerproof.numerics.audit.checks.conventions import ConventionCheck
-from powerproof.numerics.audit.checks.feasibility import ROUNDING
 from powerproof.numerics.audit.checks.scales import (
     median_snr_db,
     snr_warning,
     suspect_ceiling,
     suspect_limit,
 )
-from powerproof.numerics.audit.problems import arguments, rate_of
+from powerproof.numerics.audit.problems import ROUNDING, Problem, arguments, posed
 from powerproof.numerics.instances import Floats, Instances, instances
 from powerproof.numerics.training.threads import one_thread
 
 Setting = Callable[[int, np.random.Generator], Instances]
-Policy = Callable[[Instances], Floats]
+Policy = Callable[[Problem], Floats]
 
 UNEQUAL = np.geomspace(0.2, 5, 6)
 SETTINGS: dict[str, Setting] = {
@@ -114,11 +113,11 @@ def policies(setting: Setting, rng: np.random.Generator) -> dict[str, Policy]:
 
 
 def declarations(
-    truth: Instances, chosen: dict[str, Floats], rng: np.random.Generator
+    truth: Problem, chosen: dict[str, Floats], rng: np.random.Generator
 ) -> Iterator[tuple[str, str, str | None, bool]]:
     """The mistake, the policy, the suspected kind, and whether the SNR was called implausible."""
 
-    def suspected(batch: Instances, check: ConventionCheck, powers: Floats) -> str | None:
+    def suspected(batch: Problem, check: ConventionCheck, powers: Floats) -> str | None:
         found = suspect_ceiling(batch, powers)
         if not found and (powers <= batch.p_max * (1 + ROUNDING)).all():
             found = check.suspect(powers) or suspect_limit(batch, powers)
@@ -141,7 +140,7 @@ def declarations(
                 ("p as sqrt(p)", powers**2),
                 ("shuffled", rng.permutation(powers)),
             ):
-                if abs(rate_of(batch, read).mean() / rate_of(batch, powers).mean() - 1) >= 1e-3:
+                if abs(batch.merit(read).mean() / batch.merit(powers).mean() - 1) >= 1e-3:
                     yield slip, name, suspected(batch, check, read), implausible
 
 
@@ -158,7 +157,7 @@ def main() -> None:
     for label, setting in SETTINGS.items():
         trained = policies(setting, rng)
         for _ in range(options.trials):
-            truth = setting(options.samples, rng)
+            truth = posed(setting(options.samples, rng))
             chosen = {name: policy(truth) for name, policy in trained.items()}
             for mistake, name, kind, implausible in declarations(truth, chosen, rng):
                 right = kind == EXPECTED.get(mistake, "") or (implausible and "gains" in mistake)

@@ -47,4 +47,5 @@ def _towards(problem: Problem, start: Floats, step: Floats, *, most: float) -> F
     room = divide(problem.p_max - start, step, otherwise=most).min(-1)
     if (total := problem.objective.total_power) is not None:
         room = np.minimum(room, divide(total - start.sum(-1), step.sum(-1), otherwise=most))
-    return np.minimum(start + room.clip(0, most)[:, None] * JUST_UNDER_ONE * step, problem.p_max)
+    reached = start + room.clip(0, most)[:, None] * JUST_UNDER_ONE * step
+    return np.asarray(np.minimum(reached, problem.p_max))

@@ -102,7 +102,7 @@ class Problem(Instances):
     def merit_of(self, value: Floats) -> Floats:
         """Of a value per hertz, as the solvers give it."""
         if self.objective.name == "proportional-fair":
-            return np.exp(divide(value, self.weights.sum(-1))) * self.hertz
+            return np.asarray(np.exp(divide(value, self.weights.sum(-1))) * self.hertz)
         return value.clip(min=0) * self.hertz
 
     def value_of(self, merit: Floats) -> Floats:

@@ -166,7 +166,7 @@ def audit(
         mean_rate=audits[0].mean_rate,
         mean_value=audits[0].mean_value,
         optimum=_mean_optimum(problem, optimum, tol, time_limit),
-        best_schedule=schedule and _mean_optimum(problem, schedule, tol, time_limit),
+        best_schedule=_mean_optimum(problem, schedule, tol, time_limit) if schedule else None,
         baselines={name: finite_mean(values[name]) for name in baselines},
         warnings=warnings,
         samples=batch.samples,

@@ -62,7 +62,7 @@ class WaterFilling:
 
         def chosen(price: Floats) -> Floats:
             wanted = weights / (price + self.surcharge) - floor
-            return np.minimum(np.maximum(wanted, needed), useful)
+            return np.asarray(np.minimum(np.maximum(wanted, needed), useful))
 
         if goal.total_power:
             price += self._price_of_total(goal.total_power, price, chosen) * problem.p_max

@@ -68,7 +68,7 @@ def _gap(audit: Findings, score: Score) -> Passage:
     tables = [TextTable(["Quantile", "Gap at least", "Gap at most"], quantiles)]
     if gap.worst:
         worst = [
-            [str(each.sample), *map(scale.cell, (each.merit, each.optimum, each.gap))]
+            [str(each.sample), scale.cell(each.merit), *map(scale.cell, (each.optimum, each.gap))]
             for each in gap.worst
         ]
         headings = ["Sample", audit.merit.capitalize(), "Optimum", "Gap"]

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from scipy import stats
 from powerproof.errors import InputError
 from powerproof.numerics import optimum, rayleigh, solvers, sum_rate, wmmse
 from powerproof.numerics.audit import audit
-from powerproof.numerics.audit.yardsticks import step_limit
+from powerproof.numerics.audit.baselines import step_limit
 from powerproof.numerics.instances import instances
 
 WEAK = rayleigh(3, 60, seed=0)
@@ -67,13 +68,13 @@ def test_large_files_get_fewer_steps_of_wmmse_unless_there_is_time():
 
 
 def test_a_bound_below_a_feasible_point_is_never_reported(monkeypatch):
-    def too_low(*problem, **_):
-        found = solvers.full_power(*problem)
-        return solvers.Optimum(
-            found.powers, found.rate, found.rate, True, 0, found.rate, "optimal", True
-        )
+    maximise = solvers.maximise
 
-    monkeypatch.setattr(solvers, "optimum", too_low)
+    def too_low(*problem, **settings):
+        found = maximise(*problem, **settings)
+        return replace(found, value=found.value / 2, upper=found.upper / 2)
+
+    monkeypatch.setattr(solvers, "maximise", too_low)
     with pytest.raises(RuntimeError, match="exceed the certified bound"):
         audit(STRONG, wmmse)
 

@@ -6,6 +6,7 @@ from powerproof.numerics.audit import audit
 from powerproof.numerics.audit.checks.conventions import ConventionCheck
 from powerproof.numerics.audit.checks.readings import Reading
 from powerproof.numerics.audit.checks.scales import suspect_ceiling
+from powerproof.numerics.audit.problems import posed
 from powerproof.numerics.channels import rician
 from powerproof.numerics.instances import instances
 from powerproof.numerics.statistics import holds_more_often
@@ -16,7 +17,7 @@ POWERS = wmmse(GAINS, NOISE).powers
 
 
 def suspected(gains, powers, noise=NOISE, **more):
-    found = ConventionCheck(instances(gains, noise, **more), seed=0).suspect(powers)
+    found = ConventionCheck(posed(instances(gains, noise, **more)), seed=0).suspect(powers)
     return found and found.kind
 
 
@@ -68,7 +69,7 @@ def test_poor_policies_on_lopsided_channels_raise_no_alarm(policy, scale):
 
 @pytest.mark.parametrize("p_max", [0.2, 10])
 def test_the_largest_power_reveals_its_units(p_max):
-    batch, powers = instances(GAINS, p_max=p_max), POWERS * p_max
+    batch, powers = posed(instances(GAINS, p_max=p_max)), POWERS * p_max
     assert suspect_ceiling(batch, powers) is None
     assert suspect_ceiling(batch, 0.8 * powers) is None
     for kind, read in {
@@ -141,4 +142,4 @@ def test_a_higher_rate_on_an_easier_transpose_is_no_evidence():
 
 def test_lopsided_channels_are_told_from_symmetric_ones():
     for scale, symmetric in ((1, True), (np.eye(4) + 3, True), ([1, 1, 1, 2], False)):
-        assert Reading(instances(GAINS), GAINS * scale).is_symmetric(1e-3) == symmetric
+        assert Reading(posed(instances(GAINS)), GAINS * scale).is_symmetric(1e-3) == symmetric

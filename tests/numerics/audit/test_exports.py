@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 from powerproof.numerics import rayleigh, sum_rate, wmmse
 from powerproof.numerics.audit import audit
-from powerproof.numerics.audit.output import page
+from powerproof.numerics.audit.output import page, plots
 from powerproof.numerics.audit.phrases import percent, percent_range
 from powerproof.numerics.statistics import Range
 
@@ -36,15 +36,15 @@ def test_the_page_is_self_contained_and_keeps_names_as_text(folder):
     parser.handle_data = texts.append
     parser.feed((folder / "audit.html").read_text(encoding="utf-8"))
     names = [tag for tag, _ in tags]
-    assert names.count("svg") == 4
+    assert names.count("svg") == 5
     assert not {"i", "script", "img"} & set(names)
     ids = [attributes["id"] for _, attributes in tags if "id" in attributes]
     assert len(ids) == len(set(ids))
     links = {attributes[key] for _, attributes in tags for key in attributes if "href" in key}
     files = {path.name for path in folder.iterdir()}
     assert links <= {"data:,", *files, *(f"#{each}" for each in ids)}
-    # In the table, and in the legend of a plot.
-    assert texts.count(AWKWARD.replace("\x1b", "\\x1b")) == 2
+    # In three tables, and in two plots.
+    assert texts.count(AWKWARD.replace("\x1b", "\\x1b")) == 5
 
 
 def test_the_csv_has_every_sample_at_full_precision(folder):
@@ -63,7 +63,7 @@ def test_the_json_is_the_dictionary(found, folder):
 def test_latex_and_the_terminal_keep_names_as_text(found):
     assert r"=\textless{}i\textgreater{}\$\textbackslash{}x\$\_\&\%" in found.to_latex()
     rows = [line for line in found.to_latex().splitlines() if line.endswith(r"\\")]
-    assert [row.count(" & ") for row in rows] == [4] * 10
+    assert [row.count(" & ") for row in rows] == [4] * 11
     assert "\x1b" not in str(found)
 
 
@@ -96,6 +96,6 @@ def test_rounding_never_flatters():
 )
 def test_long_names_get_labels_that_tell_them_apart(found, names):
     policies = [replace(found.policies[0], name=name) for name in names]
-    labels = page._labels(replace(found, policies=policies)).values()
+    labels = plots._labels(replace(found, policies=policies)).values()
     assert len(set(labels)) == len(names)
-    assert all(len(line) <= page.LONGEST_LABEL for label in labels for line in label.splitlines())
+    assert all(len(line) <= plots.LONGEST_LABEL for label in labels for line in label.splitlines())
