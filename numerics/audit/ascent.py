@@ -58,7 +58,7 @@ def _switch_links(problem: Problem, start: Floats) -> Floats:
     goal, powers = problem.objective, start.copy()
     direct, cross = formulas.split_gains(problem.gains)
     least = goal.minimum_rates(powers.shape)
-    total = np.inf if goal.total_power is None else goal.total_power
+    total = np.inf if goal.spendable is None else goal.spendable
 
     def value(powers: Floats, heard: Floats) -> Floats:
         sinr = (direct * powers / heard).clip(max=goal.sinr_cap or np.inf)

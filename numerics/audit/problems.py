@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from powerproof.numerics.instances import Floats, Instances
 from powerproof.numerics.objectives import SUM_RATE, Objective
-from powerproof.numerics.rates import kkt_residual
+from powerproof.numerics.rates import kkt_residual, sum_rate
 
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -94,7 +94,11 @@ class Problem(Instances):
         return np.asarray(self.objective.rates(self.gains, powers, self.noise) * self.hertz)
 
     def sum_rate(self, powers: Floats) -> Floats:
-        return np.asarray((self.weights * self.link_rates(powers)).sum(-1))
+        if self.objective.sinr_cap is not None:
+            return np.asarray((self.weights * self.link_rates(powers)).sum(-1))
+        # The very number that a user gets from `sum_rate`, to the last digit.
+        gains, noise, _, weights = arguments(self)
+        return np.asarray(sum_rate(gains, powers, noise, weights) * self.hertz)
 
     def merit(self, powers: Floats) -> Floats:
         return self.merit_of(self.objective.value(self.gains, powers, self.noise, self.weights))

@@ -74,7 +74,7 @@ def audit(
     p_max: ArrayLike = 1,
     weights: ArrayLike = 1,
     *,
-    objective: Name = "sum-rate",
+    objective: Name | Objective = "sum-rate",
     min_rate: ArrayLike | None = None,
     total_power: float | None = None,
     on_off: bool = False,
@@ -113,12 +113,20 @@ def audit(
     True
     """
     batch = instances(gains, noise, p_max, weights)
-    settings = min_rate, total_power, on_off, snr_gap, sinr_cap, circuit_power, inefficiency
-    goal = Objective(objective, *settings, bandwidth)
+    goal = Objective.of(
+        objective,
+        min_rate=min_rate,
+        total_power=total_power,
+        on_off=on_off,
+        snr_gap=snr_gap,
+        sinr_cap=sinr_cap,
+        circuit_power=circuit_power,
+        inefficiency=inefficiency,
+        bandwidth=bandwidth,
+    )
     _require_usable(batch, tol, time_limit)
     whole, policies = posed(batch, goal), named_powers(batch, powers)
 
-    start = time.monotonic()
     kinds = screen_channels(whole, tol)
     solvable = kinds == "feasible"
     if not solvable.any():
@@ -126,7 +134,7 @@ def audit(
             "every channel is infeasible: no powers meet the minimum rates, so there is nothing "
             "to audit; lower them, or check the noise and the limits"
         )
-    steps = step_limit(batch, time_limit)
+    start, steps = time.monotonic(), step_limit(batch, time_limit)
     examiner = Examiner(whole, solvable, steps // STEPS_PER_CLIMBING_STEP, seed)
     problem = examiner.problem
     with progress("baselines", PASSES * problem.samples) as advance:
@@ -153,9 +161,9 @@ def audit(
     if schedule:
         merits |= {"schedule_lower": schedule.best.merit, "schedule_upper": schedule.upper}
     values = {name: problem.value_of(merit) for name, merit in merits.items()}
-    is_log = objective == "proportional-fair"
+    is_log = goal.name == "proportional-fair"
     return Audit(
-        objective=objective,
+        objective=goal.name,
         objective_settings=goal.settings(),
         objective_description=goal.description,
         unit=goal.unit,
@@ -185,7 +193,7 @@ def audit(
         wmmse_step_limit=steps,
         seed=seed,
         policies=audits,
-        per_sample=spread(values, solvable) | ({} if min_rate is None else {"channel": kinds}),
+        per_sample=spread(values, solvable) | ({} if goal.min_rate is None else {"channel": kinds}),
         baseline_gaps={name: gaps(merits[name], optimum)[0] for name in baselines},
     )
 

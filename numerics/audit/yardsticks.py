@@ -45,6 +45,7 @@ def search(
 def screen_channels(problem: Problem, tol: float) -> NDArray[Any]:
     """For each channel "feasible", "infeasible", or "undecided" if rounding could turn it."""
     if problem.objective.min_rate is None:
+        search(problem.subset(np.arange(1)), tol, time_limit=0)  # refuses too many users at once
         return np.full(problem.samples, "feasible")
     found = search(problem, tol, time_limit=0)
     proved = found.status == solvers.Status.INFEASIBLE

@@ -43,8 +43,8 @@ def test_the_page_is_self_contained_and_keeps_names_as_text(folder):
     links = {attributes[key] for _, attributes in tags for key in attributes if "href" in key}
     files = {path.name for path in folder.iterdir()}
     assert links <= {"data:,", *files, *(f"#{each}" for each in ids)}
-    # In three tables, and in two plots.
-    assert texts.count(AWKWARD.replace("\x1b", "\\x1b")) == 5
+    # In four tables, and in two plots.
+    assert texts.count(AWKWARD.replace("\x1b", "\\x1b")) == 6
 
 
 def test_the_csv_has_every_sample_at_full_precision(folder):

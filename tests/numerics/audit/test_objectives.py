@@ -22,7 +22,7 @@ from powerproof.numerics.rates import link_rates
 from powerproof.numerics.statistics import Range
 
 NOISE = 0.05
-GAINS = rayleigh(3, 120, seed=0) * np.where(np.eye(3), 1, 0.3)
+GAINS = rayleigh(3, 300, seed=0) * np.where(np.eye(3), 1, 0.3)
 FEW = GAINS[:30]
 EFFICIENCY = {"objective": "energy-efficiency", "circuit_power": 0.5}
 PROBLEMS = [
