@@ -133,10 +133,10 @@ def maximise(
 
 def _solver(objective: Objective) -> Solver:
     """Each family is imported, and so compiled, only when it is used."""
-    if _is_bare_sum_rate(objective) and not objective.on_off:
-        from powerproof.numerics.solvers.sum_rate import continuous
+    if _is_bare_sum_rate(replace(objective, sinr_cap=None) if objective.on_off else objective):
+        from powerproof.numerics.solvers.sum_rate import solver
 
-        return continuous.solve
+        return solver.solve
     if objective.name in ("sum-rate", "energy-efficiency"):
         from powerproof.numerics.solvers.constrained import passes
 

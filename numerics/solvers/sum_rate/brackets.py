@@ -1,7 +1,8 @@
-"""The interval around each sample's optimum, and the sweeps over a batch that narrow it."""
+"""The interval around each sample's optimum, and its first values."""
 
+import math
+import threading
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -11,120 +12,126 @@ from powerproof.numerics.instances import Floats
 from powerproof.numerics.rates import NATS_PER_BIT
 from powerproof.numerics.solvers.interface import Search
 from powerproof.numerics.solvers.normalised import Normalised, normalised
-from powerproof.numerics.solvers.sum_rate.local_search import climb_all, greedy_schedules
+from powerproof.numerics.solvers.sum_rate.local_search import climb_all, flip_all, greedy_schedules
+from powerproof.numerics.solvers.sum_rate.paths.search import REACH
 from powerproof.numerics.solvers.sum_rate.pruning import ALLOWANCE_IN_MARGINS, margin
-from powerproof.numerics.solvers.sum_rate.search import SAMPLE, SPENT, SearchState, scratch, search
 from powerproof.numerics.solvers.threads import run_in_chunks
 
 Samples: TypeAlias = NDArray[np.intp]
 
-NO_QUOTA = 2**62
-OPERATIONS_PER_RUN = 4_000_000
-"""A few milliseconds: how long a thread stays out of reach of the clock and of Ctrl-C."""
+CROWDED_FROM_USERS = 12
+CROWD = 5
+"""With this many powers strictly between their limits, the path bound beats the envelope bound."""
+CROWD_OF_SWITCHES = 10
+"""With this many links on, splitting a schedule into groups may pay."""
+
+
+def always() -> bool:
+    return True
 
 
 class Brackets:
-    """`rate <= optimum <= upper` holds for each sample, in bit/s/Hz, whenever a sweep stops."""
+    """`rate <= optimum <= upper` holds for each sample, in bit/s/Hz, at every moment."""
 
     def __init__(self, shared: Search) -> None:
-        self.batch, self.tol, self.advance = shared.batch, shared.tol, shared.report
+        self.batch, self.objective, self.tol = shared.batch, shared.objective, shared.tol
         self.fractions, self.rate, self.upper = shared.fractions, shared.value, shared.upper
         self.boxes, self.searched = shared.iterations, shared.finished
+        self.advance: Callable[[int], None] = shared.report
+        self.on_off = self.objective.on_off
+        self.cap = (self.objective.sinr_cap or math.inf) / self.objective.snr_gap
         self.margin = margin(self.batch.users)
         self.allowance = np.zeros(self.batch.samples)
+        self.ceiling = np.zeros(self.batch.samples)
+        """The bound that needed no search."""
+        self.on_paths = np.full(self.batch.samples, self.on_off)
+        """Whether the sample is searched with the path bound, and not the envelope bound."""
         self.reported = 0
+        self._writing = threading.Lock()
 
-    def unfinished(self) -> Samples:
-        return np.flatnonzero(~self.searched)
+    def unfinished(self, among: Samples | None = None) -> Samples:
+        return np.flatnonzero(~self.searched) if among is None else among[~self.searched[among]]
 
-    def start(self, *, bound_roots: bool) -> None:
+    def problem(self, at: Samples | slice) -> Normalised:
+        problem = normalised(self.batch, at)
+        return problem._replace(direct=problem.direct / self.objective.snr_gap)
+
+    def start(self, *, bound_roots: bool, keep_going: Callable[[], bool] = always) -> None:
         """Begin every sample with a greedy point and a bound that needs no search."""
-
-        def task(chunk: slice) -> Iterator[int]:
-            problem = normalised(self.batch, chunk)
-            alone = self.batch.weights[chunk] * np.log1p(problem.direct) / NATS_PER_BIT
-            ceiling, silenced = alone.sum(-1), (alone * (problem.weights == 0)).sum(-1)
-            self.allowance[chunk] = ALLOWANCE_IN_MARGINS * self.margin * ceiling + silenced
-            self.upper[chunk] = ceiling * (1 + self.margin)
-            at = np.arange(chunk.start, chunk.stop)
-            if bound_roots:
-                self._accept_bounds(at, _root_bound(problem) * problem.unit)
-            self._climb(at, problem, np.zeros(problem.direct.shape))
-            yield 0
-
-        run_in_chunks(task, self.batch.samples, self.batch.users, self.advance)
-
-    def improve_points(self, keep_going: Callable[[], bool] = lambda: True) -> None:
-        """Start the unfinished samples again: from full power, then from each link, best first."""
-        samples = self.unfinished()
-
-        def task(chunk: slice, rank: int) -> Iterator[int]:
-            if keep_going():
-                problem = normalised(self.batch, samples[chunk])
-                on = problem.weights > 0
-                if rank >= 0:
-                    order = np.argsort(-problem.weights * np.log1p(problem.direct))
-                    on &= np.arange(self.batch.users) == order[:, rank, None]
-                self._climb(samples[chunk], problem, on.astype(float))
-            yield 0
-
-        for rank in range(-1, self.batch.users):
-            if len(samples) and keep_going():
-                sweep = partial(task, rank=rank)
-                run_in_chunks(sweep, len(samples), self.batch.users, self.advance)
-
-    def search(
-        self,
-        samples: Samples,
-        floors: Floats | None = None,
-        quota: int = NO_QUOTA,
-        keep_going: Callable[[], bool] = lambda: True,
-    ) -> None:
-        """Try to bring each upper bound within the tolerance, or only down to its floor."""
-        users = self.batch.users
-        run_length = 1 + OPERATIONS_PER_RUN // (users * (users + 20))
 
         def task(chunk: slice) -> Iterator[int]:
             if not keep_going():
                 return
-            at = samples[chunk]
-            problem, memory = normalised(self.batch, at), scratch(users)
-            allowance = self.allowance[at]
-            # Rounding can hold a bound up, so a gap near zero might never be reached.
-            gaps = np.maximum(self.tol - 1.05 * allowance, allowance / 8) / problem.unit
-            targets = np.zeros(len(at)) if floors is None else floors[chunk] / problem.unit
-            fractions, rates = self.fractions[at], self.rate[at] / problem.unit
-            thresholds, boxes = targets.copy(), np.zeros(len(at), dtype=np.int64)
-            state, passed = SearchState(gaps, fractions, rates, thresholds, boxes), 0
-            while passed < len(at) and keep_going():
-                search(problem, state, self.margin, quota, run_length, memory)
-                new = slice(passed, int(memory.cursor[SAMPLE]))
-                passed = new.stop
-                complete = np.isfinite(thresholds[new]) & (targets[new] <= rates[new] + gaps[new])
-                self.searched[at[new]] = complete
-                yield int(complete.sum())
-            boxes[passed : passed + 1] += memory.cursor[SPENT]
-            thresholds[passed:] = np.inf
-            self.boxes[at] += boxes
-            self.fractions[at], self.rate[at] = fractions, rates * problem.unit
-            self._accept_bounds(at, thresholds * problem.unit)
+            problem, at = self.problem(chunk), np.arange(chunk.start, chunk.stop)
+            self._set_allowance(chunk, problem, reach=1)
+            alone = self.batch.weights[chunk] * np.log1p(np.minimum(problem.direct, self.cap))
+            self.upper[chunk] = alone.sum(-1) / NATS_PER_BIT * (1 + self.margin)
+            if bound_roots:
+                self.accept(at, _root_bound(problem) * problem.unit + self.allowance[chunk])
+            self.ceiling[chunk] = self.upper[chunk]
+            self.restart(at, problem, np.zeros(problem.direct.shape))
+            yield 0
 
-        run_in_chunks(task, len(samples), users, self._report)
+        run_in_chunks(task, self.batch.samples, self.batch.users, self.advance)
 
-    def _report(self, finished: int) -> None:
+    def start_from(self, other: "Brackets") -> None:
+        """Begin with copies of what is known about the same batch."""
+        self.fractions[:], self.rate[:], self.upper[:] = other.fractions, other.rate, other.upper
+        self.searched[:], self.on_paths[:] = other.searched, other.on_paths
+        self.allowance[:], self.ceiling[:] = other.allowance, other.ceiling
+
+    def crowded(self, samples: Samples) -> Samples:
+        """Those whose best point shares the channel among many links, as path loss makes it do."""
+        if self.batch.users < CROWDED_FROM_USERS:
+            return samples[:0]
+        powers = self.fractions[samples]
+        if self.on_off:
+            return np.compress((powers > 0).sum(-1) >= CROWD_OF_SWITCHES, samples)
+        return np.compress(((powers > 0) & (powers < 1)).sum(-1) >= CROWD, samples)
+
+    def use_paths(self, samples: Samples) -> None:
+        """Search these samples with the path bound from now on."""
+        for sample in samples[~self.on_paths[samples]]:
+            at = slice(sample, sample + 1)
+            self._set_allowance(at, self.problem(at), REACH)
+            self.on_paths[at] = True
+
+    def accept(self, at: Samples, bounds: Floats) -> None:
+        """Keep each of these valid bounds that is lower than the one in hand."""
+        with self._writing:
+            self.upper[at] = np.minimum(self.upper[at], bounds)
+
+    def report(self, finished: int) -> None:
         self.reported += finished
         self.advance(finished)
 
-    def _climb(self, at: Samples, problem: Normalised, fractions: Floats) -> None:
-        rates = np.empty(len(at))
+    def restart(self, at: Samples, problem: Normalised, fractions: Floats) -> None:
+        """Go on greedily from these on/off powers, and then as `try_points` does."""
         greedy_schedules(problem.direct, problem.cross, problem.weights, fractions)
-        climb_all(problem.direct, problem.cross, problem.weights, fractions, rates)
-        rates *= problem.unit
+        self.try_points(at, problem, fractions)
+
+    def try_points(
+        self, at: Samples, problem: Normalised, fractions: Floats, held: int = -1
+    ) -> None:
+        """Polish these powers, and keep those that beat the best so far."""
+        rates = self.polish(problem, fractions, held) * problem.unit
         better = rates > self.rate[at]
         self.fractions[at[better]], self.rate[at[better]] = fractions[better], rates[better]
 
-    def _accept_bounds(self, at: Samples, computed: Floats) -> None:
-        self.upper[at] = np.minimum(self.upper[at], computed + self.allowance[at])
+    def polish(self, problem: Normalised, fractions: Floats, held: int = -1) -> Floats:
+        """Improve `fractions` in place by local steps, and return their normalised rates."""
+        direct, cross, weights, _ = problem
+        rates = np.empty(len(direct))
+        if self.on_off:
+            flip_all(direct, cross, weights, self.cap, held, fractions, rates)
+        else:
+            climb_all(direct, cross, weights, fractions, rates)
+        return rates
+
+    def _set_allowance(self, at: slice, problem: Normalised, reach: float) -> None:
+        alone = self.batch.weights[at] * np.log1p(reach * problem.direct) / NATS_PER_BIT
+        silenced = (alone * (problem.weights == 0)).sum(-1)
+        self.allowance[at] = ALLOWANCE_IN_MARGINS * self.margin * alone.sum(-1) + silenced
 
 
 def _root_bound(problem: Normalised) -> Floats:

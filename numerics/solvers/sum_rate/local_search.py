@@ -1,4 +1,4 @@
-"""Good feasible points of normalised instances: a greedy schedule, and ascent to a KKT point."""
+"""Good feasible points of normalised instances: greedy schedules, flips, and ascent."""
 
 import math
 
@@ -35,6 +35,50 @@ def greedy_schedules(direct: Floats, cross: Floats, weights: Floats, powers: Flo
             if chosen < 0:
                 break
             x[chosen] = 1
+
+
+@kernel
+def flip_all(
+    direct: Floats,
+    cross: Floats,
+    weights: Floats,
+    cap: float,
+    held: int,
+    powers: Floats,
+    rates: Floats,
+) -> None:
+    """Switch the most helpful link on or off until none helps, at first leaving link `held` be."""
+    users = direct.shape[1]
+    heard, active = np.empty(users), np.empty(users, dtype=np.intp)
+    for n in range(len(direct)):
+        d, a, w, x, spared = direct[n], cross[n], weights[n], powers[n], held
+        while True:
+            _hear(a, x, heard)
+            now, count = 0.0, 0
+            for k in range(users):
+                active[count] = k
+                if x[k] > 0:
+                    now += w[k] * math.log1p(min(d[k] / heard[k], cap))
+                    count += 1
+            best, chosen = now, -1
+            for j in range(users):
+                if w[j] > 0 and j != spared:
+                    rate = 0.0 if x[j] > 0 else w[j] * math.log1p(min(d[j] / heard[j], cap))
+                    for i in range(count):
+                        k = active[i]
+                        if k != j:
+                            # Subtraction can cancel, so never count on less than its error.
+                            after = heard[k] * (1 + SETTLED) + (1 - 2 * x[j]) * a[k, j]
+                            rate += w[k] * math.log1p(min(d[k] / after, cap))
+                    if rate > best * (1 + SETTLED):
+                        best, chosen = rate, j
+            if chosen >= 0:
+                x[chosen] = 1 - x[chosen]
+            elif spared >= 0:
+                spared = -1
+            else:
+                break
+        rates[n] = now
 
 
 @kernel

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from powerproof.numerics.channels import D2D_NOISE, D2D_P_MAX, device_to_device
 from powerproof.numerics.solvers import threads
 
 REGIMES = {
@@ -31,3 +32,9 @@ def draw(request):
 @pytest.fixture
 def use_threads(monkeypatch):
     return lambda count: monkeypatch.setattr(threads, "thread_count", lambda: count)
+
+
+@pytest.fixture
+def layouts():
+    """Seeded device-to-device gains, for noise 1 and limits 1."""
+    return lambda users, samples: device_to_device(users, samples, seed=0) * D2D_P_MAX / D2D_NOISE

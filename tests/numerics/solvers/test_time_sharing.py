@@ -1,32 +1,45 @@
 """The clock here counts boxes, so these tests do not depend on the machine or its load."""
 
+from dataclasses import astuple
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from powerproof.numerics import optimum, rayleigh, sum_rate
-from powerproof.numerics.solvers import greedy, interface
-from powerproof.numerics.solvers.sum_rate import brackets, continuous, time_sharing
+from powerproof.numerics.solvers import Interrupted, Status, greedy, interface
+from powerproof.numerics.solvers.sum_rate import (
+    groups,
+    loading,
+    outlook,
+    sweeps,
+    thresholds,
+    time_sharing,
+)
 from powerproof.numerics.solvers.sum_rate.search import SPENT
 
 
 @pytest.fixture
 def clock(monkeypatch, use_threads):
-    optimum([[1]])
+    for on_off, on_paths in (False, False), (False, True), (True, False), (True, True):
+        loading.search(on_off=on_off, on_paths=on_paths)
     clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
-    kernel = brackets.search
 
-    def counting(problem, state, *arguments):
-        boxes, cursor = state.boxes, arguments[-1].cursor
-        clock.now -= int(boxes.sum() + cursor[SPENT])
-        kernel(problem, state, *arguments)
-        clock.now += int(boxes.sum() + cursor[SPENT])
+    def counting(kernel):
+        def counted(problem, state, margin, quota, run_length, memory, *rest):
+            clock.now -= int(state.boxes.sum() + memory.cursor[SPENT])
+            result = kernel(problem, state, margin, quota, run_length, memory, *rest)
+            clock.now += int(state.boxes.sum() + memory.cursor[SPENT])
+            return result
+
+        return counted
 
     use_threads(1)
-    monkeypatch.setattr(brackets, "search", counting)
-    monkeypatch.setattr(brackets, "OPERATIONS_PER_RUN", 100_000)
-    for module in interface, time_sharing:
+    for module in sweeps.envelopes, sweeps.paths:
+        monkeypatch.setattr(module, "search", counting(module.search))
+    monkeypatch.setattr(sweeps, "OPERATIONS_PER_RUN", 100_000)
+    monkeypatch.setattr(outlook, "FIRST_WAIT", np.inf)
+    for module in interface, groups, loading, outlook, thresholds, time_sharing:
         monkeypatch.setattr(module, "time", clock)
     return clock
 
@@ -77,6 +90,57 @@ def test_a_real_limit_ends_a_search_that_would_take_years(use_threads):
     assert np.all((result.rate > 0) & (result.rate < result.upper) & np.isfinite(result.upper))
 
 
-def test_loading_the_kernels_is_not_charged_to_the_limit(clock, monkeypatch):
-    monkeypatch.setattr(continuous, "_load_kernels", lambda: setattr(clock, "now", 10**9))
+def test_loading_the_kernels_is_not_charged_to_the_limit(clock, layouts, monkeypatch):
+    def compile_slowly(*kernel):
+        clock.now += 10**9
+
+    monkeypatch.setattr(loading, "_solve_one_link", compile_slowly)
     assert optimum(rayleigh(5, 3, seed=0), time_limit=10_000).converged.all()
+    crowded = optimum(layouts(12, 1), time_limit=10**6)
+    assert crowded.converged.all()
+    assert clock.now >= 3 * 10**9
+
+
+@pytest.mark.parametrize(("users", "on_off"), [(12, False), (32, True)])
+def test_unfinished_intervals_hold_the_optimum_of_a_layout(clock, layouts, users, on_off):
+    gains, weights = layouts(users, 3), np.linspace(1, 2, users)
+    truth = optimum(gains, weights=weights, on_off=on_off)
+    for limit in 0, 500, 3_000, 20_000:
+        clock.now = 0
+        result = optimum(gains, weights=weights, on_off=on_off, time_limit=limit)
+        assert clock.now <= limit + 500
+        assert np.all((truth.rate <= result.upper) & (result.rate <= truth.upper))
+
+
+@pytest.mark.parametrize(
+    ("users", "on_off", "ratio"), [(20, False, 1.2), (50, False, 1.5), (70, True, 1.2)]
+)
+def test_bounds_on_path_loss_are_close(clock, layouts, users, on_off, ratio):
+    result = optimum(layouts(users, 1), on_off=on_off, time_limit=60_000)
+    assert result.upper < ratio * result.rate
+
+
+def test_intervals_close_without_a_limit_and_leave_no_trace(clock, layouts, monkeypatch):
+    gains, seen = layouts(40, 3), []
+    quiet = optimum(gains, on_off=True)
+    monkeypatch.setattr(outlook, "FIRST_WAIT", 2_000)
+    watched = optimum(gains, on_off=True, watch=lambda values, uppers: seen.append(uppers))
+    assert all(map(np.array_equal, astuple(quiet), astuple(watched)))
+    last = np.array(seen)[:, -1]
+    assert np.all(np.diff(last) <= 0)
+    assert np.any((last > watched.upper[-1]) & (last < 1.5 * watched.upper[-1]))
+
+
+def test_ctrl_c_keeps_finished_samples_and_bounds_the_rest(clock, layouts, monkeypatch):
+    easy, hard = rayleigh(30, 1, seed=0, cross_amplitude=5), layouts(30, 2)
+
+    def press_later(finished):
+        if clock.now > 60_000:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(outlook, "FIRST_WAIT", 15_000)
+    with pytest.raises(Interrupted) as caught:
+        optimum(np.concatenate([easy, hard]), advance=press_later)
+    partial = caught.value.partial
+    assert partial.status.tolist() == [Status.OPTIMAL, Status.INTERRUPTED, Status.INTERRUPTED]
+    assert np.all((partial.rate < partial.upper) & (partial.upper < 2 * partial.rate))
