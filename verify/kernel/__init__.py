@@ -4,7 +4,7 @@ Read it in this order.
 
     Statements   terms, literals (with floats/), calculus, domains, statements, stating
     As JSON      encoding, carrying
-    Arithmetic   intervals, algebra, truth
-    Evidence     goals, rules, lemmas, signs, sites, coverage
+    Arithmetic   intervals, algebra, truth, germs
+    Evidence     goals, rules, lemmas, signs, series, sites, coverage
     Verdicts     verdicts, universal, sampled, theorems, judgement, certificates
 """

@@ -87,6 +87,10 @@ def digits(a: Interval) -> str:
     return str(arb(a.low).union(arb(a.high)).str(10, radius=False)) if a.bounded else "?"
 
 
+def interval_of(ball: arb) -> Interval:
+    return Interval(_below(ball), _above(ball))
+
+
 def add(a: Interval, b: Interval) -> Interval:
     return Interval(a.low + b.low, a.high + b.high)
 
@@ -106,7 +110,7 @@ def _operate(node: Term, args: list[Interval]) -> Interval | None:
     if node.op == "const":
         return Interval(node.value, node.value)
     if node.op == "pi":
-        return Interval(_below(arb.pi()), _above(arb.pi()))
+        return interval_of(arb.pi())
     if not args:
         raise UnknownOperator(node.op)
     a, b = args[0], args[-1]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from powerproof.verify.kernel import lemmas, signs
+from powerproof.verify.kernel import lemmas, series, signs
 from powerproof.verify.kernel.algebra import vanishes
 from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.encoding import Rejected, decode_rational
@@ -85,6 +85,12 @@ def premises(goal: Goal, step: Any) -> list[Goal]:
             return _monotone(goal, name, read_term(goal, anchor), sides, strictly)
         case [("concave" | "ends") as rule, str(name)] if op in ("lt", "le") and name in goal.box:
             return _least_at_an_end(goal, name, by_curvature=rule == "concave")
+        case ["series", str(name), centre, int(root), int(order)] if name in goal.box:
+            return series.around(goal, name, read_term(goal, centre), root, order)
+        case ["limit", str(name), (">" | "<") as side, int(root), int(order)] if (
+            op in ("lt", "le") and name in goal.box
+        ):
+            return series.limit(goal, name, 1 if side == ">" else -1, root, order)
         case ["have", lemma]:
             return lemmas.have(goal, read_formula(goal, lemma))
         case ["cases", condition]:

@@ -46,6 +46,7 @@ class Site:
         There the two sides of each equation are defined and equal, so putting the right for the
         left changes neither a value nor what is defined. If the formula that results is true on
         the whole cube, or false on the whole cube, so is the original at the site.
+        A side that equals 0 also settles any gap that algebra shows to be a multiple of it.
         """
         if not self.equations:
             return truth_at(formula, self.path)
@@ -60,7 +61,8 @@ class Site:
             return rights.get(node, apply(node.op, *args, value=node.value) if args else node)
 
         rewritten: Any = fold(formula, rewrite)[formula]
-        return truth_on(substitute(rewritten, self.path), self.cube, algebra=True)
+        zeros = tuple(substitute(left, self.path) for left, right in self.equations if right is ZERO)
+        return truth_on(substitute(rewritten, self.path), self.cube, algebra=True, given=zeros)
 
     def inside(self, box: Box) -> Truth:
         ranges = all_of(defined(self.path[n]) & within(self.path[n], box[n]) for n in box)
@@ -113,12 +115,12 @@ def crossing(path: Point, radius: Any, equations: tuple[Equation, ...]) -> Site:
 
 
 def read_site(data: Any, formula: Formula, box: Box) -> Site:
-    """A crossing names each side of an equation by its place in the formula, or as a number."""
+    """A crossing names each side of an equation by its place in the formula, or as a term."""
 
     def side(data: Any) -> Term:
         nodes = ordered(formula)
-        node = nodes[data] if isinstance(data, int) and 0 <= data < len(nodes) else _number(data)
-        if not isinstance(node, Term):
+        node = nodes[data] if isinstance(data, int) and 0 <= data < len(nodes) else decode(data)
+        if not (isinstance(node, Term) and node.free <= box.keys()):
             raise Rejected("a side of an equation is not a term")
         return node
 
@@ -143,7 +145,3 @@ def _coordinates(data: Any, box: Box) -> Point:
     if not isinstance(data, dict) or data.keys() != box.keys():
         raise Rejected("a point does not name the statement's variables")
     return {name: decode(data[name]) for name in box}
-
-
-def _number(data: Any) -> Term:
-    return Term("const", value=decode_rational(data))

@@ -34,14 +34,27 @@ _Gap: TypeAlias = Callable[[Term], Interval | None]
 
 
 def truth_on(
-    formula: Formula, box: Box, *, mean_value: bool = False, algebra: bool = False
+    formula: Formula,
+    box: Box,
+    *,
+    mean_value: bool = False,
+    algebra: bool = False,
+    given: tuple[Term, ...] = (),
 ) -> Truth:
-    """What plain intervals leave open is tried in mean-value form, or as an identity, if asked."""
-    ends = [end for name in formula.free if box[name].bounded for end in box[name]]
-    bits = min(PRECISIONS[0] + 2 * max((end.height_bits() for end in ends), default=0), 8192)
+    """What plain intervals leave open is tried in mean-value form, or as an identity, if asked.
+
+    With `given` terms, the answer is for the points of the box at which they are all zero.
+    """
+    bits = bits_for(formula, box)
     if mean_value:
         return _truth(formula, box, bits, lambda gap: _centred(gap, box, bits))
-    return _truth(formula, box, bits, partial(_exact_zero, box=box) if algebra else None)
+    return _truth(formula, box, bits, partial(_exact_zero, box=box, given=given) if algebra else None)
+
+
+def bits_for(formula: Formula, box: Box) -> int:
+    ends = [end for name in formula.free if box[name].bounded for end in box[name]]
+    heights: list[int] = [end.height_bits() for end in ends]
+    return min(PRECISIONS[0] + 2 * max(heights, default=0), PRECISIONS[-1])
 
 
 def truth_at(formula: Formula, point: Point) -> Truth:
@@ -63,7 +76,7 @@ def _closed_truth(formula: Formula) -> Truth:
     return None
 
 
-def _exact_zero(gap: Term, box: Box) -> Interval | None:
+def _exact_zero(gap: Term, box: Box, given: tuple[Term, ...] = ()) -> Interval | None:
     """Algebra knows no signs, so it is given t or -t for sqrt(t^2) where intervals tell which."""
     roots = [node for node in ordered(gap) if node.op == "sqrt" and node.args[0].op == "pow"]
     values = enclose(gap, box, PRECISIONS[0]) if roots else {}
@@ -76,7 +89,8 @@ def _exact_zero(gap: Term, box: Box) -> Interval | None:
             return base if value.low > 0 else -base
         return Term(node.op, *args, value=node.value)
 
-    return Interval(0, 0) if vanishes(fold(gap, visit)[gap] if bases else gap) else None
+    gap = fold(gap, visit)[gap] if bases else gap
+    return Interval(0, 0) if vanishes(gap) or (given and vanishes(gap, given)) else None
 
 
 def _truth(formula: Formula, box: Box, bits: int, refine: _Gap | None) -> Truth:
@@ -90,11 +104,11 @@ def _truth(formula: Formula, box: Box, bits: int, refine: _Gap | None) -> Truth:
             left, right = (values[side] for side in node.args)
             truths[node] = None
             if left and right:
-                truths[node] = _compare(node.op, subtract(right, left))
+                truths[node] = compare(node.op, subtract(right, left))
                 if truths[node] is None and refine and (gap := refine(node.args[1] - node.args[0])):
-                    truths[node] = _compare(node.op, gap)
+                    truths[node] = compare(node.op, gap)
         else:
-            truths[node] = _connect(node.op, [truths[arg] for arg in node.args])
+            truths[node] = connect(node.op, [truths[arg] for arg in node.args])
     return truths[formula]
 
 
@@ -103,7 +117,7 @@ def _formulas_in(formula: Formula) -> tuple[Formula, ...]:
     return tuple(node for node in ordered(formula) if isinstance(node, Formula))
 
 
-def _compare(op: str, gap: Interval) -> Truth:
+def compare(op: str, gap: Interval) -> Truth:
     zero, apart = gap.low == 0 == gap.high, gap.low > 0 or gap.high < 0
     holds, fails = {
         "lt": (gap.low > 0, gap.high <= 0),
@@ -114,7 +128,7 @@ def _compare(op: str, gap: Interval) -> Truth:
     return True if holds else False if fails else None
 
 
-def _connect(op: str, truths: list[Truth]) -> Truth:
+def connect(op: str, truths: list[Truth]) -> Truth:
     if op not in CONNECTIVES:
         raise UnknownOperator(op)
     if op in ("not", "implies"):

@@ -33,6 +33,8 @@ _METHODS = {
     "cases": "cases",
     "kink": "cases",
     "name": "change of variable",
+    "series": "Taylor series",
+    "limit": "limit at an end of a range",
     "monotone": "monotonicity",
     "concave": "concavity",
     "ends": "least at an end of a range",

@@ -109,7 +109,7 @@ def with_range(ends, name="y"):
         (with_rows(["and", 0, 0]), "unknown or malformed"),
         (with_rows(["lt", 0]), "unknown or malformed"),
         (with_rows(["defined", 0, 0]), "unknown or malformed"),
-        (with_term(["sin", 0]), "unknown or malformed"),
+        (with_term(["gamma", 0]), "unknown or malformed"),
         (with_term(["add", 0]), "unknown or malformed"),
         (with_term(["pow", 0, "-1"]), "unknown or malformed"),
         (with_term(["pow", 0, "1000001"]), "unknown or malformed"),

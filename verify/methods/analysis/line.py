@@ -1,0 +1,162 @@
+"""Proving a goal in one variable, by cutting its range into pieces that Taylor series settle.
+
+A piece that holds a tight point or a pole is expanded at that very point. An unbounded piece is
+inverted. Next to a point with no series, such as 0 for log x, the argument in `ends` takes over.
+"""
+
+from dataclasses import dataclass, field
+
+from flint import fmpq
+
+from powerproof.verify.kernel.goals import Goal, Step
+from powerproof.verify.kernel.intervals import Interval
+from powerproof.verify.kernel.rules import premises
+from powerproof.verify.kernel.series import MAX_ROOT
+from powerproof.verify.kernel.terms import OPERATORS, ZERO, Formula, Term, exact, ordered
+from powerproof.verify.kernel.truth import truth_on
+from powerproof.verify.methods.analysis import points
+from powerproof.verify.methods.analysis.ends import End
+from powerproof.verify.methods.search import seems_false
+from powerproof.verify.methods.subdivision import cut_of
+from powerproof.verify.methods.tactics import Proof, Proving
+
+MAX_SIZE = 1_000
+MAX_NESTING = 14
+ORDERS = (12, 28, 64)
+"""Lengths of series. A zero of high order needs a longer one."""
+_SPARE_ORDER = 8
+_WIDE = 4_096
+"""A range whose ends are in a greater ratio is treated as if it reached 0 or infinity."""
+_TAILS = (4, 32, 1_024)
+_MAX_HEIGHT = 1_200
+"""Bits in the ends of a piece."""
+
+
+def in_one_variable(prover: Proving, goal: Goal) -> Proof | None:
+    """It makes no use of hypotheses that mention other variables."""
+    names, nodes = goal.conclusion.free, ordered(goal.formula)
+    if len(names) != 1 or len(nodes) > MAX_SIZE or goal.conclusion.op == "eq":
+        return None
+    if any(isinstance(node, Term) and node.op not in OPERATORS for node in nodes):
+        return None
+    (name,) = names
+    kept = [index for index, h in enumerate(goal.hypotheses) if h.free <= names]
+    if len(kept) == len(goal.hypotheses):
+        return Line(prover, name).prove(goal)
+    return prover.by(["keep", kept], goal, Line(prover, name).prove, screen=True)
+
+
+@dataclass
+class Line:
+    prover: Proving
+    name: str
+    order: int = ORDERS[0] + _SPARE_ORDER
+    nesting: int = 0
+    plans: dict[tuple[Formula, Term, int], tuple[int, int] | None] = field(default_factory=dict)
+
+    def prove(self, goal: Goal) -> Proof | None:
+        by = self.prover.by
+        if proof := by(["ball"], goal) or by(["signs"], goal) or by(["exact"], goal):
+            return proof
+        if goal.conclusion.op in ("and", "implies"):
+            return by(["each" if goal.conclusion.op == "and" else "assume"], goal, self.prove)
+        if not goal.formula.free or self.nesting > MAX_NESTING or seems_false(goal.formula, goal.box):
+            return None
+        self.nesting += 1
+        proof = self._in_pieces(goal)
+        self.nesting -= 1
+        return proof
+
+    def _in_pieces(self, goal: Goal) -> Proof | None:
+        proof: Proof = []
+        pending = [goal]
+        tried_ends: set[Formula] = set()
+        while pending:
+            piece = pending.pop()
+            if closed := self.prover.by(["ball"], piece):
+                proof += closed
+                continue
+            steps = self._advance(piece, tried_ends) if self.prover.budget > 0 else None
+            if steps is None:
+                return None
+            proof += steps
+            if len(steps) == 1 and steps[0][0] in ("split", "invert"):
+                pending += reversed(premises(piece, steps[0]))
+        return proof
+
+    def _advance(self, piece: Goal, tried_ends: set[Formula]) -> Proof | None:
+        """A whole proof of the piece, or one step that cuts or inverts it."""
+        low, high = interval = piece.box[self.name]
+        near, far = (low, high) if high > 0 else (-high, -low)
+        if low == high:
+            return self.expand(piece, exact(low))
+        if max(-low, high) > _WIDE * max(near, 1) or not interval.bounded:
+            return [self._towards_infinity(piece)]
+        if max(low.height_bits(), high.height_bits()) > _MAX_HEIGHT:
+            return None
+        self.prover.budget -= 8 * len(ordered(piece.formula)) + 100
+        guesses = points.guesses(piece.formula, self.name, interval)
+        special = [point for point in guesses if points.is_special(piece, self.name, point)]
+        if special:
+            return self._around(piece, special)
+        if 0 < near * _WIDE < far and points.is_special(piece, self.name, ZERO):
+            side = 1 if low > 0 else -1
+            if plan := self.plan(piece, ZERO, side):
+                return self.expand(piece, ZERO, *plan) or [self.split(side * far / 4)]
+            if piece.formula not in tried_ends:
+                tried_ends.add(piece.formula)
+                if proof := End(self, piece, fmpq(0), side).prove():
+                    return proof
+        cut = cut_of(interval)
+        if truth_on(piece.formula, {self.name: Interval(cut, cut)}) is False:
+            return None
+        return self.expand(piece, exact((low + high) / 2)) or [self.split(cut)]
+
+    def _towards_infinity(self, piece: Goal) -> Step:
+        low, high = piece.box[self.name]
+        if low < 1 and high > -1:
+            return self.split(0 if low < 0 < high else 1 if high > 0 else -1)
+        for size in _TAILS:
+            tail = Interval(fmpq(size), high) if high > 0 else Interval(low, fmpq(-size))
+            cut = size if high > 0 else -size
+            if low < cut < high and truth_on(piece.formula, {self.name: tail}):
+                return self.split(cut)
+        return ["invert", self.name]
+
+    def _around(self, piece: Goal, special: list[Term]) -> Proof | None:
+        low, high = piece.box[self.name]
+        for point in special:
+            if point.op == "const" and low < point.value < high:
+                return [self.split(point.value)]
+        point = special[0]
+        side = -1 if point is exact(high) else 1
+        if not (plan := self.plan(piece, point, side)):
+            return End(self, piece, point.value, side).prove() if point.op == "const" else None
+        if proof := self.expand(piece, point, *plan):
+            return proof
+        if point.op != "const":
+            return [self.split((low + high) / 2)]
+        return [self.split(point.value + side * (high - low) / 2 ** min(plan[0], 16))]
+
+    def plan(self, goal: Goal, point: Term, side: int) -> tuple[int, int] | None:
+        """The root and order with which series settle the goal very near the point, if any do."""
+        key = (goal.formula, point, side)
+        if key not in self.plans:
+            self.plans[key] = None
+            roots = [root for root in points.roots_needed(goal.formula) if root <= MAX_ROOT]
+            for root, order in ((root, order) for order in ORDERS for root in roots):
+                width = fmpq(1, 2 ** min(100 * root, 3_000))
+                close = goal.on(self.name, *points.surroundings(point, side, width))
+                if self.expand(close, point, root, order):
+                    self.plans[key] = root, order + _SPARE_ORDER
+                    self.order = max(self.order, (order + _SPARE_ORDER) // root)
+                    break
+        return self.plans[key]
+
+    def expand(self, goal: Goal, centre: Term, root: int = 1, order: int = 0) -> Proof | None:
+        order = order or self.order
+        self.prover.budget -= len(ordered(goal.formula)) * order // 2
+        return self.prover.by(["series", self.name, centre, root, order], goal, self.prove)
+
+    def split(self, cut: fmpq | int) -> Step:
+        return ["split", self.name, str(cut)]
