@@ -271,7 +271,11 @@ class Field:
             return a
         scale = abs(a.top.leading_coefficient())
         rest = Ratio(a.top / scale, a.bottom)
-        result = rest if rest == self.number(1) else self.radical(rest, degree)
+        if self.is_exponential(rest.top) and self.is_exponential(rest.bottom):
+            exponent = self.add(self.log_magnitude(rest.top), self.log_magnitude(rest.bottom), -1)
+            result = self.exp(Ratio(exponent.top / degree, exponent.bottom))
+        else:
+            result = self.radical(rest, degree)
         for prime, count in _primes(scale):
             root = self.radical(self.number(prime), degree)
             result = self.multiply(result, self.power(root, count))
@@ -338,6 +342,11 @@ class Field:
         if value and value.high <= 0:
             return Ratio(-a.top, a.bottom)
         return self.root(self.multiply(a, a), 2)
+
+    def is_exponential(self, polynomial: Polynomial) -> bool:
+        """Whether it is 1, or a product of atoms that are exponentials."""
+        atoms = {index for index, degree in enumerate(polynomial.degrees()) if degree}
+        return len(polynomial) == 1 == polynomial.leading_coefficient() and atoms <= {*self.logs}
 
     def index_of(self, a: Ratio) -> int:
         """Which atom the ratio is, or -1."""

@@ -18,7 +18,7 @@ from powerproof.verify.methods.evolution import evolve
 from powerproof.verify.methods.floats import Floats
 from powerproof.verify.methods.landscape import Landscape
 from powerproof.verify.methods.locating import Locator
-from powerproof.verify.methods.touching import coincidences, isolated
+from powerproof.verify.methods.touching import coincidences, flat_spots, isolated
 
 DIVES = 24
 DIVE_WORK = 100_000_000
@@ -180,6 +180,7 @@ class Adversary:
                 guesses += islice(coincidences(land, point), 4 if ties_break else 1)
             if ties_break and rank == 0 and misses[index] < _FAIRLY_NEAR:
                 guesses += islice(coincidences(land, point, loosely=True), 4)
+                guesses += islice(flat_spots(land, point), 2)
             for equations in guesses:
                 yield from self._solving(equations, land, point)
 

@@ -8,6 +8,7 @@ from powerproof.verify.kernel.encoding import encode
 from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.intervals import Infinity
 from powerproof.verify.kernel.terms import Term, exact, ordered, variable
+from powerproof.verify.methods.analysis.line import in_one_variable
 from powerproof.verify.methods.subdivision import cut_of, subdivide
 from powerproof.verify.methods.tactics import Proof, Proving, Strategy
 from powerproof.verify.trusted_solvers import smt
@@ -30,6 +31,9 @@ LAST_RESORTS: list[Strategy] = []
 class Prover(Proving):
     leaf_work: int = LEAF_WORK
     _direct: dict[object, Proof | None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.series_budget = self.budget
 
     def deepening(self, goal: Goal, depth: int) -> Proof | None:
         """The shallowest proof, with at most `depth` analytic arguments nested."""
@@ -63,7 +67,7 @@ class Prover(Proving):
         if not proof and goal.conclusion.op != "eq":
             pieces = subdivide(goal, min(self.leaf_work, self.budget))
             self.budget -= pieces.work
-            proof = pieces.proof
+            proof = pieces.proof or self._by_series(goal)
         if proof or not self.rlimit or self.budget <= 0:
             return proof
 
@@ -78,6 +82,14 @@ class Prover(Proving):
             if simplifies_to_zero(goal.gap, goal.box):
                 return self._by(["sympy"], goal, 0)
         return None
+
+    def _by_series(self, goal: Goal) -> Proof | None:
+        """With a budget of its own, so that a failure takes nothing from the other arguments."""
+        allowance = self.series_budget * 3 // 4
+        helper = Proving(allowance)
+        proof = in_one_variable(helper, goal)
+        self.series_budget -= allowance - helper.budget
+        return proof
 
     def _by(
         self, step: Step, goal: Goal, depth: int, last: str = "", *, screen: bool = False

@@ -27,7 +27,7 @@ from powerproof.verify.kernel.terms import (
 from powerproof.verify.kernel.truth import Point, truth_at, truth_on
 from powerproof.verify.kernel.universal import guarded, inside
 from powerproof.verify.methods.cases import define
-from powerproof.verify.methods.floats import Floats, Margins, margins, nearest_in, to_float
+from powerproof.verify.methods.floats import Floats, Margins, bundle, margins, nearest_in, to_float
 from powerproof.verify.methods.scatter import Scatter
 
 EXACT_WORK = 20_000
@@ -164,9 +164,16 @@ def _seems_false(formula: Formula, ranges: tuple[tuple[str, Interval], ...]) -> 
         if holds[index] <= 0:
             point = {name: nearest_in(ends, columns[name][index]) for name, ends in ranges}
             truth = _rough_truth(formula, point)
-            if truth is False or (truth is None and holds[index] == -np.inf == fails[index]):
+            # Floats give nan both where a term is undefined and where it overflows.
+            unknown = truth is None and holds[index] == -np.inf == fails[index]
+            if truth is False or (unknown and not _rough_truth(_all_defined(formula), point)):
                 return True
     return False
+
+
+def _all_defined(formula: Formula) -> Formula:
+    compared = (node for node in ordered(formula) if node.op in ("defined", *RELATIONS))
+    return bundle(side for node in compared for side in node.args)
 
 
 @lru_cache(maxsize=4096)

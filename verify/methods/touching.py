@@ -5,9 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from powerproof.verify.kernel.terms import OPERATORS, Term, UnknownOperator, exact, ordered
+from powerproof.verify.kernel.terms import OPERATORS, Term, UnknownOperator, exact, ordered, pi
+from powerproof.verify.methods.analysis.stationary import stationary_equations
 from powerproof.verify.methods.cases import Case, Condition
-from powerproof.verify.methods.floats import Floats, Program, bundle
+from powerproof.verify.methods.floats import Floats, Program, bundle, nearest_in
 from powerproof.verify.methods.landscape import Landscape
 from powerproof.verify.methods.locating import independent, slopes_at
 
@@ -48,6 +49,7 @@ def coincidences(land: Landscape, point: Floats, *, loosely: bool = False) -> It
         simple = Fraction(values[index]).limit_denominator(1 if loosely else 12)
         if abs(simple - values[index]) < tolerance and abs(simple) < 100:
             pairs.append((node, exact(simple)))
+    pairs[known:known] = _round_angles(nodes, values, _ROUGHLY if loosely else _CLOSE)
     rows = np.zeros((len(pairs), len(land.names)))
     for row, pair in zip(rows, pairs, strict=True):
         left, right = (slopes[place[side]] if side in place else 0 * row for side in pair)
@@ -56,6 +58,27 @@ def coincidences(land: Landscape, point: Floats, *, loosely: bool = False) -> It
     while chosen := [row for row in independent(np.nan_to_num(rows), 1e-2)[0] if row >= known]:
         yield tuple(Condition("eq", *pairs[row]) for row in chosen)
         rows[chosen[0]] = 0
+
+
+def _round_angles(nodes: list[Term], values: Floats, tolerance: float) -> list[tuple[Term, Term]]:
+    """Angles that are close to a multiple of pi/12, each with that multiple."""
+    angles = {node.args[0] for node in nodes if node.op in ("sin", "cos", "tan") and node.free}
+    twelfths = ((node, 12 * x / np.pi) for node, x in zip(nodes, values, strict=True) if node in angles)
+    return [
+        (angle, exact(Fraction(round(count), 12)) * pi)
+        for angle, count in twelfths
+        if np.isfinite(count) and abs(count - round(count)) < 10 * tolerance
+    ]
+
+
+def flat_spots(land: Landscape, point: Floats) -> Iterator[Case]:
+    """For each condition that may hold with equal sides, where its gap has no slope."""
+    pairs = zip(land.box.items(), point[:, 0], strict=True)
+    place = {name: nearest_in(interval, x) for (name, interval), x in pairs}
+    ties = (c for c in land.case if c.op == "eq" or (c.op == "le" and c.wanted))
+    for gap in land.resolved(condition.right - condition.left for condition in ties):
+        if equations := stationary_equations(gap, place):
+            yield equations
 
 
 def isolated(equation: Condition) -> Condition:

@@ -17,6 +17,7 @@ from powerproof.verify.kernel.germs import Expansion, NoGerm, expanding
 from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.intervals import Interval
 from powerproof.verify.kernel.series import MAX_ROOT
+from powerproof.verify.kernel.signs import Signing
 from powerproof.verify.kernel.terms import (
     PARTIAL,
     Formula,
@@ -69,20 +70,19 @@ class End:
                 lambda there: self.prover.by(["substitute", index], there, self.line.prove),
                 self.line.prove,
             )
-        match conclusion.op:
-            case "defined":
-                return self._defined()
-            case "ne":
-                return self._knowing(goal.gap, self.prover.evident)
-            case "or":
-                last = {self.name: Interval(self.samples[-1], self.samples[-1])}
-                true = (at for at, part in enumerate(conclusion.args) if truth_on(part, last))
-                return self.prover.by(["choose", next(true, 0)], goal, self.line.prove)
-            case "lt" | "le":
-                kinks = (n for n in ordered(conclusion) if n.op in ("abs", "max", "min") and n.free)
-                with suppress(TooHard):
-                    kink = next(kinks, None)
-                    return self._inequality() if kink is None else self._without(kink)
+        if conclusion.op == "or":
+            last = {self.name: Interval(self.samples[-1], self.samples[-1])}
+            true = (at for at, part in enumerate(conclusion.args) if truth_on(part, last))
+            return self.prover.by(["choose", next(true, 0)], goal, self.line.prove)
+        if (doubtful := self._doubtful_argument()) is not None:
+            return self._knowing(doubtful, self.line.prove)
+        if conclusion.op == "ne":
+            return self._knowing(goal.gap, self.prover.evident)
+        if conclusion.op in ("lt", "le"):
+            kinks = (n for n in ordered(conclusion) if n.op in ("abs", "max", "min") and n.free)
+            kink = next(kinks, None)
+            with suppress(TooHard):
+                return self._inequality() if kink is None else self._without(kink)
         return None
 
     def sign(self, term: Term) -> int | None:
@@ -116,13 +116,13 @@ class End:
         lemma = ["have", term > 0 if sign > 0 else term < 0]
         return self._close_by([term], lambda g: self.prover.by(lemma, g, self.line.prove, finish))
 
-    def _defined(self) -> Proof | None:
+    def _doubtful_argument(self) -> Term | None:
+        """The innermost term whose sign the rule of signs lacks, to see that all is defined."""
+        signing = Signing(self.goal)
         for node in ordered(self.goal.conclusion):
-            if isinstance(node, Term) and node.op in PARTIAL:
-                needed = obligation(node)
-                if not self.prover.evident(self.goal.showing(needed)):
-                    argument = node.args[0] if node.op == "rpow" else needed.args[1]
-                    return self._knowing(argument, self.line.prove)
+            if isinstance(node, Term) and node.op in PARTIAL and not signing.shows(obligation(node)):
+                argument: Term = node.args[0] if node.op == "rpow" else obligation(node).args[1]
+                return argument
         return None
 
     def _without(self, kink: Term) -> Proof | None:
@@ -130,17 +130,17 @@ class End:
         lead = a if kink.op == "abs" else a - b if kink.op == "max" else b - a
         if not (sign := self.sign(lead)):
             return self.prover.by(["kink", kink], self.goal, self.line.prove)
+        branch = a if sign > 0 else -a if kink.op == "abs" else b
+        by, prove = self.prover.by, self.line.prove
 
-        def impossible(goal: Goal) -> Proof | None:
-            """The branch that the lemma rules out. Any signs at all then follow for `lead`."""
-            return self.prover.by(["have", lead == 0], goal, self.prover.evident, self._absurd)
+        def same(goal: Goal) -> Proof | None:
+            """In one case the two sides are alike. The known sign rules out the other."""
+            return self.prover.evident(goal) or by(["factor", "1", "0"], goal, prove)
 
-        branches = (self.line.prove, impossible)[::sign]
-        step = ["kink", kink]
-        return self._knowing(lead, lambda g: self.prover.by(step, g, self.line.prove, *branches))
+        def equal(goal: Goal) -> Proof | None:
+            return by(["kink", kink], goal, prove, same)
 
-    def _absurd(self, goal: Goal) -> Proof | None:
-        return self.prover.evident(goal) or self.line.prove(goal)
+        return self._knowing(lead, lambda goal: by(["rewrite", kink, branch], goal, equal, prove))
 
     def _inequality(self) -> Proof | None:
         gap = self.goal.gap
@@ -151,40 +151,32 @@ class End:
         wild = {i for i in form.atoms_in(form.top * form.bottom) if self._is_wild(form.atom(i))}
         factors = [factor for factor, _ in factors_of(form.top)]
         hard = [f for f in factors if wild & {*form.atoms_in(f)} and not self._is_growth(form, f)]
-        if len(hard) == 1 and not any(count > 1 for f, count in factors_of(form.top) if f in hard):
-            for divisor in self._divisors(form, hard[0], wild):
-                if proof := self._divided(form, hard[0], divisor, self._monotone):
-                    return proof
-            return None
+        if len(hard) == 1 and (hard[0], 1) in factors_of(form.top):
+            return self._divided(form, hard[0], self._divisor(form, hard[0], wild), self._monotone)
+        if not (wild or self._is_wild(gap)):
+            return self._monotone(self.goal)
         # The gap is a product, or has a series once it is simplified.
         longest = max(hard or factors or [form.top], key=len)
-        if hard or wild or self._is_wild(gap):
-            return self._divided(form, longest, form.ring.constant(1), None)
-        return self._monotone(self.goal)
+        return self._divided(form, longest, form.ring.constant(1), None)
 
     def _is_wild(self, term: Term) -> bool:
-        reach = fmpq(1, 2 ** min(100 * self.root, 3_000))
-        with expanding(_ORDER, points.BITS), suppress(NoGerm):
-            Expansion({}, self.name, exact(self.point), self.side, self.root, reach).of(term)
-            return False
-        return True
+        return not points.has_series(term, self.name, exact(self.point), self.side, self.root)
 
     @staticmethod
     def _is_growth(form: Form, factor: Polynomial) -> bool:
         return len(factor) == 1 and all(map(form.is_exponential, form.atoms_in(factor)))
 
-    def _divisors(self, form: Form, hard: Polynomial, wild: set[int]) -> Iterator[Polynomial]:
+    def _divisor(self, form: Form, hard: Polynomial, wild: set[int]) -> Polynomial:
         """What multiplies the outermost wild function, in its highest or lowest power."""
         atoms = [index for index in form.atoms_in(hard) if index in wild]
         index = max(atoms, key=lambda at: (not form.is_exponential(at), at))
         degree = int(hard.degrees()[index])
         highest = form.coefficient(hard, index, degree)
         if not form.is_exponential(index):
-            yield highest
-            return
+            return highest
         # Dividing by the smaller part leaves a quotient that grows, which needs no limit.
         parts = [form.coefficient(hard, index, 0), highest * form.ring.gen(index) ** degree]
-        yield parts[self.sign(form.atom(index).args[0]) == -1]
+        return parts[self.sign(form.atom(index).args[0]) == -1]
 
     def _divided(
         self, form: Form, top: Polynomial, bottom: Polynomial, tactic: Tactic | None

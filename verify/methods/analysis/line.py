@@ -4,6 +4,7 @@ A piece that holds a tight point or a pole is expanded at that very point. An un
 inverted. Next to a point with no series, such as 0 for log x, the argument in `ends` takes over.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from flint import fmpq
@@ -13,7 +14,7 @@ from powerproof.verify.kernel.intervals import Interval
 from powerproof.verify.kernel.rules import premises
 from powerproof.verify.kernel.series import MAX_ROOT
 from powerproof.verify.kernel.terms import OPERATORS, ZERO, Formula, Term, exact, ordered
-from powerproof.verify.kernel.truth import truth_on
+from powerproof.verify.kernel.truth import PRECISIONS, bits_for, truth_on
 from powerproof.verify.methods.analysis import points
 from powerproof.verify.methods.analysis.ends import End
 from powerproof.verify.methods.search import seems_false
@@ -28,7 +29,7 @@ _SPARE_ORDER = 8
 _WIDE = 4_096
 """A range whose ends are in a greater ratio is treated as if it reached 0 or infinity."""
 _TAILS = (4, 32, 1_024)
-_MAX_HEIGHT = 1_200
+_MAX_HEIGHT = 500
 """Bits in the ends of a piece."""
 
 
@@ -94,7 +95,7 @@ class Line:
             return [self._towards_infinity(piece)]
         if max(low.height_bits(), high.height_bits()) > _MAX_HEIGHT:
             return None
-        self.prover.budget -= 8 * len(ordered(piece.formula)) + 100
+        self._charge(piece, 10)
         guesses = points.guesses(piece.formula, self.name, interval)
         special = [point for point in guesses if points.is_special(piece, self.name, point)]
         if special:
@@ -128,7 +129,7 @@ class Line:
         for point in special:
             if point.op == "const" and low < point.value < high:
                 return [self.split(point.value)]
-        point = special[0]
+        point = min(special, key=lambda each: each.value.height_bits() if each.op == "const" else 0)
         side = -1 if point is exact(high) else 1
         if not (plan := self.plan(piece, point, side)):
             return End(self, piece, point.value, side).prove() if point.op == "const" else None
@@ -142,21 +143,28 @@ class Line:
         """The root and order with which series settle the goal very near the point, if any do."""
         key = (goal.formula, point, side)
         if key not in self.plans:
-            self.plans[key] = None
-            roots = [root for root in points.roots_needed(goal.formula) if root <= MAX_ROOT]
-            for root, order in ((root, order) for order in ORDERS for root in roots):
-                width = fmpq(1, 2 ** min(100 * root, 3_000))
-                close = goal.on(self.name, *points.surroundings(point, side, width))
-                if self.expand(close, point, root, order):
-                    self.plans[key] = root, order + _SPARE_ORDER
-                    self.order = max(self.order, (order + _SPARE_ORDER) // root)
-                    break
+            self.plans[key] = next(self._plans(goal, point, side), None)
         return self.plans[key]
+
+    def _plans(self, goal: Goal, point: Term, side: int) -> Iterator[tuple[int, int]]:
+        roots = [root for root in points.roots_needed(goal.formula) if root <= MAX_ROOT]
+        fitting = (r for r in roots if points.has_series(goal.conclusion, self.name, point, side, r))
+        # Without a series for the conclusion, a hypothesis may yet be false.
+        root = next(fitting, 0)
+        for order in ORDERS if root else ORDERS[:1]:
+            close = goal.on(self.name, *points.surroundings(point, side, points.tiny(root or 1)))
+            if self.expand(close, point, root or 1, order):
+                self.order = max(self.order, (order + _SPARE_ORDER) // (root or 1))
+                yield root or 1, order + _SPARE_ORDER
 
     def expand(self, goal: Goal, centre: Term, root: int = 1, order: int = 0) -> Proof | None:
         order = order or self.order
-        self.prover.budget -= len(ordered(goal.formula)) * order // 2
+        self._charge(goal, order // 2)
         return self.prover.by(["series", self.name, centre, root, order], goal, self.prove)
+
+    def _charge(self, goal: Goal, passes: int) -> None:
+        bits = bits_for(goal.formula, goal.box)
+        self.prover.budget -= passes * (len(ordered(goal.formula)) + 10) * bits // PRECISIONS[0]
 
     def split(self, cut: fmpq | int) -> Step:
         return ["split", self.name, str(cut)]

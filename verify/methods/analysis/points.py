@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from flint import fmpq
 
+from powerproof.verify.kernel.germs import Expansion, NoGerm, expanding
 from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.intervals import Interval, enclose
 from powerproof.verify.kernel.terms import (
@@ -25,6 +27,7 @@ from powerproof.verify.kernel.terms import (
 from powerproof.verify.kernel.truth import truth_on
 
 BITS = 400
+_PROBE_ORDER = 24
 _SIMPLE_BITS = 8
 """The height of the rational inside a guess such as sqrt(2/3) or exp(1/3)."""
 
@@ -109,6 +112,20 @@ def guesses(formula: Formula, name: str, piece: Interval) -> Iterator[Term]:
 @lru_cache(maxsize=1024)
 def _enclosure(number: Term) -> Interval | None:
     return enclose(number, {}, BITS)[number]
+
+
+def has_series(root_node: Node, name: str, point: Term, side: int, root: int) -> bool:
+    """Whether each term under the node has a germ on that side of the point."""
+    terms = [node for node in ordered(root_node) if isinstance(node, Term)]
+    with expanding(_PROBE_ORDER, BITS), suppress(NoGerm, RecursionError):
+        expansion = Expansion({}, name, point, side, root, tiny(root))
+        return all(expansion.of(term) for term in reversed(terms) if term.free)
+    return False
+
+
+def tiny(root: int) -> fmpq:
+    """A distance whose root is small too."""
+    return fmpq(1, 2 ** min(64 * root, 1_000))
 
 
 def surroundings(point: Term, side: int, width: fmpq) -> Interval:
