@@ -19,7 +19,17 @@ from flint import arb, arb_series, ctx, fmpq
 from powerproof.verify.kernel.algebra import vanishes
 from powerproof.verify.kernel.calculus import chain_rule
 from powerproof.verify.kernel.intervals import Box, enclose
-from powerproof.verify.kernel.terms import ONE, ZERO, Node, Term, apply, exact, ordered, pi, variable
+from powerproof.verify.kernel.terms import (
+    ONE,
+    ZERO,
+    Node,
+    Term,
+    apply,
+    exact,
+    ordered,
+    pi,
+    variable,
+)
 
 _SERIES: dict[str, Callable[..., Any]] = {
     **{op: getattr(operator, op) for op in ("add", "sub", "mul", "neg")},
@@ -63,7 +73,9 @@ class Expansion:
     an error below every power of t, which each operation here preserves.
     """
 
-    def __init__(self, box: Box, name: str, centre: Term, side: int, root: int, reach: fmpq) -> None:
+    def __init__(
+        self, box: Box, name: str, centre: Term, side: int, root: int, reach: fmpq
+    ) -> None:
         self.box, self.name, self.limit_only = box, name, reach == 0
         self.radius = arb(0) if self.limit_only else arb(reach).root(root)
         ramps = (arb_series([start, 1]) for start in (arb(0), self.radius.union(0)))
@@ -140,8 +152,14 @@ class Expansion:
             return self.at_infinity(op, a)
         if op == "tanh":
             one, square = self.constant(ONE), self.do("exp", self.do("add", a, a))
-            return self.do("sub", one, self.do("div", self.constant(exact(2)), self.do("add", square, one)))
-        return _applied(op, *self.base(a, None)) if op == "expint" else _applied(op, 0, self.with_power(a, 0))
+            return self.do(
+                "sub", one, self.do("div", self.constant(exact(2)), self.do("add", square, one))
+            )
+        return (
+            _applied(op, *self.base(a, None))
+            if op == "expint"
+            else _applied(op, 0, self.with_power(a, 0))
+        )
 
     def at_infinity(self, op: str, a: Germ) -> Germ:
         if op in ("sin", "cos") and not self.limit_only:
@@ -157,7 +175,9 @@ class Expansion:
 
     def with_power(self, a: Germ, power: int) -> Germ:
         """The same germ, written with a power that is no higher."""
-        return a if a.power == power else _applied("mul", power, _raised(self.t, a.power - power), a)
+        return (
+            a if a.power == power else _applied("mul", power, _raised(self.t, a.power - power), a)
+        )
 
     def without_zero(self, a: Germ) -> Germ:
         """The same germ, with as many factors t taken out of A as can be shown to be there."""

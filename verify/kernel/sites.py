@@ -61,7 +61,9 @@ class Site:
             return rights.get(node, apply(node.op, *args, value=node.value) if args else node)
 
         rewritten: Any = fold(formula, rewrite)[formula]
-        zeros = tuple(substitute(left, self.path) for left, right in self.equations if right is ZERO)
+        zeros = tuple(
+            substitute(left, self.path) for left, right in self.equations if right is ZERO
+        )
         return truth_on(substitute(rewritten, self.path), self.cube, algebra=True, given=zeros)
 
     def inside(self, box: Box) -> Truth:

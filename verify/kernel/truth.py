@@ -48,7 +48,9 @@ def truth_on(
     bits = bits_for(formula, box)
     if mean_value:
         return _truth(formula, box, bits, lambda gap: _centred(gap, box, bits))
-    return _truth(formula, box, bits, partial(_exact_zero, box=box, given=given) if algebra else None)
+    return _truth(
+        formula, box, bits, partial(_exact_zero, box=box, given=given) if algebra else None
+    )
 
 
 def bits_for(formula: Formula, box: Box) -> int:

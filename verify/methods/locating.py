@@ -108,7 +108,10 @@ def encoded_site(site: Site, formula: Formula) -> dict[str, Any]:
         return path
     places = {node: place for place, node in enumerate(ordered(formula))}
     sides = [
-        [places[side] if side.op != "const" and side in places else encode(side) for side in equation]
+        [
+            places[side] if side.op != "const" and side in places else encode(side)
+            for side in equation
+        ]
         for equation in site.equations
     ]
     return {"sides that cross": sides, "path": path, "radius": str(site.cube["t0"].high)}

@@ -63,7 +63,9 @@ def coincidences(land: Landscape, point: Floats, *, loosely: bool = False) -> It
 def _round_angles(nodes: list[Term], values: Floats, tolerance: float) -> list[tuple[Term, Term]]:
     """Angles that are close to a multiple of pi/12, each with that multiple."""
     angles = {node.args[0] for node in nodes if node.op in ("sin", "cos", "tan") and node.free}
-    twelfths = ((node, 12 * x / np.pi) for node, x in zip(nodes, values, strict=True) if node in angles)
+    twelfths = (
+        (node, 12 * x / np.pi) for node, x in zip(nodes, values, strict=True) if node in angles
+    )
     return [
         (angle, exact(Fraction(round(count), 12)) * pi)
         for angle, count in twelfths

@@ -5,7 +5,6 @@ so that differentiating removes it. The quotient is then least at the far end of
 in the limit at the near end, and the sign of its slope is a simpler goal of the same kind.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Protocol
 
@@ -13,14 +12,12 @@ from flint import fmpq
 
 from powerproof.verify.kernel.algebra import Polynomial, TooHard
 from powerproof.verify.kernel.calculus import derivative
-from powerproof.verify.kernel.germs import Expansion, NoGerm, expanding
 from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.intervals import Interval
 from powerproof.verify.kernel.series import MAX_ROOT
 from powerproof.verify.kernel.signs import Signing
 from powerproof.verify.kernel.terms import (
     PARTIAL,
-    Formula,
     Term,
     all_of,
     exact,
@@ -120,7 +117,11 @@ class End:
         """The innermost term whose sign the rule of signs lacks, to see that all is defined."""
         signing = Signing(self.goal)
         for node in ordered(self.goal.conclusion):
-            if isinstance(node, Term) and node.op in PARTIAL and not signing.shows(obligation(node)):
+            if (
+                isinstance(node, Term)
+                and node.op in PARTIAL
+                and not signing.shows(obligation(node))
+            ):
                 argument: Term = node.args[0] if node.op == "rpow" else obligation(node).args[1]
                 return argument
         return None

@@ -8,7 +8,7 @@ from typing import Any
 from flint import fmpq
 
 from powerproof.verify.kernel.algebra import Polynomial, Ratio, TooHard, normal_form
-from powerproof.verify.kernel.terms import ONE, ZERO, Term, apply, exact, pi, variable
+from powerproof.verify.kernel.terms import ZERO, Term, apply, exact, pi, variable
 
 MAX_MONOMIALS = 300
 """A form that is longer is no simplification."""

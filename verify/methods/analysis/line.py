@@ -61,7 +61,11 @@ class Line:
             return proof
         if goal.conclusion.op in ("and", "implies"):
             return by(["each" if goal.conclusion.op == "and" else "assume"], goal, self.prove)
-        if not goal.formula.free or self.nesting > MAX_NESTING or seems_false(goal.formula, goal.box):
+        if (
+            not goal.formula.free
+            or self.nesting > MAX_NESTING
+            or seems_false(goal.formula, goal.box)
+        ):
             return None
         self.nesting += 1
         proof = self._in_pieces(goal)
@@ -148,7 +152,9 @@ class Line:
 
     def _plans(self, goal: Goal, point: Term, side: int) -> Iterator[tuple[int, int]]:
         roots = [root for root in points.roots_needed(goal.formula) if root <= MAX_ROOT]
-        fitting = (r for r in roots if points.has_series(goal.conclusion, self.name, point, side, r))
+        fitting = (
+            r for r in roots if points.has_series(goal.conclusion, self.name, point, side, r)
+        )
         # Without a series for the conclusion, a hypothesis may yet be false.
         root = next(fitting, 0)
         for order in ORDERS if root else ORDERS[:1]:
