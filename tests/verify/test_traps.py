@@ -15,6 +15,7 @@ from powerproof.verify import (
     check,
     claim,
     close,
+    cos,
     erf,
     exp,
     experiment,
@@ -22,6 +23,7 @@ from powerproof.verify import (
     implies,
     log,
     maximum,
+    pi,
     sqrt,
 )
 from powerproof.verify.kernel.domains import declare
@@ -77,7 +79,7 @@ def test_sympy_leaving_a_remainder_refutes_nothing(monkeypatch):
 
 
 def test_sympy_proves_what_the_kernel_s_algebra_cannot_and_is_labelled():
-    record = checked(lambda x: log(sqrt(x + 1)) * erf(x) == erf(x) * log(x + 1) / 2).record
+    record = checked(lambda x: 4 * cos(pi / 5) * erf(x) == erf(x) * (1 + sqrt(5))).record
     assert (record["verdict"], record["trust"]) == ("proved", "solver-trusted")
     assert not identities.simplifies_to_zero(sqrt(x**2) - x, declare(REAL)[0].box)
 

@@ -4,8 +4,8 @@ Put x = centre + side * t^root. For 0 < t <= radius, a term's germ says that the
 equals t^power * A(t), where A is smooth on the closed range. Two series of balls hold the Taylor
 coefficients of A: those at 0, and those at every point of the range.
 
-If A(0) is exactly 0, then A(t)/t is smooth too. Its coefficients at 0 are those of A, moved down one
-place. Elsewhere, each is a weighted mean of the next coefficient of A, so both series just shift.
+If A(0) is exactly 0, then A(t)/t is smooth too. Its coefficients at 0 are those of A, moved down by
+one. Elsewhere, each is a weighted mean of the next coefficient of A, so both series just shift.
 That finds the sign next to a zero of any order, a pole, or a point where a term reads 0/0.
 """
 
@@ -191,7 +191,7 @@ class Expansion:
         return a
 
     def bounded(self, a: Germ) -> Germ:
-        """The same germ, with its bound on A improved by Horner's rule from the last coefficient."""
+        """The same germ, with its bound on A improved by Horner's rule on the coefficients."""
         bound = arb("nan")
         for k in reversed(range(a.throughout.prec)):
             options = (a.at_zero[k] + (bound * self.radius).union(0), a.throughout[k])

@@ -40,6 +40,9 @@ _FEW_VARIABLES = 4
 """With no more than these z3 answers fast, so it need not wait for the adversary."""
 
 
+_POLES = ". A tangent is undefined at pi/2, so write x < pi / 2"
+
+
 class _Refuted(Exception):
     def __init__(self, site: Site, method: str) -> None:
         self.site, self.method = site, method
@@ -207,6 +210,8 @@ class _Attempt:
                 return {
                     "undecided": "it may be undefined somewhere in the range; keep each divisor "
                     "and each argument of a log away from 0, by the range or with implies(...)"
+                    + _POLES
+                    * any(node.op == "tan" for node in ordered(clause.formula))
                 }
         sites: list[Site] = []
         for hypothesis in hypotheses_of(self.formula):

@@ -51,7 +51,7 @@ def _measured(relation: Formula, site: Site) -> dict[str, Any]:
     return {
         "text": notation.text(relation, 2 * _LONGEST_SIDE),
         "latex": notation.latex(relation, 2 * _LONGEST_SIDE),
-        "left": left,
+        "left": "0" if tied and right == "0" else left,
         "right": right,
         "difference": "0" if tied else gap.removeprefix("-"),
     }

@@ -134,7 +134,7 @@ def test_the_radius_is_a_positive_rational(radius):
 
 
 @pytest.mark.parametrize(
-    "sides", [[0], [0, 1, 1], "01", [1, -3], [1, 3], [1, 99], [1, ["var", "x"]], [None, 0]]
+    "sides", [[0], [0, 1, 1], "01", [1, -3], [1, 3], [1, 99], [1, ["var", "z"]], [None, 0]]
 )
 def test_malformed_sides_are_rejected(sides):
     evidence = located(x != 0, [("0", x)], "1", x=t0)

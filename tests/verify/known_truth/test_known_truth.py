@@ -11,7 +11,7 @@ import pytest
 from known_truth import constrained, scalars
 from known_truth.known import Family
 from powerproof.verify.kernel.judgement import judge
-from powerproof.verify.methods import adversary, gather, prover, search, universal
+from powerproof.verify.methods import adversary, gather, search, universal
 from powerproof.verify.trusted_solvers.steps import confirms
 
 FAMILIES = {
@@ -61,7 +61,7 @@ def test_no_verdict_is_wrong(name, seeds, monkeypatch, record_property):
         # The search usually refutes a statement before the prover sees it, so ask the prover too.
         if known.truth in ("false", "undefined"):
             with monkeypatch.context() as patch:
-                patch.setattr(prover, "seems_false", lambda formula, box: False)
+                patch.setattr(search, "_seems_false", lambda formula, ranges: False)
                 if (proof := family.prove(stated)) is not None:
                     wrong.append((seed, known, proof))
     record_property("verdicts", {f"{name}, {t}: {v}": count for (t, v), count in seen.items()})

@@ -6,7 +6,7 @@ in the limit at the near end, and the sign of its slope is a simpler goal of the
 """
 
 from contextlib import suppress
-from typing import Protocol
+from typing import Any, Protocol
 
 from flint import fmpq
 
@@ -77,7 +77,7 @@ class End:
             return self._knowing(goal.gap, self.prover.evident)
         if conclusion.op in ("lt", "le"):
             kinks = (n for n in ordered(conclusion) if n.op in ("abs", "max", "min") and n.free)
-            kink = next(kinks, None)
+            kink: Any = next(kinks, None)
             with suppress(TooHard):
                 return self._inequality() if kink is None else self._without(kink)
         return None
@@ -99,7 +99,7 @@ class End:
         return last, max(others, default=-1) + 1
 
     def _close_by(self, terms: list[Term], tactic: Tactic) -> Proof | None:
-        """The tactic on a range so short that the terms keep their signs, and series on the rest."""
+        """The tactic on a range so short that the terms keep their signs, and series beyond."""
         start = max(self._settling(term)[1] for term in terms)
         if start == 0:
             return tactic(self.goal)
@@ -195,7 +195,7 @@ class End:
 
     def _monotone(self, goal: Goal) -> Proof | None:
         near, far = goal.box[self.name][:: self.side]
-        inwards, outwards = "<>"[:: self.side]
+        inwards, outwards = ("<", ">")[:: self.side]
         by, prove = self.prover.by, self.line.prove
         if self.sign(derivative(goal.gap, self.x)) == -self.side:
             return by(["monotone", self.name, exact(far), inwards, False], goal, prove)

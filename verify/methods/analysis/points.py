@@ -1,7 +1,7 @@
 """Points of one variable's range at which something is zero or undefined, and signs near them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 
@@ -90,7 +90,7 @@ def guesses(formula: Formula, name: str, piece: Interval) -> Iterator[Term]:
     yield from (exact(low), exact(high), exact(simplest(low, high)))
     nodes, x = ordered(formula), variable(name)
     ops = {node.op for node in nodes}
-    maps = {x**2: lambda y: y.sqrt() if high > 0 else -y.sqrt()}
+    maps: dict[Term, Callable[[Term], Term]] = {x**2: lambda y: y.sqrt() if high > 0 else -y.sqrt()}
     if ops & {"pi", "sin", "cos", "tan"}:
         maps |= {x / pi: lambda y: y * pi, 1 / (x * pi): lambda y: 1 / (y * pi)}
     if "log" in ops:
