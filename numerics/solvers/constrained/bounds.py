@@ -87,14 +87,36 @@ def fit_rows(problem: Packing, box: Box, rules: Rules) -> bool:
 @borrower
 def measure_links(problem: Packing, box: Box, rules: Rules) -> float:
     """Find what each link can hear. Returns the monotone bound on the numerator."""
+    # The row that is full, or else the one that cuts most off the box.
+    tightest, fullness = rules.case, 1.0
+    for i in range(len(box.rows)):
+        if rules.case < 0 and box.rows[i].reach > fullness * box.rows[i].slack:
+            tightest, fullness = i, box.rows[i].reach / (box.rows[i].slack + TINY)
+    used = reach = room = 0.0
+    if tightest >= 0:
+        room = problem.room[tightest]
+        for j in rules.live:
+            used += problem.rows[tightest, j] * box.users[j].low
+            reach += problem.rows[tightest, j] * (box.users[j].high - box.users[j].low)
+
     monotone = problem.base
     for k in rules.live:
-        user, quiet, spread = box.users[k], 1.0, 0.0
+        user, quiet, spread, forced = box.users[k], 1.0, 0.0, 0.0
         for j in rules.live:
             quiet += problem.cross[k, j] * box.users[j].low
             spread += problem.cross[k, j] * (box.users[j].high - box.users[j].low)
-        user.quiet, user.spread = quiet, spread
-        user.high_quiet = rate(problem.links[k], user.high, quiet)
+        if reach > max(room - used, TINY):
+            # What the link hears is a multiple of that row, give or take `deviation`.
+            ratio = spread / reach
+            deviation = rules.margin * (spread + ratio * room)
+            for j in rules.live:
+                difference = problem.cross[k, j] - ratio * problem.rows[tightest, j]
+                deviation += max(difference, 0.0) * (box.users[j].high - box.users[j].low)
+            spread = max(min(spread, ratio * (room - used) + deviation), 0.0)
+            if rules.case >= 0:
+                forced = min(max(ratio * (room - used) - deviation, 0.0), spread)
+        user.quiet, user.spread, user.forced = quiet + forced, spread - forced, forced
+        user.high_quiet = rate(problem.links[k], user.high, user.quiet)
         monotone += user.high_quiet
     return float(monotone)
 
@@ -167,7 +189,7 @@ def set_prices(problem: Packing, box: Box, rules: Rules, threshold: float) -> fl
         user.lift = max(low_loss + user.blend * (high_loss - low_loss), 0.0)
         user.secant = user.lift / (user.spread + TINY)
         user.charge = threshold * problem.links[k].cost
-        fixed -= user.charge * user.low * down
+        fixed += user.secant * user.forced * up - user.charge * user.low * down
     for i in range(len(box.rows)):
         if box.rows[i].toll > 0:
             fixed += box.rows[i].toll * box.rows[i].slack * up

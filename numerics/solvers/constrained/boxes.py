@@ -27,6 +27,7 @@ USER = record_type(
     "low high",
     "blend",  # which secant prices the link's interference: that at low (0) or at high (1)
     "quiet spread",  # the noise and the other links make between quiet and quiet + spread
+    "forced",  # how much of quiet is not from low, but must come for a row to be full
     "low_quiet high_quiet low_loud high_loud",  # the link's weighted rate at the four corners
     "least_slope most_slope",  # the range of what a unit of interference costs the link
     "most_price",  # the most that a unit of this variable costs the other links

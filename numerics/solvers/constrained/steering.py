@@ -24,7 +24,7 @@ def adjust_prices(problem: Packing, box: Box, rules: Rules, excess: float) -> bo
         user, caused = box.users[k], 0.0
         for j in rules.live:
             caused += problem.cross[k, j] * (box.users[j].point - box.users[j].low)
-        user.loudness -= caused / (user.spread + TINY)
+        user.loudness -= min(max((caused - user.forced) / (user.spread + TINY), -1.0), 2.0)
         norm += user.loudness * user.loudness
     for i in range(len(box.rows)):
         row = box.rows[i]

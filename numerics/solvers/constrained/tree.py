@@ -50,6 +50,8 @@ class Settings(NamedTuple):
     quota: int
     """The most boxes for one sample."""
     run_length: int
+    seek_points: bool = True
+    """Good points hide a bound that is too low, so the tests of the bound switch them off."""
 
 
 @kernel
@@ -66,7 +68,7 @@ def explore(
 
     `cursor` holds the SAMPLE at hand, and the number of its OPEN boxes in `heap`.
     """
-    on_off, scaling_helps, margin, quota, work = settings
+    on_off, scaling_helps, margin, quota, work, seek_points = settings
     samples, users = points.shape
     live, trial = np.empty(users, dtype=np.uintp), np.empty(users)
     tableau = np.empty((users + 1, 4 * users + 1 + len(box.rows)))
@@ -98,7 +100,7 @@ def explore(
 
             # Climb from the envelope's peak if it is the best point yet, and now and then anyway.
             restart = spent & (spent - 1) == 0
-            if bound > threshold or restart:
+            if seek_points and (bound > threshold or restart):
                 value = ascent.start_from_peak(problem, box, on_off, trial)
                 if restart or value > state.value * (1 + margin):
                     work -= users
