@@ -5,7 +5,7 @@ u(S) = ln ln(1 + e^S). The barrier function adds to sum_k w_k u(S_k) the logs of
 the constraints, times a number mu that the solver lowers. docs/bounds.md derives the bound.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -65,15 +65,20 @@ class Barrier:
         system[:, users, users] += RIDGE
         return np.asarray(scale * np.linalg.solve(system, scale * gradients))
 
-    def bound(self, mu: Floats, floor: Floats, known: Floats) -> Any:
+    def bound(self, mu: Floats, newton: Floats, floor: Floats, known: Floats) -> Any:
         """No powers that meet `floor` have a higher sum of w ln(rate in nats), unless `known` is.
 
-        It is the Lagrangian with the barrier's multipliers, with each concave part replaced by its
-        tangent here, at the worst point of a box. So it holds however poor `y` is.
+        It is the Lagrangian, with each concave part replaced by its tangent here, at the worst
+        point of a box. So it holds however poor `y` and the multipliers are. Those are the
+        barrier's after the step `newton`, which takes the rounding noise out of them.
         """
         links, eta = self.links, self.links.margin
         weights, counts = links.weights, self.stiffness > 0
-        price = np.maximum(self._in_log_sinr(mu).slope, 0) * (1 - 4 * eta)
+        slope, bend = self._in_log_sinr(mu)
+        rise = newton - times(links.cross, self.x * newton) / self.heard
+        price = np.maximum(slope - bend * rise, 0)
+        tightening = 1 + (self._spending() * newton).sum(-1)
+        budget_price = np.maximum(mu * links.shares.any(-1) * tightening / self.unspent, 0)
         log_sinr, highest = np.log(self.sinr), np.minimum(links.direct, links.cap)
         touching = np.minimum(self.sinr, links.cap)
         anchor, utility = np.log(touching), np.log(np.log1p(touching))
@@ -87,7 +92,6 @@ class Barrier:
 
         own = weights * touching / ((1 + touching) * np.log1p(touching))
         in_sinr = _most(own, price, lowest - anchor, np.log(highest) - anchor, eta)
-        budget_price = mu * links.shares.any(-1) / abs(self.unspent)
         cost = self._harm(price) + budget_price[:, None] * links.shares * self.x
         in_power = _most(price, cost, lowest - np.log(links.direct) - self.y, -self.y, eta)
         terms = weights * utility + price * (log_sinr - anchor) + in_sinr + in_power
@@ -96,7 +100,8 @@ class Barrier:
         rounding += eta * (logs * (own + price + cost)).sum(-1)
         return terms.sum(-1) + budget_price * (self.unspent + 2 * eta) + 2 * rounding
 
-    def _in_log_sinr(self, mu: Floats) -> "_Derivatives":
+    def _in_log_sinr(self, mu: Floats) -> tuple[Floats, Floats]:
+        """The first derivative of each user's terms in its log SINR, and minus the second."""
         received = self.sinr / (1 + self.sinr)
         slope = received / np.log1p(self.sinr)
         bend = np.maximum(slope * (slope - 1 / (1 + self.sinr)), 0)
@@ -107,7 +112,7 @@ class Barrier:
             slope = share * slope
         push = mu[:, None] * self.has_floor / self.clearance
         weights = self.links.weights
-        return _Derivatives(weights * slope + push, weights * bend + push / self.clearance)
+        return weights * slope + push, weights * bend + push / self.clearance
 
     def _cap_distances(self, mu: Floats) -> tuple[Floats, Floats]:
         """u - v and top - v, for the v that maximises v + mu ln(u - v) + mu ln(top - v)."""
@@ -121,12 +126,6 @@ class Barrier:
 
     def _spending(self) -> Floats:
         return np.asarray(self.links.shares * self.x / self.unspent[:, None])
-
-
-class _Derivatives(NamedTuple):
-    slope: Floats
-    bend: Floats
-    """Minus the second derivative."""
 
 
 def _most(gain: Floats, loss: Floats, start: Floats, end: Floats, eta: float) -> Floats:

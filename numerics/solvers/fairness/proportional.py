@@ -20,7 +20,7 @@ from powerproof.numerics.solvers.normalised import SMALLEST_UNIT
 
 GAP_PER_WEIGHT = 1e-6
 """The search goes on to this gap even if the tolerance is wider: it takes only a few more steps."""
-FIRST_MU, LAST_MU, MU_FACTOR = 0.1, 1e-14, 0.1
+FIRST_MU, LAST_MU, MU_FACTOR = 0.1, 1e-13, 0.1
 MOST_STEPS, MOST_STEPS_AT_LAST_MU = 300, 20
 LONGEST_STEP = 4.0
 EDGE_RELIEF = 1e-7
@@ -78,12 +78,13 @@ def _follow_path(search: Search, links: Links, deadline: float) -> Generator[int
             here = Barrier(smooth, y[going])
             capped = np.log(np.log1p(np.minimum(here.sinr, smooth.cap)))
             value = (smooth.weights * capped).sum(-1)
-            bound = np.maximum(here.bound(mu[going], links.floor[going], value), value)
+            newton, stepped, next_mu = _step(here, mu[going], last_mu[going])
+            bound = np.maximum(here.bound(mu[going], newton, links.floor[going], value), value)
             upper = bound * unit[going] + to_bits[going]
             upper += links.margin * (abs(upper) + 2 * to_bits[going])
             search.upper[at] = np.fmin(search.upper[at], upper)
             search.iterations[at] += 1
-            stepped, mu[going] = _step(here, mu[going], last_mu[going])
+        mu[going] = next_mu
         patience[going] -= mu[going] <= last_mu[going]
         still = ~(bound - value <= aim[going]) & (patience[going] > 0)
         y[going[still]] = stepped[still]
@@ -93,8 +94,11 @@ def _follow_path(search: Search, links: Links, deadline: float) -> Generator[int
     return np.asarray(np.exp(y) * wanted)
 
 
-def _step(here: Barrier, mu: Floats, last_mu: Floats) -> tuple[Floats, Floats]:
-    """A damped Newton step. Once near the barrier's maximum, follow it to a lower mu instead."""
+def _step(here: Barrier, mu: Floats, last_mu: Floats) -> tuple[Floats, Floats, Floats]:
+    """Newton's step, the next point and the next mu.
+
+    Far from the barrier's maximum the step is damped. Near it, we follow it to a lower mu instead.
+    """
     gradient = here.gradient(mu)
     drift = (gradient - here.gradient(0.99 * mu)) / 0.01
     lower_mu = np.maximum(MU_FACTOR * mu, np.minimum(last_mu, mu))
@@ -119,7 +123,7 @@ def _step(here: Barrier, mu: Floats, last_mu: Floats) -> tuple[Floats, Floats]:
         if accepted.all():
             break
         length /= 2
-    return y, np.where(centred | ~accepted, lower_mu, mu)
+    return newton, y, np.where(centred | ~accepted, lower_mu, mu)
 
 
 def _keeps_its_distance(here: Barrier, trial: Barrier) -> Flags:
