@@ -1,3 +1,4 @@
+from .arrays import array as array
 from .declaring import Claim as Claim
 from .declaring import Run as Run
 from .declaring import claim as claim
@@ -7,7 +8,6 @@ from .exhibits import Plot as Plot
 from .exhibits import Series as Series
 from .exhibits import Table as Table
 from .kernel.calculus import derivative as derivative
-from .kernel.domains import array as array
 from .kernel.literals import StatementError as StatementError
 from .kernel.statements import Comparison as Comparison
 from .kernel.statements import Measurement as Measurement
@@ -55,4 +55,8 @@ from .papers import Paper as Paper
 from .papers import Section as Section
 from .run.results import Result as Result
 from .run.results import check as check
+from .sizes import every as every
+from .sizes import product as product
+from .sizes import size as size
+from .sizes import total as total
 from .trusted_solvers.sympy_bridge import from_sympy as from_sympy

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
+from powerproof.verify.kernel.binders import is_loose
 from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.domains import Domain
 from powerproof.verify.kernel.encoding import VALUED, Rejected, decode_rational
@@ -32,6 +33,7 @@ from powerproof.verify.kernel.terms import (
     variable,
 )
 
+_VALUED = VALUED | {"bound"}
 _ENTRY = re.compile(r"(?:Re |Im )?([^\[]+)(\[\d+(,\d+)*\])?")
 
 
@@ -41,7 +43,10 @@ def write_statement(statement: Statement, *, words: bool = True) -> dict[str, An
     text: dict[str, Any] = {"scope": statement.scope}
     match statement:
         case ForAll():
-            meaning = {"for all": _ranges(statement), "formula": _rows(statement.formula, words)}
+            meaning = {"for all": _ranges(statement), "formula": rows_of(statement.formula, words)}
+            if (domain := statement.domain).sizes:
+                shapes = {name: list(shape) for name, shape in domain.shapes.items()}
+                meaning |= {"sizes": sorted(domain.sizes), "shapes": shapes}
         case Exists():
             inner = [write_statement(part, words=words) for part in statement.conditions.values()]
             meaning = {"exists": _ranges(statement), "conditions": inner}
@@ -82,7 +87,8 @@ def _read(data: Any) -> Statement:
             raise Rejected("its statement is missing or malformed")
     match data:
         case {"for all": dict(ranges), "formula": list(rows)}:
-            return ForAll(_domain(ranges), _formula(rows), **marks)
+            if isinstance(formula := read_node(rows), Formula):
+                return ForAll(_with_sizes(_domain(ranges), data), formula, **marks)
         case {"exists": dict(ranges), "names": list(names), "conditions": list(inner)}:
             domain = _domain(ranges)
             conditions = {
@@ -143,36 +149,54 @@ def _domain(ranges: dict[str, Any]) -> Domain:
     return Domain(box)
 
 
-def _rows(formula: Formula, labelled: bool) -> list[list[Any]]:
+def _with_sizes(domain: Domain, data: dict[str, Any]) -> Domain:
+    sizes, shapes = data.get("sizes", []), data.get("shapes", {})
+    if not (isinstance(sizes, list) and isinstance(shapes, dict)):
+        raise Rejected("its sizes are malformed")
+    stems = [name.partition("[")[0] for name in domain.box]
+    for name in [*sizes, *shapes]:
+        if not (stems.count(name) == 1 and name in domain.box):
+            raise Rejected("a size or an array is not declared exactly once")
+    for low, high in (domain.box[name] for name in sizes):
+        if not (low >= 0 and low.q == 1 and high is ABOVE):
+            raise Rejected("a size does not run from a whole number upwards")
+    for name, shape in shapes.items():
+        axes = shape if isinstance(shape, list) and name not in sizes else []
+        if not (axes and all(n in sizes or (type(n) is int and n > 0) for n in axes)):
+            raise Rejected("the shape of an array is malformed")
+    return Domain(domain.box, frozenset(sizes), {name: (*shapes[name],) for name in shapes})
+
+
+def rows_of(root: Node, labelled: bool = True) -> list[list[Any]]:
     """One row for each node: its operator, the rows of its arguments, and any value as text."""
     rows: dict[tuple[Any, ...], int] = {}
     place: dict[Node, int] = {}
-    for node in ordered(formula):
+    for node in ordered(root):
         row = (
             node.op,
             *(place[arg] for arg in node.args),
-            *[str(node.value)] * (node.op in VALUED),
+            *[str(node.value)] * (node.op in _VALUED),
         )
         unlabelled = node.op == "named" and not labelled
         place[node] = place[node.args[0]] if unlabelled else rows.setdefault(row, len(rows))
     return [list(row) for row in rows]
 
 
-def _formula(rows: list[Any]) -> Formula:
+def read_node(rows: Any) -> Node:
     nodes: list[Node] = []
-    for row in rows:
+    for row in rows if isinstance(rows, list) else ():
         match row:
-            case [str(op), *places, str(value)] if op in VALUED:
+            case [str(op), *places, str(value)] if op in _VALUED:
                 pass
-            case [str(op), *places] if op not in VALUED:
+            case [str(op), *places] if op not in _VALUED:
                 value = ""
             case _:
                 raise Rejected("a row of its formula is malformed")
         if not all(isinstance(place, int) and 0 <= place < len(nodes) for place in places):
             raise Rejected("a row of its formula refers to no earlier row")
         nodes.append(_node(op, [nodes[place] for place in places], value))
-    if not (nodes and isinstance(nodes[-1], Formula)):
-        raise Rejected("its statement is not a formula")
+    if not nodes or is_loose(nodes[-1]):
+        raise Rejected("a formula is empty, or has a bound variable outside its scope")
     return nodes[-1]
 
 
@@ -181,11 +205,17 @@ def _node(op: str, args: list[Any], value: str) -> Node:
         op in ("and", "or") or (op, len(args)) in (("not", 1), ("implies", 2))
     ):
         return Formula(op, *args)
+    if op == "every" and [*map(type, args)] == [Formula, Term, *[Term] * (len(args) - 2)]:
+        return Formula(op, *args)
     if not all(isinstance(arg, Term) for arg in args):
         raise Rejected("a formula stands where a term belongs")
     if (op in RELATIONS and len(args) == 2) or (op, len(args)) == ("defined", 1):
         return Formula(op, *args)
     match op:
+        case "total" | "product" | "entry" if len(args) > 1:
+            return Term(op, *args)
+        case "bound" if not args and value.isdecimal() and len(value) < 9:
+            return Term(op, value=int(value))
         case _ if OPERATORS.get(op) != len(args):
             pass
         case "const":

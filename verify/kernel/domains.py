@@ -17,34 +17,45 @@ MAX_VARIABLES = 2_000
 
 @dataclass(frozen=True)
 class ArrayOf:
-    shape: tuple[int, ...]
+    shape: tuple[Any, ...]
+    """Each axis is a whole number, or the name of a size."""
     ends: Any
+    any_size: Any = None
+    """If an axis is a size: makes what the claim receives, from the shape and the parts' names."""
+
+
+@dataclass(frozen=True)
+class Size:
+    least: int
 
 
 Over: TypeAlias = Mapping[str, Any]
-"""For each name, `(low, high)` with None for no bound, `"complex"`, or an `array` of either."""
-
-
-def array(shape: int | tuple[int, ...], ends: tuple[Any, Any] | str) -> ArrayOf:
-    """Declare a numpy array of variables that share one range: `over={"p": array(3, (0, 1))}`.
-
-    `array((2, 2), "complex")` has complex entries.
-    """
-    return ArrayOf((shape,) if isinstance(shape, int) else tuple(shape), ends)
+"""For each name: `(low, high)` with None for no bound, `"complex"`, an `array`, or a `size`."""
 
 
 @dataclass(frozen=True)
 class Domain:
     box: dict[str, Interval] = field(default_factory=dict)
+    sizes: frozenset[str] = frozenset()
+    """The names in the box that are whole numbers."""
+    shapes: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+    """The names in the box that are arrays with a size among their axes."""
+
+    @property
+    def axes(self) -> set[str]:
+        return {axis for shape in self.shapes.values() for axis in shape if isinstance(axis, str)}
 
     def joined(self, other: "Domain") -> "Domain":
         ours, theirs = ({name.rpartition(" ")[2] for name in d.box} for d in (self, other))
         if shared := ours & theirs:
             raise StatementError(f"{min(shared)} is declared twice: rename the inner one")
-        return Domain(self.box | other.box)
+        return Domain(self.box | other.box, self.sizes | other.sizes, self.shapes | other.shapes)
 
     def restricted(self, names: Set[str]) -> "Domain":
-        return Domain({name: ends for name, ends in self.box.items() if name in names})
+        shapes = {name: shape for name, shape in self.shapes.items() if name in names}
+        kept = Domain(shapes=shapes).axes.union(names)
+        box = {name: ends for name, ends in self.box.items() if name in kept}
+        return Domain(box, self.sizes & kept, shapes)
 
     def point(self, values: Mapping[str, Any]) -> dict[str, Term]:
         """Spread values given by declared name, arrays included, over the variables."""
@@ -78,16 +89,25 @@ def declare(over: Over) -> tuple[Domain, dict[str, Any]]:
         raise StatementError("`over` is a dict such as {'x': (0, 1)}")
     box: dict[str, Interval] = {}
     variables: dict[str, Any] = {}
+    sizes, shapes = set[str](), dict[str, tuple[Any, ...]]()
     for name, declared in over.items():
         if not (isinstance(name, str) and name.isidentifier()):
             raise StatementError(f"{name!r} in `over` is not a parameter name")
-        spec = declared if isinstance(declared, ArrayOf) else ArrayOf((), declared)
+        if isinstance(declared, Size):
+            sizes.add(name)
+        ends = (declared.least, None) if isinstance(declared, Size) else declared
+        spec = declared if isinstance(declared, ArrayOf) else ArrayOf((), ends)
+        ranges = {name: spec.ends}
         if spec.ends is complex or (isinstance(spec.ends, str) and spec.ends == "complex"):
-            parts = [_entries(box, part + name, spec.shape, (None, None)) for part in PARTS]
+            ranges = {part + name: (None, None) for part in PARTS}
+        if any(isinstance(axis, str) for axis in spec.shape):
+            box |= {part: _interval(part, ends) for part, ends in ranges.items()}
+            shapes |= dict.fromkeys(ranges, spec.shape)
+            variables[name] = spec.any_size(spec.shape, *ranges)
         else:
-            parts = [_entries(box, name, spec.shape, spec.ends)]
-        variables[name] = Compound.declared(name, *parts)
-    return Domain(box), variables
+            parts = [_entries(box, part, spec.shape, ends) for part, ends in ranges.items()]
+            variables[name] = Compound.declared(name, *parts)
+    return Domain(box, frozenset(sizes), shapes), variables
 
 
 def _entries(box: dict[str, Interval], name: str, shape: tuple[int, ...], ends: Any) -> Any:

@@ -10,6 +10,7 @@ from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.kernel.rules import Solvers, no_solvers
 from powerproof.verify.kernel.sampled import judge_experiment, judge_property
 from powerproof.verify.kernel.sites import read_point
+from powerproof.verify.kernel.sized import judge_sized
 from powerproof.verify.kernel.statements import (
     CoqTheorem,
     Exists,
@@ -55,6 +56,8 @@ def _judge(statement: Statement, evidence: Any, solvers: Solvers) -> Finding:
             return Finding(Verdict.ERROR, Trust.NONE, reason)
         case _, {"undecided": str(reason), **rest} if not rest:
             return Finding(Verdict.UNDECIDED, Trust.NONE, reason)
+        case ForAll(), dict() if statement.domain.sizes:
+            return judge_sized(statement, evidence, solvers)
         case ForAll(), dict():
             return judge_for_all(statement, evidence, solvers)
         case Exists(), dict():

@@ -12,8 +12,16 @@ import numpy as np
 
 from powerproof.verify.kernel.compounds import Compound
 from powerproof.verify.kernel.domains import Domain, Over, declare
+from powerproof.verify.kernel.indices import require_in_range
 from powerproof.verify.kernel.literals import StatementError
-from powerproof.verify.kernel.terms import MAX_NODES, RELATIONS, Formula, as_formula, ordered
+from powerproof.verify.kernel.terms import (
+    MAX_NODES,
+    RELATIONS,
+    AnySize,
+    Formula,
+    as_formula,
+    ordered,
+)
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -138,6 +146,11 @@ def exists(
     >>> statement = exists({"snr": (0, 10)}, lambda snr: log(1 + snr) > 2, witness={"snr": 7})
     """
     domain, variables = declare(over)
+    if domain.sizes or domain.shapes:
+        raise StatementError(
+            "exists needs a fixed size: declare array(3, ...) and count to 3; "
+            "a for_all inside it may have any size"
+        )
     conditions = _only_for_all(parts_of(body(**variables), Domain()))
     for condition in conditions.values():
         domain.joined(condition.domain)
@@ -266,7 +279,7 @@ def experiment(
 def parts_of(stated: object, domain: Domain) -> dict[str, Statement]:
     """Flatten into named statements, quantified over `domain`. A lone one has the name ""."""
     match stated:
-        case Formula() | Compound():
+        case Formula() | Compound() | AnySize():
             return parts_of(ForAll(Domain(), as_formula(stated)), domain)
         case ForAll():
             if len(ordered(stated.formula)) > MAX_NODES:
@@ -309,6 +322,8 @@ def require_closed(statement: Statement) -> None:
                 f"{min(loose)} is not declared here; for_all may stand inside exists, "
                 "but exists cannot use the variables of an enclosing claim"
             )
+        if isinstance(part, ForAll):
+            require_in_range(part.formula, part.domain)
 
 
 def _only_for_all(parts: Mapping[str, Statement]) -> dict[str, ForAll]:

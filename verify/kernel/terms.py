@@ -50,6 +50,14 @@ class UnknownOperator(NotImplementedError):
     """A back end met an operator that it has no rule for. Guessing one could prove a falsehood."""
 
 
+class AnySize:
+    """An array with a size among its axes. NumPy's entry-by-entry functions work on it."""
+
+    ndim: int
+    all: Callable[..., Any]
+    any: Callable[..., Any]
+
+
 class Node:
     __slots__ = ("__weakref__", "args", "free", "op", "total", "value")
     _shared: ClassVar[WeakValueDictionary[tuple[object, ...], Any]] = WeakValueDictionary()
@@ -154,6 +162,12 @@ class Term(Node):
             "use log, exp and sqrt from powerproof.verify"
         )
 
+    def __index__(self) -> NoReturn:
+        raise StatementError(
+            "a term is not a Python integer, so range(K) and indexing a list or a fixed array "
+            'cannot work: use total(lambda k: ..., K), product or every, with array("K", ...)'
+        )
+
     def __and__(self, other: object) -> NoReturn:
         raise StatementError("& and | bind tighter than comparisons: write (x > 0) & (y > 0)")
 
@@ -242,6 +256,8 @@ def exact(number: Any) -> Any:
     """A number (or an array of them) as a term: `exact("1/3")`, `exact(0.1)`, `exact(2)`."""
     if isinstance(number, Term):
         return number
+    if isinstance(number, AnySize):
+        return elementwise(exact, number)
     if isinstance(number, list | tuple | np.ndarray):
         return elementwise(exact, np.array(number, dtype=object))
     if isinstance(number, Compound | complex):
@@ -262,7 +278,7 @@ def variable(name: str) -> Term:
 
 
 def elementwise(function: Callable[[Any], Any], values: Any) -> Any:
-    if not isinstance(values, np.ndarray):
+    if not isinstance(values, np.ndarray | AnySize):
         return function(values)
     return Compound.array(np.frompyfunc(function, 1, 1)(values))
 
@@ -314,6 +330,8 @@ def _power(base: Term, exponent: Term) -> Term:
 def as_formula(claimed: object) -> Formula:
     if isinstance(claimed, bool | np.bool_):
         return Formula("and" if claimed else "or")
+    if isinstance(claimed, AnySize):
+        claimed = claimed.all()
     if isinstance(claimed, Compound):
         claimed = claimed.as_term()
     if not isinstance(claimed, Formula):
@@ -322,6 +340,8 @@ def as_formula(claimed: object) -> Formula:
 
 
 def _connect(op: str, formulas: Iterable[Any]) -> Formula:
+    if isinstance(formulas, AnySize):
+        return as_formula(formulas.all() if op == "and" else formulas.any())
     operands: list[Formula] = []
     for formula in map(as_formula, formulas.flat if isinstance(formulas, np.ndarray) else formulas):
         operands.extend(formula.args if formula.op == op else [formula])

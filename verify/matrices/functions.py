@@ -47,6 +47,8 @@ def _as_terms(values: Any) -> Any:
 
 
 def _each(on_complex: Callable[[Complex], Any], on_real: Callable[[Any], Any], values: Any) -> Any:
+    if isinstance(values, terms.AnySize):
+        return terms.elementwise(lambda entry: _each(on_complex, on_real, entry), values)
     if not is_complex(values):
         return on_real(values)
     entries = np.frompyfunc(lambda entry: on_complex(lifted(entry)), 1, 1)(objects(values))

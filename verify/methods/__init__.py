@@ -7,6 +7,7 @@ from powerproof.verify.kernel.judgement import given_witness, negation
 from powerproof.verify.kernel.statements import Exists, Experiment, ForAll, Property
 from powerproof.verify.kernel.verdicts import Evidence
 from powerproof.verify.methods import running, universal
+from powerproof.verify.methods.sizes import examining
 
 
 def gather(
@@ -15,13 +16,18 @@ def gather(
     """Evidence about the statement. For a planted fault, only evidence against it is wanted."""
     match statement:
         case ForAll():
-            return universal.examine(statement, seed, refute_only=refute_only)
+            return _for_all(statement, seed, refute_only)
         case Exists():
             return _existence(statement, seed, refute_only)
         case Property():
             return running.test_property(statement, seed, shrink=not refute_only)
         case Experiment():
             return running.run_experiment(statement)
+
+
+def _for_all(statement: ForAll, seed: int, refute_only: bool) -> Evidence:
+    examine = examining.examine if statement.domain.sizes else universal.examine
+    return examine(statement, seed, refute_only=refute_only)
 
 
 def _existence(statement: Exists, seed: int, refute_only: bool) -> Evidence:
@@ -43,11 +49,9 @@ def _existence(statement: Exists, seed: int, refute_only: bool) -> Evidence:
 
     conditions: dict[str, Evidence] = {}
     for name, condition in statement.conditions.items():
-        if refute_only and any(
-            {"witness", "crossing"} & each.keys() for each in conditions.values()
-        ):
+        if refute_only and any("found_by" in each for each in conditions.values()):
             conditions[name] = {"undecided": "not examined, as another condition fails"}
         else:
             inner = given_witness(condition, witness)
-            conditions[name] = universal.examine(inner, seed, refute_only=refute_only)
+            conditions[name] = _for_all(inner, seed, refute_only)
     return {"witness": universal.encoded(witness), "conditions": conditions}

@@ -13,6 +13,7 @@ from powerproof.verify.kernel.statements import ForAll
 from powerproof.verify.kernel.terms import (
     RELATIONS,
     Formula,
+    Term,
     all_of,
     any_of,
     defined,
@@ -62,6 +63,21 @@ def examine(statement: ForAll, seed: int, *, refute_only: bool = False) -> Evide
 
 def encoded(point: Point) -> dict[str, Any]:
     return {name: encode(value) for name, value in point.items()}
+
+
+def undefined(operation: Term, point: Point) -> Evidence:
+    return {
+        "undecided": f"{text(operation, 80)} is undefined{point_text(point, ' at ')}; "
+        "narrow the range, or exclude the point with implies(...)"
+    }
+
+
+def unmet(hypothesis: Formula) -> Evidence:
+    advice = "; if there is one, give it in for_all's `candidates`" * bool(hypothesis.free)
+    return {
+        "undecided": f"no point was found that meets the hypothesis {text(hypothesis, 120)}, "
+        f"so the statement may be empty{advice}"
+    }
 
 
 class _Attempt:
@@ -115,11 +131,7 @@ class _Attempt:
         self._attack()
         self._subdivide()
         if self.search.undefined:
-            operation, point = self.search.undefined
-            return {
-                "undecided": f"{text(operation, 80)} is undefined{point_text(point, ' at ')}; "
-                "narrow the range, or exclude the point with implies(...)"
-            }
+            return undefined(*self.search.undefined)
         return self._samples() if self.unproved else self._proof()
 
     def _offer(self, witness: Point | None, method: str) -> None:
@@ -132,7 +144,7 @@ class _Attempt:
 
     def _attack(self, dives: int | None = None) -> None:
         suspects = self.adversary.suspects(dives) if self.unproved else ()
-        if site := _first_failure(self.search, suspects):
+        if site := first_failure(self.search, suspects):
             raise _Refuted(site, "numerical search")
 
     def _ask_z3(self, rlimit: int) -> None:
@@ -162,13 +174,7 @@ class _Attempt:
         for hypothesis in hypotheses_of(self.formula):
             site = self._site_meeting(hypothesis)
             if site is None:
-                advice = "; if there is one, give it in for_all's `candidates`" * bool(
-                    hypothesis.free
-                )
-                return {
-                    "undecided": f"no point was found that meets the hypothesis "
-                    f"{text(hypothesis, 120)}, so the statement may be empty{advice}"
-                }
+                return unmet(hypothesis)
             points.append(encoded_site(site, self.formula))
         steps = (
             self.proofs[entry] if isinstance(entry, Goal) else [entry] for entry in self.outline
@@ -185,13 +191,13 @@ class _Attempt:
             yield search.glance()
             adversary = Adversary(denial, self.box, self.seed, self.effort)
             if len(hypothesis.free) > _FEW_VARIABLES:
-                yield _first_failure(search, adversary.suspects(1))
+                yield first_failure(search, adversary.suspects(1))
             answer = smt.ask(goal.formula, goal.box, self.rlimit)
             if answer.proved:
                 return
             yield search.confirm_partial(answer.model)
             yield search.landmarks()
-            yield _first_failure(search, adversary.suspects())
+            yield first_failure(search, adversary.suspects())
             pieces = subdivide(goal, KERNEL_ONLY_WORK * self.effort)
             yield search.confirm_partial(pieces.counterexample)
 
@@ -262,7 +268,7 @@ class _Attempt:
         return "A narrower range, or for_all(..., effort=10), may settle it."
 
 
-def _first_failure(search: Search, sites: Iterable[Site]) -> Site | None:
+def first_failure(search: Search, sites: Iterable[Site]) -> Site | None:
     for site in sites:
         if not site.equations:
             if search.confirm([site.path]) is not None:

@@ -11,6 +11,7 @@ from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from powerproof.verify.kernel.compounds import PARTS
+from powerproof.verify.kernel.indices import whole as as_whole
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval, enclose
 from powerproof.verify.kernel.terms import (
     RELATIONS,
@@ -25,8 +26,9 @@ from powerproof.verify.kernel.terms import (
 )
 from powerproof.verify.matrices.labels import as_written, is_label
 from powerproof.verify.report import matrix_notation
+from powerproof.verify.report.lettering import lettered, letters_used, subscripted
 
-_IMPLIES, _OR, _AND, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
+_IMPLIES, _OR, _AND, _RELATION, _SUM, _SERIES, _PRODUCT, _POWER, _ATOM = range(9)
 _INFIX = {
     "implies": (_IMPLIES, " ⟹ ", r" \;\Longrightarrow\; "),
     "or": (_OR, " or ", r" \;\lor\; "),
@@ -48,9 +50,9 @@ _GREEK = set(
     "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi "  # noqa: SIM905
     "psi omega Gamma Delta Theta Lambda Sigma Phi Psi Omega".split()
 )
-_NAME = re.compile(r"([^\W\d_]+)(\*?)_?([^\W_]*)(?:\[([\d,]+)\])?('*)")
+_NAME = re.compile(r"([^\W\d_]+)(\*?)_?([^\W_]*)(?:\[([\da-z,]+)\])?('*)")
 _ELIDED_DEPTH, _WORTH_SHOWING, _OPERATOR = 6, 20, 3
-_MOST_ZEROS = 20
+_MOST_ZEROS, _LONGEST_RUN = 20, 4
 _WORTH_NAMING, _MOST_TO_ABBREVIATE = 9, 600
 """In operations."""
 
@@ -76,11 +78,11 @@ _ELLIPSIS = _Shown("…", r"\cdots")
 
 def text(node: Node, limit: int = 1_500) -> str:
     """At most about `limit` characters: parts that do not fit are replaced by an ellipsis."""
-    return _show(as_written(node), limit).text
+    return _show(lettered(as_written(node)), limit).text
 
 
 def latex(node: Node, limit: int = 1_500) -> str:
-    return _show(as_written(node), limit).latex
+    return _show(lettered(as_written(node)), limit).latex
 
 
 def name_latex(name: str) -> str:
@@ -125,7 +127,8 @@ def abbreviated(formula: Formula, most: int) -> tuple[Formula, list[Term]]:
             break
     taken = {node.value for node in nodes if node.op in ("var", "named")}
     free = (name for n in itertools.count(1) if (name := f"T{n}") not in taken)
-    names = dict(zip(recurring, free, strict=False))
+    letters = letters_used(formula)
+    names = {node: subscripted(next(free), letters[node]) for node in recurring}
     rebuilt: dict[Node, Any] = {}
     for node in nodes:
         same = type(node)(node.op, *(rebuilt[arg] for arg in node.args), value=node.value)
@@ -133,7 +136,13 @@ def abbreviated(formula: Formula, most: int) -> tuple[Formula, list[Term]]:
     return rebuilt[formula], [rebuilt[node] for node in recurring]
 
 
-def range_text(names: Sequence[str], interval: Interval, shape: Sequence[int]) -> tuple[str, str]:
+def size_text(names: Sequence[str], least: fmpq) -> tuple[str, str]:
+    """`K in {2, 3, …}`, as text and as LaTeX."""
+    first, typeset = f"{least}, {least + 1}", ", ".join(map(name_latex, names))
+    return f"{', '.join(names)} in {{{first}, …}}", rf"{typeset} \in \{{{first}, \ldots\}}"
+
+
+def range_text(names: Sequence[str], interval: Interval, shape: Sequence[Any]) -> tuple[str, str]:
     """`x, y in [0, 1]` or `g in [0, 1]^(2×2)`, as text and as LaTeX."""
     low, high = interval
     left = ("(-∞", r"(-\infty") if low is BELOW else tuple("[" + s for s in _number(low)[:2])
@@ -146,7 +155,11 @@ def range_text(names: Sequence[str], interval: Interval, shape: Sequence[int]) -
     if shape:
         sizes = "×".join(map(str, shape))
         plain += f"^({sizes})" if len(shape) > 1 else f"^{sizes}"
-        typeset += "^{" + sizes.replace("×", r" \times ") + "}"
+        typeset += (
+            "^{"
+            + r" \times ".join(name_latex(n) if isinstance(n, str) else str(n) for n in shape)
+            + "}"
+        )
     return f"{', '.join(names)} in {plain}", rf"{', '.join(map(name_latex, names))} \in {typeset}"
 
 
@@ -194,8 +207,10 @@ def spelled(point: Mapping[str, Term], spell: Callable[[Term], str]) -> dict[str
     }
 
 
-def point_text(point: Mapping[str, Term], prefix: str = "", limit: int = 24) -> str:
-    """About `limit` numbers at most, with arrays as nested lists."""
+def point_text(
+    point: Mapping[str, Term], prefix: str = "", limit: int = 24, *, runs: bool = False
+) -> str:
+    """About `limit` numbers at most, with arrays as nested lists. `runs` counts equal entries."""
 
     def nested(entries: str | list[Any]) -> str:
         return entries if isinstance(entries, str) else f"[{', '.join(map(nested, entries))}]"
@@ -205,10 +220,19 @@ def point_text(point: Mapping[str, Term], prefix: str = "", limit: int = 24) -> 
         if limit <= 0:
             shown.append("…")
             break
+        entries = _in_runs(entries) if runs and entries.ndim == 1 else entries
         fits = entries.size <= limit
         shown.append(f"{name} = {nested(entries.tolist()) if fits else '[…]'}")
         limit -= entries.size if fits else 1
     return prefix + ", ".join(shown) if point else ""
+
+
+def _in_runs(entries: NDArray[Any]) -> NDArray[Any]:
+    shown = []
+    for entry, run in itertools.groupby(entries):
+        count = len(list(run))
+        shown += [f"{entry} ({count} times)"] if count > _LONGEST_RUN else [entry] * count
+    return np.array(shown, object)
 
 
 def decimals(terms: Sequence[Term], point: Mapping[str, Term], digits: int = 6) -> list[str]:
@@ -301,6 +325,8 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
         return _number(node.value)
     if op == "float":
         return _Shown(repr(node.value.number), rf"\text{{{node.value.number!r}}}")
+    if op == "bound":
+        return _Shown("□", r"\square")
     if op in ("var", "named"):
         return _Shown(node.value, name_latex(node.value))
     if op in ("and", "or", "pi") and not args:
@@ -318,6 +344,8 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
             parts = [p.within(_ATOM) if bare else p for p, bare in zip(parts, loose, strict=True)]
         if op == "add" and node.args[1].op == "add":
             parts[1] = args[1]
+        if op == "mul" and args[1].binding == _SERIES:
+            parts[1], binding = args[1], _SERIES
         joined = typeset.join(part.latex for part in parts)
         if op == "div":
             joined = rf"\frac{{{args[0].latex}}}{{{args[1].latex}}}"
@@ -325,7 +353,7 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
     a, tight = args[0], args[0].within(_ATOM)
     match op:
         case "neg":
-            inner = a.within(_PRODUCT)
+            inner = a.within(_SERIES)
             return _Shown("-" + inner.text, "-" + inner.latex, _SUM)
         case "not":
             return _Shown(f"not {tight.text}", rf"\lnot {tight.latex}", _RELATION)
@@ -343,6 +371,12 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
         case "sin" | "cos" | "tan" | "atan" | "tanh":
             word = "arctan" if op == "atan" else op
             return _Shown(f"{op}({a.text})", rf"\{word}\left({a.latex}\right)")
+        case "total over" | "product over" | "every over":
+            return _over_indices(node, *args)
+        case "entry":
+            stem = f"{{{a.latex}}}" if {"_", "^"} & {*a.latex} else a.latex
+            plain, typeset = (",".join(index[form] for index in args[1:]) for form in (0, 1))
+            return _Shown(f"{a.text}[{plain.replace(' ', '')}]", f"{stem}_{{{typeset}}}")
         case "abs":
             return _Shown(f"|{a.text}|", rf"\left|{a.latex}\right|")
         case "sqrt":
@@ -363,6 +397,22 @@ def _in_matrix_notation(node: Node, args: list[_Shown]) -> _Shown:
     plain = form.text.format(", ".join(part.text for part in parts), node.value)
     typeset = form.latex.format(form.between.join(part.latex for part in parts), node.value)
     return _Shown(plain, typeset, _POWER if form.tight and node.op != "index" else _ATOM)
+
+
+def _over_indices(node: Node, body: _Shown, k: _Shown, count: _Shown, *without: _Shown) -> _Shown:
+    plain = ", ".join([f"{k.text}<{count.text}", *(f"{k.text}≠{j.text}" for j in without)])
+    plain = plain.replace(" - ", "-").replace(" + ", "+")
+    others = "".join(rf",\, {k.latex} \ne {j.latex}" for j in without)
+    if node.op == "every over":
+        typeset = rf"\forall\, {k.latex} < {count.latex}{others}:\; {body.latex}"
+        return _Shown(f"for each {plain}: {body.text}", typeset, _IMPLIES)
+    sign, command = ("Σ", r"\sum") if node.op == "total over" else ("Π", r"\prod")
+    name, offset = as_whole(node.args[2]) or ("", 0)
+    last = name_latex(name) + f"{offset - 1:+}" * (offset != 1) if name else str(offset - 1)
+    # A product's factor is bracketed, or it would be unclear how far the sign reaches.
+    body = body.within(_SERIES if node.op == "total over" else _POWER)
+    typeset = rf"{command}_{{{k.latex}=0{others}}}^{{{last}}} {body.latex}"
+    return _Shown(f"{sign}_{{{plain}}} {body.text}", typeset, _SERIES)
 
 
 Node.shown = text

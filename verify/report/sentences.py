@@ -6,8 +6,10 @@ import statistics
 from collections import Counter
 from typing import Any
 
+from powerproof.verify.kernel.binders import is_loose
 from powerproof.verify.kernel.certificates import Judgement
-from powerproof.verify.kernel.intervals import Box
+from powerproof.verify.kernel.domains import Domain
+from powerproof.verify.kernel.instances import written_out
 from powerproof.verify.kernel.judgement import given_witness, negation
 from powerproof.verify.kernel.statements import (
     CoqTheorem,
@@ -20,9 +22,19 @@ from powerproof.verify.kernel.statements import (
 from powerproof.verify.kernel.terms import Formula, Term
 from powerproof.verify.kernel.verdicts import HOLDING, Finding, Trust, Verdict
 from powerproof.verify.matrices.labels import as_written
-from powerproof.verify.report import notation, sides, universal
+from powerproof.verify.report import notation, sides, sized, universal
+from powerproof.verify.report.lettering import lettered
 
 _METHODS = {
+    "induction": "induction on the size",
+    "any index": "one index for all",
+    "at index": "one index for all",
+    "term by term": "term-by-term comparison",
+    "factor by factor": "factor-by-factor comparison",
+    "logs": "logs of products",
+    "swap": "swapping sums",
+    **dict.fromkeys(("single out", "last"), "splitting off a term"),
+    **dict.fromkeys(("count", "empty"), "counting terms"),
     "ball": "Arb",
     "mean value": "Arb mean-value form",
     "split": "subdivision",
@@ -83,8 +95,8 @@ def stated(statement: Statement, evidence: Any = None) -> dict[str, Any]:
     plain, typeset, definitions = "", "", []
     match statement:
         case ForAll():
-            quantifier = _quantifier("for all", r"\forall", statement.domain.box)
-            formula, labels = _with_labels(as_written(statement.formula))
+            quantifier = _quantifier("for all", r"\forall", statement.domain)
+            formula, labels = _with_labels(lettered(as_written(statement.formula)))
             plain = quantifier[0] + notation.text(formula)
             typeset = quantifier[1] + notation.latex(formula)
             definitions = [
@@ -98,7 +110,7 @@ def stated(statement: Statement, evidence: Any = None) -> dict[str, Any]:
                 rest = f"… ({len(labels) - _SHOWN_LABELS} more definitions)"
                 definitions.append({"text": rest, "latex": rf"\text{{{rest}}}"})
         case Exists():
-            plain, typeset = _quantifier("there exist", r"\exists", statement.domain.box)
+            plain, typeset = _quantifier("there exist", r"\exists", statement.domain)
             inner = [stated(condition) for condition in statement.conditions.values()]
             plain += " and ".join(f"[{entry['statement']}]" for entry in inner)
             typeset += inner[0]["latex"] if len(inner) == 1 else r"\text{each condition below}"
@@ -130,6 +142,8 @@ def outcome(statement: Statement, evidence: Any, finding: Finding) -> str:
     if finding.trust is Trust.NONE and not finding.conditions:
         return sentence(finding.reason)
     match statement:
+        case ForAll() if statement.domain.sizes:
+            told = sized.outcome(statement, evidence, finding)
         case ForAll():
             told = universal.outcome(statement, evidence, finding)
         case Exists():
@@ -210,18 +224,25 @@ def _with_labels(formula: Formula) -> tuple[Formula, list[Term]]:
     return formula, [label for label in notation.labels(formula) if label not in added] + ours
 
 
-def _quantifier(word: str, symbol: str, box: Box) -> tuple[str, str]:
+def _quantifier(word: str, symbol: str, domain: Domain) -> tuple[str, str]:
     """The entries of an array share one mention, and so do neighbours with the same range."""
-    wholes = {name: notation.whole_name(name) for name in box}
+    wholes = {name: notation.whole_name(name) for name in domain.box}
     box = {
-        whole: box[name] if whole == name else notation.COMPLEX for name, whole in wholes.items()
+        whole: domain.box[name] if whole == name else notation.COMPLEX
+        for name, whole in wholes.items()
     }
     arrays = notation.arrays({name: name for name in box})
     ends = {name: next(box[e] for e in array.flat if e in box) for name, array in arrays.items()}
-    kinds = {name: (str(end), end is notation.COMPLEX) for name, end in ends.items()}
-    alike = itertools.groupby(arrays, lambda name: (kinds[name], arrays[name].shape))
-    groups = [(list(names), shape) for (_, shape), names in alike]
-    ranges = [notation.range_text(names, ends[names[0]], shape) for names, shape in groups]
+    shapes = {name: array.shape for name, array in arrays.items()}
+    shapes |= {wholes[name]: shape for name, shape in domain.shapes.items()}
+    kinds = {n: (str(end), end is notation.COMPLEX, n in domain.sizes) for n, end in ends.items()}
+    alike = itertools.groupby(arrays, lambda name: (kinds[name], shapes[name]))
+    ranges = [
+        notation.size_text(names, ends[names[0]].low)
+        if names[0] in domain.sizes
+        else notation.range_text(names, ends[names[0]], shapes[names[0]])
+        for names in (list(group) for _, group in alike)
+    ]
     if not ranges:
         return "", ""
     plain, typeset = zip(*ranges, strict=True)
@@ -234,7 +255,7 @@ def _scope(statement: Statement) -> str:
     match statement:
         case ForAll() | Exists() if statement.domain.box:
             word = "all" if isinstance(statement, ForAll) else "some"
-            return _quantifier(word, "", statement.domain.box)[0].removesuffix(": ")
+            return _quantifier(word, "", statement.domain)[0].removesuffix(": ")
         case CoqTheorem():
             return "as the Coq statement says"
         case Property():
@@ -251,6 +272,10 @@ def _methods(statement: Statement, evidence: Any, finding: Finding) -> list[str]
         case ForAll() if finding.verdict is Verdict.REFUTED:
             found_by = evidence.get("found_by", "search")
             return [f"witness by {found_by}" if finding.witness else _METHODS["exact"]]
+        case ForAll() if statement.domain.sizes:
+            used = {step[0] for step in sized.steps(evidence)}
+            some = ["checks at some sizes"] * ("proof" not in evidence)
+            return some + [method for step, method in _METHODS.items() if step in used]
         case ForAll() if "proof" in evidence:
             used = {step[0] for step in evidence["proof"]}
             return [method for step, method in _METHODS.items() if step in used]
@@ -328,6 +353,10 @@ def _values(statement: Statement, finding: Finding) -> dict[str, str]:
     """The named quantities that the witness, or the instance, fixes."""
     if not isinstance(statement, ForAll):
         return {}
-    fixed = [n for n in notation.labels(statement.formula) if n.free <= finding.witness.keys()]
+    fixed = [label for label in notation.labels(statement.formula) if not is_loose(label)]
+    if sizes := statement.domain.sizes:
+        at = {name: int(finding.witness[name].value.p) for name in sizes & finding.witness.keys()}
+        fixed = [written_out(label, at) for label in fixed if at or not label.free]
+    fixed = [label for label in fixed if label.free <= finding.witness.keys()]
     values = notation.decimals(fixed[:_SHOWN_LABELS], finding.witness)
     return {label.value: value for label, value in zip(fixed, values, strict=False)}

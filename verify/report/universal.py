@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from powerproof.verify.kernel.sites import Site, read_site
+from powerproof.verify.kernel.sites import Site
 from powerproof.verify.kernel.statements import ForAll
 from powerproof.verify.kernel.verdicts import Finding, Trust, Verdict
 from powerproof.verify.report import notation, sides
@@ -12,19 +12,26 @@ _SHOWN_EQUATIONS = 3
 
 def outcome(statement: ForAll, evidence: Any, finding: Finding) -> str:
     if finding.verdict is Verdict.REFUTED:
-        data = evidence.get("witness", evidence.get("crossing"))
-        site = read_site(data, statement.formula, statement.domain.box)
-        where = notation.point_text(finding.witness, " at ").replace("= ≈", "≈ ")
-        return f"Fails{where}{_crossed(site)}{sides.in_words(statement.formula, site)}."
+        return failure(statement, evidence, finding)
     if finding.trust is Trust.SAMPLED:
         doubt = f", but {finding.reason}" if finding.reason else ""
         tried = evidence.get("tried", "")
         return f"Holds at {len(evidence['points'])} sampled points{doubt}. {tried}".strip()
-    steps = len(evidence["proof"])
+    return f"Proved {effort(evidence['proof'], finding)}."
+
+
+def failure(statement: ForAll, evidence: Any, finding: Finding) -> str:
+    witness = sides.Witness.of(statement, evidence)
+    where = notation.point_text(finding.witness, " at ", runs=bool(witness.sizes))
+    where = where.replace("= ≈", "≈ ")
+    return f"Fails{where}{_crossed(witness.site)}{sides.in_words(statement.formula, witness)}."
+
+
+def effort(steps: list[Any], finding: Finding) -> str:
     checked = (
         "partly on a solver's word" if finding.trust is Trust.SOLVER else "checked by the kernel"
     )
-    return f"Proved in {steps} step{'s' * (steps > 1)}, {checked}."
+    return f"in {len(steps)} step{'s' * (len(steps) > 1)}, {checked}"
 
 
 def _crossed(site: Site) -> str:

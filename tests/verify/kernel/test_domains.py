@@ -3,7 +3,8 @@ import math
 import pytest
 from flint import fmpq
 
-from powerproof.verify.kernel.domains import array, declare
+from powerproof.verify import array
+from powerproof.verify.kernel.domains import declare
 from powerproof.verify.kernel.intervals import ABOVE, BELOW
 from powerproof.verify.kernel.literals import StatementError, UnknownFloat
 from powerproof.verify.kernel.terms import exact, log, variable

@@ -43,7 +43,7 @@ from powerproof.verify.kernel.terms import Node, Term, unknown_floats
 from powerproof.verify.kernel.truth import truth_at
 
 _ENGINE = "powerproof.verify"
-_STATING = (f"{_ENGINE}.kernel", f"{_ENGINE}.matrices")
+_STATING = tuple(f"{_ENGINE}.{part}" for part in ("kernel", "matrices", "arrays", "sizes"))
 _ONES_AND_ZEROS = (np.eye, np.identity, np.tri, np.ones, np.zeros, np.ones_like, np.zeros_like)
 _PURE = (
     dict,

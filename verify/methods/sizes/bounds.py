@@ -1,0 +1,353 @@
+"""Inequalities between sums that hold term by term once the right multiplier or tangent is added."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from powerproof.verify.kernel.binders import closed, is_loose, rewritten
+from powerproof.verify.kernel.calculus import derivative
+from powerproof.verify.kernel.indices import at, over
+from powerproof.verify.kernel.sized_rules import swapped
+from powerproof.verify.kernel.terms import (
+    ONE,
+    ZERO,
+    Formula,
+    Node,
+    Term,
+    ordered,
+    substitute,
+    variable,
+)
+from powerproof.verify.methods.sizes import facts
+from powerproof.verify.methods.sizes.arguments import Argument, Way, by_scalars, proving
+from powerproof.verify.methods.sizes.expansions import (
+    UNIT,
+    Expander,
+    Expansion,
+    atom,
+    atoms,
+    grouped,
+    number,
+    plus,
+    rank,
+    term_of,
+)
+from powerproof.verify.methods.sizes.scalars import Effort
+from powerproof.verify.methods.sizes.sums import is_sum, same_indices, series_in, spare_index
+
+_MOST_SUMS = 8
+
+
+class Linear(NamedTuple):
+    """A combination of sums, plus the rest."""
+
+    weights: dict[Term, Expansion]
+    rest: Expansion
+
+
+def linear(expansion: Expansion) -> Linear | None:
+    """None unless there are sums, all over the same indices, and it is linear in them."""
+    groups = grouped(expansion, lambda term: bool(series_in(term)))
+    rest = groups.pop(UNIT, {})
+    weights = {t: weight for part, weight in groups.items() for t, n in part if n == len(part) == 1}
+    fits = len(weights) == len(groups) and all(map(is_sum, weights)) and same_indices(*weights)
+    return Linear(weights, rest) if fits else None
+
+
+def spread(argument: Argument, op: str, form: Linear, by: Way) -> bool:
+    """Gain that it compares so with 0, by sharing the rest equally among the terms."""
+    weighted = [(term_of(weight), total) for total, weight in form.weights.items()]
+    if form.rest:
+        size, *left_out = weighted[0][1].args[1:]
+        share = argument.expand.over(form.rest, argument.expand(size - len(left_out)))
+        weighted.append((term_of(share), facts.count(argument, size, *left_out)))
+    return facts.compare(argument, op, weighted, by)
+
+
+def term_by_term(argument: Argument, effort: Effort) -> bool:
+    """With the sums as they are written. One that multiplies another is only a coefficient."""
+    expansion = Expander()(argument.gap)
+    sums = [term for term in atoms(expansion) if is_sum(term)]
+    if not (form := _linear_in(expansion, sums)):
+        return False
+    if not spread(argument, argument.goal.op, form, proving(effort)):
+        return False
+    for each in series_in(*map(term_of, [*form.weights.values(), form.rest])):
+        facts.find_sign(argument, each)
+    return argument.by_scalars(Effort.USUAL)
+
+
+def _linear_in(expansion: Expansion, sums: Sequence[Term]) -> Linear | None:
+    """Linear in these sums, whatever other sums their coefficients hold."""
+    groups = grouped(expansion, {*sums}.__contains__)
+    rest = groups.pop(UNIT, {})
+    weights = {t: weight for part, weight in groups.items() for t, n in part if n == len(part) == 1}
+    return Linear(weights, rest) if len(weights) == len(groups) and same_indices(*weights) else None
+
+
+def with_multiplier(argument: Argument, effort: Effort) -> bool:
+    """Lagrange's method: the gap, less a multiple of what is left of a budget, term by term."""
+    expand, gap = argument.expand, argument.expand(argument.gap)
+    form = _linear_in(gap, [term for term in atoms(gap) if is_sum(term)])
+    if form is None or argument.goal.op == "eq":
+        return False
+    for slack, multiplier in itertools.product(_slacks(argument), _multipliers(argument, form)):
+        priced = expand.times(multiplier, slack)
+        left = plus(gap, priced, -1)
+        if not (rest := _linear_in(left, [term for term in atoms(left) if is_sum(term)])):
+            continue
+
+        def way(inner: Argument, priced: Expansion = priced, rest: Linear = rest) -> bool:
+            return (
+                inner.have(term_of(priced) >= 0, by_scalars())
+                and spread(inner, inner.goal.op, rest, proving(effort))
+                and inner.by_scalars(Effort.USUAL)
+            )
+
+        if argument.finish(way):
+            return True
+    return False
+
+
+def _slacks(argument: Argument) -> list[Expansion]:
+    """Differences between two sums that hypotheses constrain, then the hypotheses' own gaps."""
+    expand, loads, own = argument.expand, [], []
+    for relation in argument.given:
+        gap = expand(relation.args[1] - relation.args[0]) if relation.op in _ORDERS else {}
+        if form := linear(gap):
+            own += [gap, plus({}, gap, -1)] if relation.op == "eq" else [gap]
+            scale = next(iter(form.weights.values()))
+            loads.append(expand.over(plus(gap, form.rest, -1), scale))
+    pairs = [plus(a, b, -1) for a, b in itertools.permutations(loads, 2)]
+    return [slack for slack in pairs + own if slack]
+
+
+_ORDERS = ("lt", "le", "eq")
+
+
+def _multipliers(argument: Argument, form: Linear) -> list[Expansion]:
+    """Whatever all the indices share in the terms and the hypotheses, such as a water level."""
+    conditions = [each for each in argument.given if each.op == "every"]
+    shared = [
+        part for binder in [*conditions, *series_in(argument.goal)] for part in _shared(binder)
+    ]
+    hardest = max(form.weights, key=lambda total: len(ordered(total)))
+    scale = {part: abs(value) for part, value in form.weights[hardest].items()}
+    terms = [ONE, *(power for term in shared for power in (1 / term, term, 1 / term**2))]
+    found = [argument.expand(each * term) for each in (term_of(scale), ONE) for term in terms]
+    return list({term_of(multiplier): multiplier for multiplier in found}.values())
+
+
+def _shared(binder: Node) -> Iterator[Term]:
+    """The largest parts of its body that are the same at every index, and their variables."""
+    index = spare_index(binder)
+    for node in ordered(at(binder, index)):
+        for part in node.args if index.value in node.free and node.op != "entry" else ():
+            constant = isinstance(part, Term) and part.free and index.value not in part.free
+            if constant and node.op not in ("total", "product", "every") and not is_loose(part):
+                yield part
+                yield from (arg for arg in part.args if arg.op == "var" and part.op in _SCALING)
+
+
+_SCALING = ("mul", "div")
+
+
+def with_tangents(argument: Argument, basics: Sequence[Term]) -> bool:
+    """Jensen's inequality: a sum of w f(v) against the tangent to f at the weighted mean of v."""
+    gap = argument.expand(argument.gap)
+    for indices in {tuple(map(id, each.args[1:])): each.args[1:] for each in basics}.values():
+        ones = Term("total", ONE, *indices)
+        sums = sorted((t for t in basics if same_indices(t, ones)), key=lambda t: len(ordered(t)))
+        for weights, values in itertools.product([ones, *sums[:_MOST_SUMS]], sums[:_MOST_SUMS]):
+            others = [each for each in sums if each is not weights and each is not values]
+            if weights is values or not others:
+                continue
+            curves = {t: f for t in others if (f := _curve(argument, t, weights, values))}
+            together = _linear_in(gap, list(curves)) if len(curves) > 1 else None
+            targets = [{total: number(1)} for total in curves]
+            if together and len(together.weights) > 1:
+                targets.insert(0, together.weights)
+            for target in targets:
+                tangent = _Tangent(weights, values, target, curves)
+                if any(tangent.gained(argument, sign) for sign in (1, -1)):
+                    if argument.by_scalars(Effort.USUAL):
+                        return True
+    return argument.by_scalars(Effort.HARD)
+
+
+_POINT = variable("the point")
+
+
+def _curve(argument: Argument, total: Term, weights: Term, values: Term) -> Expansion | None:
+    """The f for which the sum's term is w f(v), where the other two have the terms w and w v."""
+    expand, index = argument.expand, spare_index(total, weights, values)
+    weight = expand(at(weights, index))
+    value = expand.over(expand(at(values, index)), weight)
+    ratio = term_of(expand.over(expand(at(total, index)), weight))
+    for unknown in atoms(value) if len(value) == 1 else ():
+        exponent = dict(*value)[unknown]
+        rest = term_of(expand.over(value, atom(unknown, exponent)))
+        solved = (_POINT / rest) ** exponent
+        if abs(exponent) == 1:
+            curve = expand(rewritten(ratio, lambda node, _: solved if node is unknown else None))  # noqa: B023
+            if not any(index.value in term.free for term in atoms(curve)):
+                return curve
+    return None
+
+
+class _Tangent(NamedTuple):
+    weights: Term
+    values: Term
+    target: dict[Term, Expansion]
+    """A coefficient for each sum whose curve is part of f."""
+    curves: dict[Term, Expansion]
+
+    def gained(self, argument: Argument, sign: int) -> bool:
+        """`sign` is 1 if f is to lie above its tangent, and -1 if below."""
+        expand = argument.expand
+        curve = ZERO
+        for total, weight in self.target.items():
+            curve = curve + sign * term_of(weight) * term_of(self.curves[total])
+        curve = expand.tidied(curve)
+        slope = expand.tidied(derivative(curve, _POINT).args[1])
+        if self.weights.args[0] is ONE:
+            facts.count(argument, *self.weights.args[1:])
+        means = [
+            _bound_on(argument, self.values) / _bound_on(argument, self.weights),
+            self.values / expand.tidied(self.weights),
+        ]
+        for mean in dict.fromkeys(means):
+            height, rise = (substitute(term, {_POINT.value: mean}) for term in (curve, slope))
+            weighted = [
+                *((sign * term_of(weight), total) for total, weight in self.target.items()),
+                (-rise, self.values),
+                (rise * mean - height, self.weights),
+            ]
+            if facts.compare(argument, "le", weighted, partial(self._above, curve, slope, mean)):
+                return True
+        return False
+
+    def _above(self, curve: Term, slope: Term, mean: Term, argument: Argument) -> bool:
+        argument.step("any index")
+        facts.instantiate(argument)
+        expand, index = argument.expand, argument.indices[-1]
+        weight = at(self.weights, index)
+        value = expand.tidied(at(self.values, index) / weight)
+        there, height, rise = (
+            substitute(term, {_POINT.value: point})
+            for term, point in ((curve, value), (curve, mean), (slope, mean))
+        )
+        excess = there - height - rise * (value - mean)
+
+        def lemma(inner: Argument) -> bool:
+            if inner.by_scalars(Effort.HARD, naming=[mean, value]):
+                return True
+            for total in series_in(curve, slope):
+                facts.single_out(inner, total)
+            return bool(series_in(curve)) and inner.by_scalars(Effort.HARD)
+
+        return (
+            argument.have(weight >= 0, facts.SLIGHTLY)
+            and argument.have(excess >= 0, lemma)
+            and argument.have(weight * excess >= 0, by_scalars())
+            and argument.by_scalars(Effort.USUAL)
+        )
+
+
+def _bound_on(argument: Argument, total: Term) -> Term:
+    """What a hypothesis equates the sum to, or bounds it by; or else the sum itself."""
+    for relation in argument.given:
+        gap = argument.expand(relation.args[1] - relation.args[0]) if relation.op in _ORDERS else {}
+        if (form := linear(gap)) and form.weights.keys() == {total} and form.rest:
+            return term_of(argument.expand.over(plus({}, form.rest, -1), form.weights[total]))
+    return argument.expand.tidied(total)
+
+
+def bound_products_of_sums(argument: Argument, basics: Sequence[Term]) -> None:
+    """Cauchy and Schwarz's inequality, and that Σ ab <= Σ a Σ b if no term is negative."""
+    expand = argument.expand
+    for middle in basics[:_MOST_SUMS]:
+        ones, index = Term("total", ONE, *middle.args[1:]), spare_index(*basics)
+        sums = [each for each in basics[:_MOST_SUMS] if same_indices(each, middle)]
+        for a, b in itertools.combinations_with_replacement([*sums, ones], 2):
+            product, term = expand(at(a, index) * at(b, index)), at(middle, index)
+            if middle is a or middle is b:
+                continue
+            if product == expand(term**2):
+                sides = expand.tidied(a) * expand.tidied(b)
+                argument.have(middle**2 <= sides, partial(in_pairs, effort=Effort.USUAL))
+            if product == expand(term) and all(
+                argument.noted.get(("sign", t)) is ONE for t in (a, b)
+            ):
+                argument.have(middle <= a * b, facts.by_comparing("le", [(a, b), (-ONE, middle)]))
+
+
+def in_pairs(argument: Argument, effort: Effort) -> bool:
+    """A gap of degree two in the sums, as a double sum whose terms are symmetric in both indices."""
+    expand = argument.expand
+    groups = grouped(expand(argument.gap), lambda term: bool(series_in(term)))
+    factors = [[total for total, n in part for _ in range(n)] for part in groups]
+    factors = [sorted(listed, key=rank) for listed in factors]
+    sums = list(itertools.chain(*factors))
+    fits = all(is_sum(t) and 0 < n <= 2 for part in groups for t, n in part)
+    if not (fits and max(map(len, factors), default=0) == 2 and same_indices(*sums)):
+        return False
+    ones = facts.count(argument, *sums[0].args[1:])
+
+    def kernel(j: Term, k: Term) -> Term:
+        total = ZERO
+        for weight, listed in zip(groups.values(), factors, strict=True):
+            a, b = [*listed, ones, ones][:2]
+            share = term_of(weight) / expand.tidied(ones) ** (2 - len(listed))
+            total = total + share * (at(a, j) * at(b, k) + at(a, k) * at(b, j))
+        return expand.tidied(total)
+
+    indices = ones.args[1:]
+    double = over("total", lambda j: over("total", lambda k: kernel(j, k), *indices), *indices)
+
+    def rows(inner: Argument) -> bool:
+        inner.step("any index")
+        facts.instantiate(inner)
+        return facts.by_comparing("le", [(ONE, inner.goal.args[1])], proving(effort))(inner)
+
+    if not facts.compare(argument, "le", [(ONE, double)], rows):
+        return False
+    facts.normalise(argument, double)
+    return argument.by_scalars(Effort.USUAL)
+
+
+def with_sums_swapped(argument: Argument, effort: Effort) -> bool:
+    """Term by term, with one double sum in the other order."""
+    expand, gap = argument.expand, argument.expand(argument.gap)
+    for double in filter(is_sum, atoms(gap)):
+        if (nested := _nested(argument, double)) is None:
+            continue
+        other = swapped(nested)
+        changed = expand(rewritten(term_of(gap), lambda node, _: other if node is double else None))  # noqa: B023
+
+        def way(
+            inner: Argument, pair: tuple[Term, Term] = (nested, other), gap: Expansion = changed
+        ) -> bool:
+            inner.use("swap", pair[0], by=facts.plainly)
+            for total in pair:
+                facts.normalise(inner, total)
+            lemma = Formula(inner.goal.op, ZERO, term_of(gap))
+            return inner.have(lemma, proving(effort)) and inner.by_scalars(Effort.USUAL)
+
+        if argument.finish(way):
+            return True
+    return False
+
+
+def _nested(argument: Argument, total: Term) -> Term | None:
+    """Σ a(k) Σ b(k, j), with the first factor moved inside."""
+    index = spare_index(total)
+    body = argument.expand(at(total, index))
+    for inner in filter(is_sum, atoms(body)):
+        if index.value in inner.free and index.value not in inner.args[1].free:
+            factor = term_of(argument.expand.over(body, atom(inner)))
+            if inner not in {*ordered(factor)}:
+                moved = over("total", lambda j: factor * at(inner, j), *inner.args[1:])  # noqa: B023
+                return Term("total", closed(moved, index.value), *total.args[1:])
+    return None

@@ -1,0 +1,295 @@
+"""Searching for a proof at every size: which facts to gather, and which argument to try."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from powerproof.verify.kernel.binders import closed, rewritten
+from powerproof.verify.kernel.indices import at, over
+from powerproof.verify.kernel.sized import sequent_of
+from powerproof.verify.kernel.sized_rules import Sequent, well_defined
+from powerproof.verify.kernel.statements import ForAll
+from powerproof.verify.kernel.terms import (
+    ZERO,
+    Formula,
+    Node,
+    Term,
+    all_of,
+    any_of,
+    exact,
+    implies,
+    ordered,
+    substitute,
+    variable,
+)
+from powerproof.verify.methods import universal
+from powerproof.verify.methods.sizes import bounds, facts
+from powerproof.verify.methods.sizes.arguments import Argument, Way, by_scalars, proving
+from powerproof.verify.methods.sizes.expansions import Expander, atoms, plus, term_of
+from powerproof.verify.methods.sizes.scalars import Effort, ScalarProver
+from powerproof.verify.methods.sizes.sums import Sums, is_sum, series_in
+
+BRIEF_WORK = 150_000
+WORK = 2_000_000
+"""Budgets for a whole statement; its `effort` multiplies them."""
+
+
+def proof_of(statement: ForAll, *, briefly: bool = False, only_defined: bool = False) -> Any:
+    domain, formula = statement.domain, statement.formula
+    sequent = Sequent(domain, well_defined(formula)) if only_defined else sequent_of(statement)
+    budget = (BRIEF_WORK if briefly else WORK) * statement.effort
+    scalars = ScalarProver(budget, universal.RLIMIT // 10 * statement.effort, domain.sizes)
+    expand = Sums(domain.box, completing=_mixes_ranges(formula))
+    return Argument(sequent, scalars, expand, prove).attempt(proving(Effort.RESTATED))
+
+
+def _mixes_ranges(formula: Formula) -> bool:
+    """Whether the same arrays are summed both with an index left out and without."""
+    sums = [node for node in ordered(formula) if node.op == "total"]
+    partial_sums = [total for total in sums if len(total.args) > 2]
+    full = [total for total in sums if {*partial_sums}.isdisjoint(ordered(total))]
+    return any(a.args[0].free <= b.args[0].free for a in full for b in partial_sums)
+
+
+def prove(argument: Argument, effort: Effort) -> bool:
+    while argument.goal.op in ("implies", "every") and not _is_assumed(argument):
+        argument.step("assume" if argument.goal.op == "implies" else "any index")
+    if _is_assumed(argument):
+        return not argument.step("known")
+    if argument.goal.op == "and":
+        return argument.each(proving(effort))
+    facts.instantiate(argument)
+    series = series_in(argument.goal)
+    if argument.by_scalars(Effort.SLIGHT):
+        return True
+    compares = argument.goal.op in ("lt", "le", "eq")
+    directly = partial(bounds.term_by_term, effort=min(effort, Effort.HARD))
+    if compares and series and argument.finish(directly):
+        return True
+    for _ in _gathering(argument, effort):
+        if argument.by_scalars(min(effort, Effort.USUAL)):
+            return True
+    if effort >= Effort.ARGUED and any(map(argument.finish, _ways(argument, effort))):
+        return True
+    return effort >= Effort.HARD and argument.by_scalars(effort)
+
+
+def _is_assumed(argument: Argument) -> bool:
+    return argument.goal in {*argument.sequent.hypotheses}
+
+
+def _in_play(argument: Argument) -> list[Term]:
+    """The sums and products of the goal, then of the statement's plain hypotheses."""
+    return series_in(argument.goal, *(each for each in argument.given if each.op != "every"))
+
+
+def _gathering(argument: Argument, effort: Effort) -> Iterator[None]:
+    """Add facts, the cheapest first, and pause whenever there are new ones."""
+
+    def about(series: Sequence[Term]) -> None:
+        series = facts.peel(argument, series)
+        facts.instantiate(argument)
+        for each in series:
+            facts.find_sign(argument, each)
+        facts.relate(argument, series)
+
+    def terms() -> None:
+        for each in facts.peel(argument, _in_play(argument)):
+            facts.single_out(argument, each)
+
+    def relations() -> None:
+        series = facts.peel(argument, _in_play(argument))
+        facts.compare_pairs(argument, series)
+        facts.vanish_together(argument, series)
+
+    def normal_forms() -> None:
+        for total in filter(is_sum, facts.peel(argument, _in_play(argument))):
+            facts.normalise(argument, total)
+        basics = _basics(argument)
+        for total in basics:
+            facts.find_sign(argument, total)
+        facts.add_up_hypotheses(argument, basics)
+        facts.vanish_together(argument, basics)
+
+    stages = [lambda: about(series_in(argument.goal)), lambda: about(_in_play(argument)), terms]
+    stages += [relations, normal_forms] if effort >= Effort.USUAL else []
+    if effort >= Effort.ARGUED:
+        stages.append(lambda: bounds.bound_products_of_sums(argument, _basics(argument)))
+    for stage in stages:
+        known = len(argument.sequent.hypotheses)
+        stage()
+        if len(argument.sequent.hypotheses) > known or stage is stages[0]:
+            yield
+
+
+def _basics(argument: Argument) -> list[Term]:
+    return facts.basic_sums(argument, *facts.peel(argument, _in_play(argument)))
+
+
+def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
+    goal, series = argument.goal, _in_play(argument)
+    less = Effort(effort - 1)
+    if goal.op == "not":
+        yield partial(_through, [implies(goal.args[0], any_of([]))], less)
+    if goal.op == "or":
+        yield from (partial(_through, [part], less) for part in goal.args)
+    if not goal.args and series:
+        yield lambda inner: bounds.with_tangents(inner, _basics(inner))
+    if goal.op not in ("lt", "le", "eq"):
+        return
+    if cases := _without_kinks(goal):
+        yield partial(_through, cases, effort)
+    if any(node.op == "product" for node in series):
+        yield from _inductions(argument)
+        yield partial(_with_logs, effort=less)
+        return
+    if series:
+        yield partial(bounds.with_multiplier, effort=Effort.USUAL)
+        yield partial(bounds.with_sums_swapped, effort=Effort.HARD)
+    if series and goal.op != "eq":
+        yield partial(bounds.in_pairs, effort=Effort.USUAL)
+        yield lambda inner: bounds.with_tangents(inner, _basics(inner))
+    if series and effort > Effort.ARGUED:
+        yield from (partial(_through, [form], less) for form in _restatements(argument))
+    yield by_scalars(Effort.HARD)
+    yield from _inductions(argument)
+    if series:
+        yield partial(bounds.term_by_term, effort=less)
+        yield partial(bounds.with_multiplier, effort=Effort.HARD)
+
+
+def _through(lemmas: Sequence[Formula], effort: Effort, argument: Argument) -> bool:
+    """Prove lemmas from which the goal follows. That it does is checked first, being cheaper."""
+    enough = implies(all_of(lemmas), argument.goal)
+
+    def follows(inner: Argument) -> bool:
+        inner.step("assume")
+        return inner.by_scalars(Effort.USUAL)
+
+    return (
+        argument.have(enough, follows)
+        and all(argument.have(lemma, proving(effort)) for lemma in lemmas)
+        and argument.by_scalars(Effort.SLIGHT)
+    )
+
+
+def _without_kinks(goal: Formula) -> list[Formula]:
+    """Both comparisons that |a| <= c, max(a, b) <= c or c <= min(a, b) stands for."""
+    left, right = (_unnamed(side) for side in goal.args)
+    if goal.op != "eq" and left.op in ("abs", "max") and series_in(left):
+        sides = left.args if left.op == "max" else (left.args[0], -left.args[0])
+        return [Formula(goal.op, side, right) for side in sides]
+    if goal.op != "eq" and right.op == "min":
+        return [Formula(goal.op, left, side) for side in right.args]
+    return []
+
+
+def _unnamed(term: Term) -> Term:
+    return _unnamed(term.args[0]) if term.op == "named" else term
+
+
+def _restatements(argument: Argument) -> Iterator[Formula]:
+    """Without the sums among its divisors; or with a function taken off both sides."""
+    expand, goal = argument.expand, argument.goal
+    gap = expand(argument.gap)
+    lowest = {term: min(dict(each).get(term, 0) for each in gap) for term in atoms(gap)}
+    if divisors := frozenset((t, -n) for t, n in lowest.items() if n < 0 and series_in(t)):
+        yield Formula(goal.op, ZERO, term_of(expand.times(gap, {divisors: exact(1).value})))
+    small, large = (term_of({m: abs(c) for m, c in gap.items() if c * s > 0}) for s in (-1, 1))
+    functions = {term.op for term in atoms(gap) if series_in(term)}
+    if "sqrt" in functions:
+        yield Formula(goal.op, ZERO, expand.tidied(large**2 - small**2))
+    if functions & {"exp", "rpow"} and len(gap) == 2 and ZERO not in {small, large}:
+        yield Formula(goal.op, ZERO, expand.tidied(large.log() - small.log()))
+
+
+def _with_logs(argument: Argument, effort: Effort) -> bool:
+    """Compare the logs of both sides. Where a product may be 0, that case is taken apart."""
+    products = [each for each in _in_play(argument) if each.op == "product"]
+    doubtful = [each for each in products if (each > 0) not in {*argument.sequent.hypotheses}]
+    if doubtful:
+        positive = all_of(each > 0 for each in doubtful)
+        return argument.have(
+            implies(positive, argument.goal), partial(_if_positive, doubtful, effort)
+        ) and argument.by_scalars(Effort.USUAL)
+    if not all(facts.take_logs(argument, each) for each in products):
+        return False
+    logs = [Term("total", each.args[0].log(), *each.args[1:]) for each in products]
+    argument.given += tuple(each.log() == total for each, total in zip(products, logs, strict=True))
+    for total in logs:
+        facts.normalise(argument, total)
+    goal = argument.goal
+    small, large = goal.args
+    if series_in(argument.expand.tidied(argument.gap)) and not any(
+        each.op == "product" for each in series_in(argument.expand.tidied(argument.gap))
+    ):
+        lemmas = [Formula(goal.op, ZERO, argument.expand.tidied(argument.gap))]
+    else:
+        lemmas = [Formula(goal.op, ZERO, argument.expand.tidied(large.log() - small.log()))]
+        lemmas.append(Formula(goal.op, small.log(), large.log()))
+    argument.given = tuple(
+        each for each in argument.given if all(s.op != "product" for s in series_in(each))
+    ) + tuple(total >= total for total in logs)
+    return (
+        argument.have(lemmas[0], proving(max(effort, Effort.ARGUED)))
+        and all(argument.have(lemma, by_scalars(Effort.USUAL)) for lemma in lemmas[1:])
+        and argument.by_scalars(Effort.USUAL)
+    )
+
+
+def _if_positive(products: Sequence[Term], effort: Effort, argument: Argument) -> bool:
+    """A product that is not 0 has no factor that is."""
+    argument.step("assume")
+    for product in products:
+
+        def factor(inner: Argument, product: Term = product) -> bool:
+            inner.step("any index")
+            facts.instantiate(inner)
+            inner.use("single out", product, inner.indices[-1], by=facts.plainly)
+            return inner.by_scalars(Effort.SLIGHT)
+
+        positive = over("every", lambda k: at(product, k) > 0, *product.args[1:])  # noqa: B023
+        if not argument.have(positive, factor):
+            return False
+        argument.given += (positive,)
+    for key in [key for key in argument.noted if key[0] == "sign"]:
+        del argument.noted[key]
+    return _with_logs(argument, effort)
+
+
+def _inductions(argument: Argument) -> Iterator[Way]:
+    """On each size, with the hypotheses about sums left out of the claim and then part of it."""
+    about_sums = [each for each in argument.given if each.op != "every" and series_in(each)]
+    claims = [argument.goal, *[implies(all_of(about_sums), argument.goal)] * bool(about_sums)]
+    for size in sorted(argument.scalars.sizes & argument.goal.free):
+        for claim in claims:
+            for body in dict.fromkeys(_for_fewer(claim, size)):
+                yield partial(_by_induction, Formula("every", body, variable(size)))
+
+
+def _for_fewer(claim: Formula, size: str) -> Iterator[Formula]:
+    """The claim as a body in the number of terms: with the size changed everywhere, or in counts."""
+    series = series_in(claim)
+    if not any(size in each.args[0].free for each in series if each.args[1].free == {size}):
+        yield closed(claim, size)
+    fewer = {size: variable("the number of terms")}
+
+    def recounted(node: Node, _: int) -> Node | None:
+        if node.op not in ("total", "product"):
+            return None
+        return Term(node.op, node.args[0], substitute(node.args[1], fewer), *node.args[2:])
+
+    if series:
+        yield closed(rewritten(claim, recounted), "the number of terms")
+    if any(size in each.args[0].free for each in series):
+        yield closed(claim, size)
+
+
+def _by_induction(every: Formula, argument: Argument) -> bool:
+    least = exact(argument.sequent.domain.box[every.args[1].value].low)
+
+    def parts(inner: Argument) -> bool:
+        inner.given = tuple(h for h in inner.given if h.op == "every" or not series_in(h))
+        return inner.prove(Effort.HARD)
+
+    return argument.use("induction", every, least, by=parts) and facts.plainly(argument)

@@ -1,0 +1,247 @@
+"""Proving the goals about scalars that remain once sums and entries have become variables."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import partial
+
+from flint import fmpq
+
+from powerproof.verify.kernel.algebra import vanishes
+from powerproof.verify.kernel.goals import Goal
+from powerproof.verify.kernel.terms import ONE, RELATIONS, ZERO, Formula, Term, exact, ordered
+from powerproof.verify.kernel.truth import truth_at
+from powerproof.verify.methods import search
+from powerproof.verify.methods.prover import QUERY_WORK, RLIMIT_PER_WORK, Prover
+from powerproof.verify.methods.sizes.expansions import (
+    UNIT,
+    Expander,
+    atoms,
+    grouped,
+    plus,
+    term_of,
+)
+from powerproof.verify.methods.sizes.sums import Sums
+from powerproof.verify.methods.tactics import Proof, Proving, Tactic
+from powerproof.verify.trusted_solvers import smt
+
+HARD_WORK = 120_000
+"""For one goal that the prover of scalar statements is given."""
+_FUNCTIONS = ("log", "exp", "sqrt", "rpow")
+
+
+class Effort(IntEnum):
+    SLIGHT = 0
+    """For a fact that may not be needed."""
+    USUAL = 1
+    """With all that is known of the sums, and with bounds on logs."""
+    HARD = 2
+    """With the whole prover of scalar statements."""
+    ARGUED = 3
+    """With multipliers, tangents and induction."""
+    RESTATED = 4
+    """With the goal put in other forms first."""
+
+
+@dataclass
+class ScalarProver(Proving):
+    sizes: frozenset[str] = frozenset()
+    most: Effort = Effort.RESTATED
+    _tried: dict[object, tuple[Effort, Proof | None]] = field(default_factory=dict)
+
+    def settle(self, goal: Goal, effort: Effort) -> Proof | None:
+        return self.evident(goal) or self._keeping(
+            goal,
+            self._connected(goal),
+            lambda rest: self._substituted(rest, min(effort, self.most)),
+        )
+
+    def naming(self, goal: Goal, terms: Sequence[Term], finish: Tactic) -> Proof | None:
+        """Put a variable for each term, which keeps only the term's bounds."""
+        terms = [term for term in terms if term.args and term.free]
+        if not terms:
+            return finish(goal)
+        term, kept = terms[0], len(goal.hypotheses)
+        bounds = list(self._bounds(goal, term))
+        quick = partial(self.settle, effort=Effort.SLIGHT)
+
+        def go_on(named: Goal) -> Proof | None:
+            without_equation = range(len(named.hypotheses) - 1)
+            return self._keeping(named, without_equation, lambda g: self.naming(g, later, finish))
+
+        later = [other for other in terms[1:] if term not in {*ordered(other)}]
+        step = ["name", f"${len(goal.box)}.{kept}", term]
+        lemmas = [(bound, quick) for bound in bounds]
+        return self.having(lemmas, goal, lambda bounded: self.by(step, bounded, quick, go_on))
+
+    def _bounds(self, goal: Goal, term: Term) -> Iterable[Formula]:
+        """The tightest on each side, among 0, 1 and the ends of the ranges in the goal."""
+        ends = {end for name in goal.conclusion.free for end in goal.box[name]}
+        marks = exact(sorted({fmpq(0), fmpq(1), *(end for end in ends if isinstance(end, fmpq))}))
+        below = (Formula(op, mark, term) for mark in marks[::-1] for op in ("lt", "le"))
+        above = (Formula(op, term, mark) for mark in marks for op in ("lt", "le"))
+        for side in (below, above):
+            for bound in side:
+                if self.settle(goal.showing(bound), Effort.SLIGHT):
+                    yield bound
+                    break
+
+    def _connected(self, goal: Goal) -> list[int]:
+        """The hypotheses that a chain of shared variables, sizes aside, ties to the conclusion."""
+        if not goal.conclusion.free:
+            return list(range(len(goal.hypotheses)))
+        reached, known = set(goal.conclusion.free), 0
+        while len(reached) > known:
+            known, links = len(reached), reached - self.sizes
+            reached.update(*(each.free for each in goal.hypotheses if each.free & links))
+        return _within(goal, reached)
+
+    def _keeping(self, goal: Goal, indices: Iterable[int], finish: Tactic) -> Proof | None:
+        kept = list(indices)
+        if len(kept) == len(goal.hypotheses):
+            return finish(goal)
+        return self.by(["keep", kept], goal, finish)
+
+    def _substituted(self, goal: Goal, effort: Effort) -> Proof | None:
+        """With each equation that gives a variable's value used up, the latest first."""
+        if proof := self._restating_last(goal):
+            return proof
+        for index, hypothesis in reversed(list(enumerate(goal.hypotheses))):
+            sides = (hypothesis.args, hypothesis.args[::-1]) if hypothesis.op == "eq" else ()
+            if any(x.op == "var" and x.value not in value.free for x, value in sides):
+                reached: list[Goal] = []
+
+                def rest(reduced: Goal, reached: list[Goal] = reached) -> Proof | None:
+                    reached.append(reduced)
+                    return self._substituted(reduced, effort)
+
+                proof = self.by(["substitute", index], goal, self._defined, rest)
+                if reached:
+                    return proof
+        return self._keeping(goal, self._connected(goal), partial(self._remembered, effort=effort))
+
+    def _defined(self, goal: Goal) -> Proof | None:
+        """Without the equations, which would only be substituted again."""
+        others = (n for n, hypothesis in enumerate(goal.hypotheses) if hypothesis.op != "eq")
+        finish = partial(self.settle, effort=Effort.SLIGHT)
+        return self.evident(goal) or self._keeping(goal, others, finish) or self._by_z3(goal)
+
+    def _restating_last(self, goal: Goal) -> Proof | None:
+        """For a conclusion that is the last hypothesis in another form."""
+        if not (goal.hypotheses and {goal.conclusion.op, goal.hypotheses[-1].op} <= {*RELATIONS}):
+            return None
+        left, right = goal.hypotheses[-1].args
+        for gap in (right - left, left - right) if goal.conclusion.op != "ne" else ():
+            if vanishes(goal.gap - gap):
+                return self.by(["factor", ONE, gap], goal, self._defined, self.evident)
+        return None
+
+    def _remembered(self, goal: Goal, effort: Effort) -> Proof | None:
+        key = (goal.formula, *(str(goal.box[name]) for name in sorted(goal.formula.free)))
+        spent, proof = self._tried.get(key, (-1, None))
+        if not proof and spent < min(effort, Effort.HARD) and self.budget > 0:
+            self._tried[key] = effort, None
+            self.budget -= 300 + 10 * len(ordered(goal.formula))
+            false = search.seems_false(goal.formula, goal.box)
+            proof = None if false else self._afresh(goal, effort)
+            self._tried[key] = Effort.HARD if false else effort, proof
+        return proof
+
+    def _afresh(self, goal: Goal, effort: Effort) -> Proof | None:
+        if proof := self.evident(goal) or self.by(["ball"], goal):
+            return proof
+        if goal.conclusion.op in ("eq", "le") and vanishes(goal.gap):
+            return self.by(["factor", ONE, ZERO], goal, self._defined, self.evident)
+        near = _within(goal, goal.conclusion.free)
+        if len(near) < len(goal.hypotheses):
+            finish = partial(self._remembered, effort=effort)
+            if proof := self._keeping(goal, near, finish):
+                return proof
+        if effort >= Effort.USUAL and (proof := self._matched(goal) or self._logs_bounded(goal)):
+            return proof
+        if proof := self._by_z3(goal):
+            return proof
+        if effort < Effort.HARD or self._has_counterexample(goal):
+            return None
+        if shared := _shared_terms(goal):
+            finish = partial(self.settle, effort=effort)
+            if proof := self.naming(goal, shared, finish):
+                return proof
+        prover = Prover(allowed := min(HARD_WORK, self.budget), self.rlimit)
+        proof = prover.deepening(goal, 3)
+        self.budget -= allowed - prover.budget
+        return proof
+
+    def _by_z3(self, goal: Goal) -> Proof | None:
+        answer = smt.ask(goal.formula, goal.box, self.rlimit)
+        self.budget -= QUERY_WORK + answer.spent // RLIMIT_PER_WORK
+        return [["z3"]] if answer.proved else None
+
+    def _has_counterexample(self, goal: Goal) -> bool:
+        model = smt.ask(goal.formula, goal.box, self.rlimit).model
+        return model is not None and truth_at(goal.formula, model) is False
+
+    def _matched(self, goal: Goal) -> Proof | None:
+        """To z3, log(x/K) and log(x) - log(K) are unrelated. So write such terms alike."""
+        expand = Sums(goal.box, completing=False)
+        functions = [n for n in ordered(goal.formula) if isinstance(n, Term) and n.op in _FUNCTIONS]
+        uses = Counter(part for node in functions for part in atoms(expand(node)))
+        for node in functions:
+            shared = any(uses[part] > 1 for part in atoms(expand(node)) if part.op in _FUNCTIONS)
+            if (tidy := expand.tidied(node)) is not node and (shared or not tidy.args):
+                same = partial(self.by, ["factor", ONE, ZERO])
+                return self.by(
+                    ["rewrite", node, tidy],
+                    goal,
+                    lambda equal: same(equal, self._defined, self.evident),  # noqa: B023
+                    partial(self._remembered, effort=Effort.USUAL),
+                )
+        return None
+
+    def _logs_bounded(self, goal: Goal) -> Proof | None:
+        """If the gap is w * log(r) + rest, use log(r) >= 1 - 1/r."""
+        if goal.conclusion.op not in ("lt", "le"):
+            return None
+        expand = Expander()
+        groups = grouped(expand(goal.gap), lambda term: term.op == "log" and bool(term.free))
+        rest = groups.pop(UNIT, {})
+        if not groups or not rest or any([n for _, n in logs] != [1] for logs in groups):
+            return None
+        first = next(iter(groups.values()))
+        ratios = {logs: term_of(expand.over(weight, first)) for logs, weight in groups.items()}
+        if not all(ratio.op == "const" and ratio.value.q == 1 for ratio in ratios.values()):
+            return None
+        usual = partial(self.settle, effort=Effort.SLIGHT)
+        for sign in (1, -1):
+            weight, r = term_of(plus({}, first, sign)), ONE
+            for ((log, _),), ratio in ratios.items():
+                r = r * log.args[0] ** (sign * ratio)
+            excess, lower = r.log() - (1 - 1 / r), weight * (1 - 1 / r) + term_of(rest)
+            lemmas: list[tuple[Formula, Tactic]] = [
+                (weight >= 0, usual),
+                (Formula(goal.conclusion.op, ZERO, lower), usual),
+                (excess >= 0, partial(self.naming, terms=[r], finish=usual)),
+            ]
+            step = ["factor", ONE, weight * excess + lower]
+            if proof := self.having(lemmas, goal, partial(self._by_parts, step)):
+                return proof
+        return None
+
+    def _by_parts(self, step: list[object], goal: Goal) -> Proof | None:
+        return self.by(step, goal, self._defined, lambda g: self.evident(g) or self._by_z3(g))
+
+
+def _within(goal: Goal, names: Iterable[str]) -> list[int]:
+    allowed = set(names)
+    return [n for n, hypothesis in enumerate(goal.hypotheses) if hypothesis.free <= allowed]
+
+
+def _shared_terms(goal: Goal) -> list[Term]:
+    """The largest terms of several variables that recur, such as an SINR, but no functions of one."""
+    nodes = ordered(goal.conclusion)
+    uses = Counter(arg for node in nodes for arg in node.args)
+    shared = [n for n in nodes if isinstance(n, Term) and uses[n] > 1 and len(n.free) > 1]
+    inside = {term: {*ordered(term)[:-1]} for term in shared}
+    basic = [t for t in shared if not any(s in inside[t] and s.free == t.free for s in shared)]
+    return [term for term in basic if not any(term in inside[other] for other in basic)]

@@ -1,0 +1,58 @@
+"""Letters for bound variables, which have no names in a statement."""
+
+import itertools
+from functools import lru_cache
+from typing import Any
+
+from powerproof.verify.kernel.binders import BINDERS, OVER_INDICES, opened, rewritten
+from powerproof.verify.kernel.terms import N, Node, Term, fold, ordered, variable
+
+OVER = " over"
+"""Ends the operator of a binder that has its letter, such as "total over"."""
+_INDICES, _RANDOM_VARIABLES = "kjilmn", "hxyzuv"
+
+
+@lru_cache(maxsize=64)
+def lettered(root: Any) -> Any:
+    """For display only. A binder's arguments become its body, its letter, and then the others.
+
+    A label that depends on indices gets them as subscripts.
+    """
+    if BINDERS.isdisjoint(node.op for node in ordered(root)):
+        return root
+    names = (node.value for node in ordered(root) if node.op in ("var", "named"))
+    return _lettered(root, {name.partition("[")[0] for name in names}, ())
+
+
+def _lettered(root: N, taken: set[str], scope: tuple[str, ...]) -> N:
+    def replace(node: Node, _: int) -> Node | None:
+        if node.op == "named":
+            label = subscripted(node.value, [letter for letter in scope if letter in node.free])
+            return Term("named", _lettered(node.args[0], taken, scope), value=label)
+        if node.op not in BINDERS:
+            return None
+        usual = _INDICES if node.op in OVER_INDICES else _RANDOM_VARIABLES
+        options = itertools.chain(usual, (f"{usual[0]}{n}" for n in itertools.count(1)))
+        letter = next(each for each in options if each not in taken and each not in scope)
+        body = _lettered(opened(node.args[0], variable(letter)), taken, (*scope, letter))
+        outer = (_lettered(arg, taken, scope) for arg in node.args[1:])
+        return type(node)(node.op + OVER, body, variable(letter), *outer, value=node.value)
+
+    return rewritten(root, replace)
+
+
+def subscripted(label: str, letters: list[str]) -> str:
+    return f"{label}[{','.join(letters)}]" if letters else label
+
+
+def letters_used(root: Node) -> dict[Node, list[str]]:
+    """For each part of a lettered term, the letters in it whose binders lie outside it."""
+    letters = {node.args[1].value for node in ordered(root) if node.op.endswith(OVER)}
+
+    def visit(node: Node, args: list[list[str]]) -> list[str]:
+        if node.op == "var":
+            return [node.value] * (node.value in letters)
+        own = node.args[1].value if node.op.endswith(OVER) else None
+        return [letter for letter in dict.fromkeys(itertools.chain(*args)) if letter != own]
+
+    return fold(root, visit)
