@@ -9,6 +9,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from powerproof.verify.kernel.compounds import Compound
 from powerproof.verify.kernel.domains import ArrayOf
+from powerproof.verify.kernel.indices import Whole, whole
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import AnySize, Term, any_of, exact, sqrt, variable
 from powerproof.verify.matrices.scalars import Complex
@@ -61,7 +62,7 @@ class SizedArray(AnySize, NDArrayOperatorsMixin):
         def entry(*index: Any) -> Any:
             given = iter(index)
             moved = [(start, 0 if length is None else next(given)) for start, length in places]
-            return self.entry(*(start + step for start, step in moved if start is not None))
+            return self.entry(*(step + start for start, step in moved if start is not None))
 
         return _built(tuple(length for _, length in places if length is not None), entry)
 
@@ -194,7 +195,7 @@ def _picked(key: Any, axis: Term | int) -> tuple[Any, Any]:
     def place(index: Any) -> Any:
         if not isinstance(index, Term | Integral):
             raise StatementError(f"{index!r:.30} cannot index an array of any size: {_BY_INDEX}")
-        return axis + index if isinstance(index, Integral) and index < 0 else index
+        return _moved(axis, index) if isinstance(index, Integral) and index < 0 else index
 
     if not isinstance(key, slice):
         return place(key), None
@@ -206,7 +207,13 @@ def _picked(key: Any, axis: Term | int) -> tuple[Any, Any]:
         step = key.step or 1
     if step != 1 or isinstance(start, Term):
         raise StatementError(f"a slice must start at a fixed place, with no step: {_BY_INDEX}")
-    return start, stop - start if isinstance(stop, Term) else max(stop - start, 0)
+    return start, _moved(stop, -start) if isinstance(stop, Term) else max(stop - start, 0)
+
+
+def _moved(index: Any, step: Any) -> Any:
+    """In one spelling, so that the lengths of two slices can be seen to match."""
+    form = whole(index) if isinstance(index, Term) else None
+    return Whole(form.name, form.offset + step).term if form else index + step
 
 
 def _operand(value: Any) -> Any:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from powerproof.verify.kernel.binders import OVER_INDICES, bind, opened, rewritten
 from powerproof.verify.kernel.domains import Domain
 from powerproof.verify.kernel.literals import StatementError
-from powerproof.verify.kernel.terms import Formula, Node, Term, all_of, ordered, variable
+from powerproof.verify.kernel.terms import ZERO, Formula, Node, Term, all_of, ordered, variable
 
 SIZED = OVER_INDICES | {"entry"}
 MAX_NESTED = 8
@@ -21,6 +21,12 @@ class Whole(NamedTuple):
 
     name: str
     offset: int
+
+    @property
+    def term(self) -> Term:
+        start: Any = variable(self.name) if self.name else ZERO
+        term: Term = start + self.offset if self.offset >= 0 else start - abs(self.offset)
+        return term
 
 
 def whole(term: Node) -> Whole | None:

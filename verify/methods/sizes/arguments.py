@@ -49,6 +49,11 @@ class Argument:
         self.noted.setdefault(task, None)
         return is_new
 
+    def forget_attempts(self) -> None:
+        """After a new assumption, facts that could not be proved may now be."""
+        kept = ("instance", "count", "normal", "complete", "last", "empty")
+        self.noted = {task: note for task, note in self.noted.items() if task[0] in kept}
+
     def prove(self, effort: Effort) -> bool:
         return self.strategy(self, effort)
 

@@ -36,7 +36,10 @@ from powerproof.verify.methods.sizes.expansions import (
 from powerproof.verify.methods.sizes.scalars import Effort
 from powerproof.verify.methods.sizes.sums import is_sum, same_indices, series_in, spare_index
 
+ORDERS = ("lt", "le", "eq")
 _MOST_SUMS = 8
+_SCALING = ("mul", "div")
+_POINT = variable("the point")
 
 
 class Linear(NamedTuple):
@@ -114,7 +117,7 @@ def _slacks(argument: Argument) -> list[Expansion]:
     """Differences between two sums that hypotheses constrain, then the hypotheses' own gaps."""
     expand, loads, own = argument.expand, [], []
     for relation in argument.given:
-        gap = expand(relation.args[1] - relation.args[0]) if relation.op in _ORDERS else {}
+        gap = expand(relation.args[1] - relation.args[0]) if relation.op in ORDERS else {}
         if form := linear(gap):
             own += [gap, plus({}, gap, -1)] if relation.op == "eq" else [gap]
             scale = next(iter(form.weights.values()))
@@ -123,20 +126,20 @@ def _slacks(argument: Argument) -> list[Expansion]:
     return [slack for slack in pairs + own if slack]
 
 
-_ORDERS = ("lt", "le", "eq")
-
-
 def _multipliers(argument: Argument, form: Linear) -> list[Expansion]:
-    """Whatever all the indices share in the terms and the hypotheses, such as a water level."""
-    conditions = [each for each in argument.given if each.op == "every"]
-    shared = [
-        part for binder in [*conditions, *series_in(argument.goal)] for part in _shared(binder)
-    ]
+    """Powers of what all the indices share, in the units of the objective or in plain ones."""
+    shared = shared_by_indices(argument)
     hardest = max(form.weights, key=lambda total: len(ordered(total)))
     scale = {part: abs(value) for part, value in form.weights[hardest].items()}
     terms = [ONE, *(power for term in shared for power in (1 / term, term, 1 / term**2))]
     found = [argument.expand(each * term) for each in (term_of(scale), ONE) for term in terms]
     return list({term_of(multiplier): multiplier for multiplier in found}.values())
+
+
+def shared_by_indices(argument: Argument) -> list[Term]:
+    """What is the same at every index in the terms and the hypotheses, such as a water level."""
+    binders = [*(each for each in argument.given if each.op == "every"), *series_in(argument.goal)]
+    return list(dict.fromkeys(part for binder in binders for part in _shared(binder)))
 
 
 def _shared(binder: Node) -> Iterator[Term]:
@@ -148,9 +151,6 @@ def _shared(binder: Node) -> Iterator[Term]:
             if constant and node.op not in ("total", "product", "every") and not is_loose(part):
                 yield part
                 yield from (arg for arg in part.args if arg.op == "var" and part.op in _SCALING)
-
-
-_SCALING = ("mul", "div")
 
 
 def with_tangents(argument: Argument, basics: Sequence[Term]) -> bool:
@@ -174,9 +174,6 @@ def with_tangents(argument: Argument, basics: Sequence[Term]) -> bool:
                     if argument.by_scalars(Effort.USUAL):
                         return True
     return argument.by_scalars(Effort.HARD)
-
-
-_POINT = variable("the point")
 
 
 def _curve(argument: Argument, total: Term, weights: Term, values: Term) -> Expansion | None:
@@ -258,7 +255,7 @@ class _Tangent(NamedTuple):
 def _bound_on(argument: Argument, total: Term) -> Term:
     """What a hypothesis equates the sum to, or bounds it by; or else the sum itself."""
     for relation in argument.given:
-        gap = argument.expand(relation.args[1] - relation.args[0]) if relation.op in _ORDERS else {}
+        gap = argument.expand(relation.args[1] - relation.args[0]) if relation.op in ORDERS else {}
         if (form := linear(gap)) and form.weights.keys() == {total} and form.rest:
             return term_of(argument.expand.over(plus({}, form.rest, -1), form.weights[total]))
     return argument.expand.tidied(total)

@@ -7,6 +7,7 @@ from typing import Any
 
 from powerproof.verify.kernel.indices import Whole, among, at, over, whole
 from powerproof.verify.kernel.intervals import Infinity
+from powerproof.verify.kernel.signs import comparisons
 from powerproof.verify.kernel.sized_rules import sized_parts
 from powerproof.verify.kernel.terms import (
     ONE,
@@ -71,10 +72,14 @@ def compare(
     argument: Argument, op: str, weighted: Sequence[tuple[Term, Term]], by: Way = SLIGHTLY
 ) -> bool:
     """Gain that a combination of sums is above 0, or equal to it, because each of its terms is."""
+
+    def with_some_term(inner: Argument) -> bool:
+        return inner.each(lambda part: by(part) if part.goal.op == "every" else plainly(part))
+
     if op == "lt":
         count(argument, *weighted[0][1].args[1:])
-    flat = itertools.chain.from_iterable(weighted)
-    return argument.use("term by term", Formula(op, ZERO, ZERO), *flat, by=by)
+    nodes = Formula(op, ZERO, ZERO), *itertools.chain.from_iterable(weighted)
+    return argument.use("term by term", *nodes, by=with_some_term if op == "lt" else by)
 
 
 def by_comparing(op: str, weighted: Sequence[tuple[Term, Term]], by: Way = SLIGHTLY) -> Way:
@@ -85,7 +90,6 @@ def count(argument: Argument, size: Term, *left_out: Term) -> Term:
     """The sum of 1 over those indices, with the equations that give its value."""
     ones = Term("total", ONE, size, *left_out)
     if argument.first_time("count", ones):
-        argument.noted["sign", ones] = None
         if left_out:
             fuller = count(argument, size, *left_out[:-1])
             argument.use("single out", fuller, left_out[-1], by=plainly)
@@ -95,16 +99,17 @@ def count(argument: Argument, size: Term, *left_out: Term) -> Term:
 
 
 def find_sign(argument: Argument, series: Term) -> None:
-    if not argument.first_time("sign", series):
+    if not argument.first_time("sign", series) or series.args[0] is ONE:
         return
     if series.op == "product":
         _bound_product(argument, series)
         return
     for weight, weak, strict in ((ONE, series >= 0, series > 0), (-ONE, series <= 0, series < 0)):
-        if argument.use("have", weak, by=by_comparing("le", [(weight, series)])):
-            argument.noted["sign", series] = weight
-            argument.have(strict, by_comparing("lt", [(weight, series)]))
-            return
+        if argument.have(weak, by_comparing("le", [(weight, series)])):
+            if argument.noted["sign", series] is None:
+                argument.noted["sign", series] = weight
+            if argument.have(strict, by_comparing("lt", [(weight, series)])):
+                return
 
 
 def _bound_product(argument: Argument, product: Term) -> None:
@@ -154,7 +159,7 @@ def peel(argument: Argument, series: Sequence[Term]) -> list[Term]:
         floor = min(floor, 0) if name not in argument.scalars.sizes else floor
         while floor < offset <= floor + _MOST_PEELED and len(each.args) == 2:
             offset -= 1
-            last = _whole_term(name, offset)
+            last = Whole(name, offset).term
             if argument.first_time("last", each) and not argument.use(
                 "last", each, last, by=plainly
             ):
@@ -165,12 +170,6 @@ def peel(argument: Argument, series: Sequence[Term]) -> list[Term]:
         elif argument.first_time("empty", each):
             argument.use("empty", each, by=plainly)
     return list(dict.fromkeys(left))
-
-
-def _whole_term(name: str, offset: int) -> Term:
-    start = variable(name) if name else ZERO
-    term: Term = start + offset if offset >= 0 else start - abs(offset)
-    return term
 
 
 def relate(argument: Argument, series: Sequence[Term]) -> None:
@@ -270,9 +269,8 @@ def _bounds_at(argument: Argument, index: Term, basic: Term) -> Iterator[tuple[s
     """Gaps that are not negative at the index: by a hypothesis, or by the range of an entry."""
     for every in argument.given:
         if every.op == "every" and every.args[1] is basic.args[1]:
-            body = at(every, index)
-            for relation in body.args if body.op == "and" else [body]:
-                if relation.op in ("lt", "le", "eq"):
+            for relation in comparisons(at(every, index)):
+                if relation.op != "ne":
                     left, right = relation.args
                     for side in (left.args[0], -left.args[0]) if left.op == "abs" else (left,):
                         yield relation.op, right - side

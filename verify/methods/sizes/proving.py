@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from powerproof.verify.kernel.binders import closed, rewritten
-from powerproof.verify.kernel.indices import at, over
+from powerproof.verify.kernel.binders import closed, is_loose, rewritten
 from powerproof.verify.kernel.sized import sequent_of
 from powerproof.verify.kernel.sized_rules import Sequent, well_defined
 from powerproof.verify.kernel.statements import ForAll
 from powerproof.verify.kernel.terms import (
+    ONE,
     ZERO,
     Formula,
     Node,
@@ -25,13 +25,15 @@ from powerproof.verify.kernel.terms import (
 from powerproof.verify.methods import universal
 from powerproof.verify.methods.sizes import bounds, facts
 from powerproof.verify.methods.sizes.arguments import Argument, Way, by_scalars, proving
-from powerproof.verify.methods.sizes.expansions import Expander, atoms, plus, term_of
+from powerproof.verify.methods.sizes.bounds import ORDERS
+from powerproof.verify.methods.sizes.expansions import Expansion, atoms, term_of
 from powerproof.verify.methods.sizes.scalars import Effort, ScalarProver
 from powerproof.verify.methods.sizes.sums import Sums, is_sum, series_in
 
 BRIEF_WORK = 150_000
 WORK = 2_000_000
 """Budgets for a whole statement; its `effort` multiplies them."""
+_MOST_CASES = 4
 
 
 def proof_of(statement: ForAll, *, briefly: bool = False, only_defined: bool = False) -> Any:
@@ -62,7 +64,7 @@ def prove(argument: Argument, effort: Effort) -> bool:
     series = series_in(argument.goal)
     if argument.by_scalars(Effort.SLIGHT):
         return True
-    compares = argument.goal.op in ("lt", "le", "eq")
+    compares = argument.goal.op in ORDERS
     directly = partial(bounds.term_by_term, effort=min(effort, Effort.HARD))
     if compares and series and argument.finish(directly):
         return True
@@ -86,6 +88,10 @@ def _in_play(argument: Argument) -> list[Term]:
 def _gathering(argument: Argument, effort: Effort) -> Iterator[None]:
     """Add facts, the cheapest first, and pause whenever there are new ones."""
 
+    def reach() -> list[Term]:
+        """Each fact brings a new index, so a slight effort stays within its goal, and ends."""
+        return _in_play(argument) if effort > Effort.SLIGHT else series_in(argument.goal)
+
     def about(series: Sequence[Term]) -> None:
         series = facts.peel(argument, series)
         facts.instantiate(argument)
@@ -94,7 +100,7 @@ def _gathering(argument: Argument, effort: Effort) -> Iterator[None]:
         facts.relate(argument, series)
 
     def terms() -> None:
-        for each in facts.peel(argument, _in_play(argument)):
+        for each in facts.peel(argument, reach()):
             facts.single_out(argument, each)
 
     def relations() -> None:
@@ -111,7 +117,7 @@ def _gathering(argument: Argument, effort: Effort) -> Iterator[None]:
         facts.add_up_hypotheses(argument, basics)
         facts.vanish_together(argument, basics)
 
-    stages = [lambda: about(series_in(argument.goal)), lambda: about(_in_play(argument)), terms]
+    stages = [lambda: about(series_in(argument.goal)), lambda: about(reach()), terms]
     stages += [relations, normal_forms] if effort >= Effort.USUAL else []
     if effort >= Effort.ARGUED:
         stages.append(lambda: bounds.bound_products_of_sums(argument, _basics(argument)))
@@ -123,7 +129,10 @@ def _gathering(argument: Argument, effort: Effort) -> Iterator[None]:
 
 
 def _basics(argument: Argument) -> list[Term]:
-    return facts.basic_sums(argument, *facts.peel(argument, _in_play(argument)))
+    """The sums in the normal forms of those in play, and whole sums inside their terms."""
+    basics = facts.basic_sums(argument, *facts.peel(argument, _in_play(argument)))
+    inside = (node for total in basics for node in ordered(total.args[0]) if node.op == "total")
+    return list(dict.fromkeys([*basics, *(total for total in inside if not is_loose(total))]))
 
 
 def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
@@ -133,15 +142,14 @@ def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
         yield partial(_through, [implies(goal.args[0], any_of([]))], less)
     if goal.op == "or":
         yield from (partial(_through, [part], less) for part in goal.args)
-    if not goal.args and series:
-        yield lambda inner: bounds.with_tangents(inner, _basics(inner))
-    if goal.op not in ("lt", "le", "eq"):
+    if goal.op not in ORDERS:
         return
     if cases := _without_kinks(goal):
         yield partial(_through, cases, effort)
     if any(node.op == "product" for node in series):
         yield from _inductions(argument)
-        yield partial(_with_logs, effort=less)
+        yield _with_logs
+        yield by_scalars(Effort.HARD)
         return
     if series:
         yield partial(bounds.with_multiplier, effort=Effort.USUAL)
@@ -150,12 +158,14 @@ def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
         yield partial(bounds.in_pairs, effort=Effort.USUAL)
         yield lambda inner: bounds.with_tangents(inner, _basics(inner))
     if series and effort > Effort.ARGUED:
+        yield from _apart_from_zero(argument)
         yield from (partial(_through, [form], less) for form in _restatements(argument))
     yield by_scalars(Effort.HARD)
     yield from _inductions(argument)
     if series:
         yield partial(bounds.term_by_term, effort=less)
         yield partial(bounds.with_multiplier, effort=Effort.HARD)
+        yield partial(bounds.in_pairs, effort=Effort.HARD)
 
 
 def _through(lemmas: Sequence[Formula], effort: Effort, argument: Argument) -> bool:
@@ -195,7 +205,7 @@ def _restatements(argument: Argument) -> Iterator[Formula]:
     lowest = {term: min(dict(each).get(term, 0) for each in gap) for term in atoms(gap)}
     if divisors := frozenset((t, -n) for t, n in lowest.items() if n < 0 and series_in(t)):
         yield Formula(goal.op, ZERO, term_of(expand.times(gap, {divisors: exact(1).value})))
-    small, large = (term_of({m: abs(c) for m, c in gap.items() if c * s > 0}) for s in (-1, 1))
+    small, large = _sides(gap)
     functions = {term.op for term in atoms(gap) if series_in(term)}
     if "sqrt" in functions:
         yield Formula(goal.op, ZERO, expand.tidied(large**2 - small**2))
@@ -203,41 +213,56 @@ def _restatements(argument: Argument) -> Iterator[Formula]:
         yield Formula(goal.op, ZERO, expand.tidied(large.log() - small.log()))
 
 
-def _with_logs(argument: Argument, effort: Effort) -> bool:
-    """Compare the logs of both sides. Where a product may be 0, that case is taken apart."""
+def _sides(gap: Expansion) -> list[Term]:
+    """What the gap subtracts, and what it adds."""
+    return [term_of({m: abs(c) for m, c in gap.items() if c * sign > 0}) for sign in (-1, 1)]
+
+
+def _with_logs(argument: Argument) -> bool:
+    """Turn products into sums of logs. Where a product may be 0, that case is taken apart."""
     products = [each for each in _in_play(argument) if each.op == "product"]
-    doubtful = [each for each in products if (each > 0) not in {*argument.sequent.hypotheses}]
-    if doubtful:
-        positive = all_of(each > 0 for each in doubtful)
-        return argument.have(
-            implies(positive, argument.goal), partial(_if_positive, doubtful, effort)
-        ) and argument.by_scalars(Effort.USUAL)
-    if not all(facts.take_logs(argument, each) for each in products):
-        return False
-    logs = [Term("total", each.args[0].log(), *each.args[1:]) for each in products]
-    argument.given += tuple(each.log() == total for each, total in zip(products, logs, strict=True))
-    for total in logs:
-        facts.normalise(argument, total)
-    goal = argument.goal
-    small, large = goal.args
-    if series_in(argument.expand.tidied(argument.gap)) and not any(
-        each.op == "product" for each in series_in(argument.expand.tidied(argument.gap))
-    ):
-        lemmas = [Formula(goal.op, ZERO, argument.expand.tidied(argument.gap))]
-    else:
-        lemmas = [Formula(goal.op, ZERO, argument.expand.tidied(large.log() - small.log()))]
-        lemmas.append(Formula(goal.op, small.log(), large.log()))
-    argument.given = tuple(
-        each for each in argument.given if all(s.op != "product" for s in series_in(each))
-    ) + tuple(total >= total for total in logs)
+    if doubtful := [each for each in products if not _is_positive(argument, each)]:
+        lemma = implies(all_of(each > 0 for each in doubtful), argument.goal)
+        proved = argument.have(lemma, partial(_if_positive, doubtful))
+        return proved and argument.by_scalars(Effort.USUAL)
+    for product in products:
+        if not facts.take_logs(argument, product):
+            return False
+        facts.normalise(argument, Term("total", product.args[0].log(), *product.args[1:]))
+
+    given, argument.given = argument.given, tuple(h for h in argument.given if not _has_product(h))
+    for relation in (h for h in given if h.op in ORDERS and _has_product(h)):
+        forms = _without_products(argument, relation)[::-1]
+        if all(argument.have(form, by_scalars(Effort.USUAL)) for form in forms):
+            argument.given += (forms[-1],)
+    lemma, *others = _without_products(argument, argument.goal)
     return (
-        argument.have(lemmas[0], proving(max(effort, Effort.ARGUED)))
-        and all(argument.have(lemma, by_scalars(Effort.USUAL)) for lemma in lemmas[1:])
+        not _has_product(lemma)
+        and argument.have(lemma, proving(Effort.ARGUED))
+        and all(argument.have(form, by_scalars(Effort.USUAL)) for form in others)
         and argument.by_scalars(Effort.USUAL)
     )
 
 
-def _if_positive(products: Sequence[Term], effort: Effort, argument: Argument) -> bool:
+def _without_products(argument: Argument, relation: Formula) -> list[Formula]:
+    """The comparison in sums of logs; then, if it takes that, between the logs of its sides."""
+    gap = argument.expand(relation.args[1] - relation.args[0])
+    if not _has_product(term_of(gap)):
+        return [Formula(relation.op, ZERO, term_of(gap))]
+    small, large = (side.log() for side in _sides(gap))
+    in_sums = Formula(relation.op, ZERO, argument.expand.tidied(large - small))
+    return [in_sums, Formula(relation.op, small, large)]
+
+
+def _has_product(node: Node) -> bool:
+    return node.op != "every" and any(each.op == "product" for each in series_in(node))
+
+
+def _is_positive(argument: Argument, term: Term) -> bool:
+    return argument.attempt(by_scalars(), argument.sequent.showing(term > 0)) is not None
+
+
+def _if_positive(products: Sequence[Term], argument: Argument) -> bool:
     """A product that is not 0 has no factor that is."""
     argument.step("assume")
     for product in products:
@@ -248,13 +273,34 @@ def _if_positive(products: Sequence[Term], effort: Effort, argument: Argument) -
             inner.use("single out", product, inner.indices[-1], by=facts.plainly)
             return inner.by_scalars(Effort.SLIGHT)
 
-        positive = over("every", lambda k: at(product, k) > 0, *product.args[1:])  # noqa: B023
+        positive = Formula("every", product.args[0] > 0, *product.args[1:])
         if not argument.have(positive, factor):
             return False
         argument.given += (positive,)
-    for key in [key for key in argument.noted if key[0] == "sign"]:
-        del argument.noted[key]
-    return _with_logs(argument, effort)
+    argument.forget_attempts()
+    for each in _in_play(argument):
+        facts.find_sign(argument, each)
+    return _with_logs(argument)
+
+
+def _apart_from_zero(argument: Argument) -> Iterator[Way]:
+    """Multipliers and tangents divide by a level or a sum, so the case of 0 is settled first."""
+    levels = [term for term in bounds.shared_by_indices(argument) if term.op == "var"]
+    sums = [total for total in _basics(argument) if argument.noted.get(("sign", total)) is ONE]
+
+    def afresh(effort: Effort, inner: Argument) -> bool:
+        inner.forget_attempts()
+        return inner.prove(effort)
+
+    def way(term: Term, inner: Argument) -> bool:
+        return (
+            not _is_positive(inner, term)
+            and inner.have(implies(term <= 0, inner.goal), partial(afresh, Effort.USUAL))
+            and inner.have(implies(term > 0, inner.goal), partial(afresh, Effort.ARGUED))
+            and inner.by_scalars(Effort.SLIGHT)
+        )
+
+    return (partial(way, term) for term in [*levels, *sums][:_MOST_CASES])
 
 
 def _inductions(argument: Argument) -> Iterator[Way]:

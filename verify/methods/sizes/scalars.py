@@ -47,14 +47,13 @@ class Effort(IntEnum):
 @dataclass
 class ScalarProver(Proving):
     sizes: frozenset[str] = frozenset()
-    most: Effort = Effort.RESTATED
     _tried: dict[object, tuple[Effort, Proof | None]] = field(default_factory=dict)
 
     def settle(self, goal: Goal, effort: Effort) -> Proof | None:
         return self.evident(goal) or self._keeping(
             goal,
             self._connected(goal),
-            lambda rest: self._substituted(rest, min(effort, self.most)),
+            lambda rest: self._substituted(rest, effort),
         )
 
     def naming(self, goal: Goal, terms: Sequence[Term], finish: Tactic) -> Proof | None:
@@ -119,7 +118,12 @@ class ScalarProver(Proving):
                 proof = self.by(["substitute", index], goal, self._defined, rest)
                 if reached:
                     return proof
+        if goal.conclusion.op in ("eq", "le") and vanishes(goal.gap):
+            return self._identity(goal)
         return self._keeping(goal, self._connected(goal), partial(self._remembered, effort=effort))
+
+    def _identity(self, goal: Goal) -> Proof | None:
+        return self.by(["factor", ONE, ZERO], goal, self._defined, self.evident)
 
     def _defined(self, goal: Goal) -> Proof | None:
         """Without the equations, which would only be substituted again."""
@@ -151,8 +155,6 @@ class ScalarProver(Proving):
     def _afresh(self, goal: Goal, effort: Effort) -> Proof | None:
         if proof := self.evident(goal) or self.by(["ball"], goal):
             return proof
-        if goal.conclusion.op in ("eq", "le") and vanishes(goal.gap):
-            return self.by(["factor", ONE, ZERO], goal, self._defined, self.evident)
         near = _within(goal, goal.conclusion.free)
         if len(near) < len(goal.hypotheses):
             finish = partial(self._remembered, effort=effort)
@@ -160,7 +162,7 @@ class ScalarProver(Proving):
                 return proof
         if effort >= Effort.USUAL and (proof := self._matched(goal) or self._logs_bounded(goal)):
             return proof
-        if proof := self._by_z3(goal):
+        if proof := self._by_z3(goal) or (self._undone(goal) if effort >= Effort.USUAL else None):
             return proof
         if effort < Effort.HARD or self._has_counterexample(goal):
             return None
@@ -190,14 +192,20 @@ class ScalarProver(Proving):
         for node in functions:
             shared = any(uses[part] > 1 for part in atoms(expand(node)) if part.op in _FUNCTIONS)
             if (tidy := expand.tidied(node)) is not node and (shared or not tidy.args):
-                same = partial(self.by, ["factor", ONE, ZERO])
-                return self.by(
-                    ["rewrite", node, tidy],
-                    goal,
-                    lambda equal: same(equal, self._defined, self.evident),  # noqa: B023
-                    partial(self._remembered, effort=Effort.USUAL),
-                )
+                go_on = partial(self._remembered, effort=Effort.USUAL)
+                return self.by(["rewrite", node, tidy], goal, self._identity, go_on)
         return None
+
+    def _undone(self, goal: Goal) -> Proof | None:
+        """z3 compares only logs with logs, so it is told that log(exp(a)) = a, or the reverse."""
+        wanted = {node.op for node in ordered(goal.conclusion)}
+        lemmas = [
+            (Term(outer, node) == node.args[0], self._identity)
+            for node in ordered(goal.formula)
+            for outer, inner in (("log", "exp"), ("exp", "log"))
+            if node.op == inner and outer in wanted and node.free
+        ]
+        return self.having(lemmas, goal, self._by_z3) if 0 < len(lemmas) <= 2 else None
 
     def _logs_bounded(self, goal: Goal) -> Proof | None:
         """If the gap is w * log(r) + rest, use log(r) >= 1 - 1/r."""
