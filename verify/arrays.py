@@ -27,7 +27,7 @@ def array(shape: int | str | Term | Sequence[int | str | Term], ends: Any) -> Ar
     An axis may be the name of a `size`, as in `array("K", (0, 1))` or `array(("K", 2), (0, 1))`.
     `array((2, 2), "complex")` has complex entries.
     """
-    axes = [shape] if isinstance(shape, Integral | str | Term) else shape
+    axes = shape if isinstance(shape, tuple | list) else [shape]
     names = [axis.value if isinstance(axis, Term) and axis.op == "var" else axis for axis in axes]
     if not all(isinstance(axis, Integral | str) for axis in names):
         raise StatementError('each axis is a whole number or the name of a size, such as "K"')
@@ -183,7 +183,7 @@ def _built(shape: Shape, entry: Callable[..., Any]) -> Any:
     """With no size among its axes, it is an ordinary array or one entry."""
     if any(isinstance(axis, Term) for axis in shape):
         return SizedArray(shape, entry)
-    entries = np.empty(shape, dtype=object)  # type: ignore[arg-type]
+    entries = np.empty(shape, dtype=object)
     for index in np.ndindex(entries.shape):
         entries[index] = entry(*index)
     return Compound.array(entries) if shape else entries[()]

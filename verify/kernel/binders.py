@@ -2,7 +2,7 @@
 
 A binder's first argument is its body, and its other arguments lie outside its scope. In the body,
 the variable is a node `bound` that counts the binders between itself and its own (a de Bruijn
-index). It has no name, so equal sums are one node, `free` is right, and `substitute` cannot capture.
+index). It has no name, so equal sums are one node, `free` is right, and nothing can be captured.
 
 A part of a body means nothing alone. Code that looks inside one first calls `opened`.
 """
@@ -74,7 +74,8 @@ def rewritten(root: N, replace: Callable[[Any, int], Node | None]) -> N:
         elif (replacement := replace(node, depth)) is not None:
             done[node, depth] = replacement
         else:
-            pending += [(node, depth, True), *((*place, False) for place in reversed(places))]
+            pending.append((node, depth, True))
+            pending += [(arg, below, False) for arg, below in reversed(places)]
     result: N = done[root, 0]
     return result
 

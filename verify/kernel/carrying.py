@@ -87,8 +87,10 @@ def _read(data: Any) -> Statement:
             raise Rejected("its statement is missing or malformed")
     match data:
         case {"for all": dict(ranges), "formula": list(rows)}:
-            if isinstance(formula := read_node(rows), Formula):
-                return ForAll(_with_sizes(_domain(ranges), data), formula, **marks)
+            domain = _with_sizes(_domain(ranges), data)
+            if not isinstance(formula := read_node(rows), Formula):
+                raise Rejected("its statement is not a formula")
+            return ForAll(domain, formula, **marks)
         case {"exists": dict(ranges), "names": list(names), "conditions": list(inner)}:
             domain = _domain(ranges)
             conditions = {
@@ -196,7 +198,7 @@ def read_node(rows: Any) -> Node:
             raise Rejected("a row of its formula refers to no earlier row")
         nodes.append(_node(op, [nodes[place] for place in places], value))
     if not nodes or is_loose(nodes[-1]):
-        raise Rejected("a formula is empty, or has a bound variable outside its scope")
+        raise Rejected("it is not a formula or a term: it is empty, or a bound variable is loose")
     return nodes[-1]
 
 

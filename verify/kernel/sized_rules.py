@@ -112,7 +112,7 @@ class Scalars:
         box, names = dict(sequent.domain.box), dict[object, str]()
         self.stand_ins: dict[Node, Node] = {}
         for part in sized_parts(Formula("and", *formulas)):
-            array = part.args[0].value if part.args[0].op == "var" else None
+            array = part.args[0].value if part.args[0].op == "var" else ""
             is_entry = part.op == "entry" and array in sequent.domain.shapes
             key = (array, *(whole(i) or id(i) for i in part.args[1:])) if is_entry else id(part)
             name = names.setdefault(key, f"part {len(names)}")
@@ -217,7 +217,7 @@ def _term_by_term(op: str, weighted: list[Any]) -> tuple[Formula, Formula]:
 
 
 def _factor_by_factor(small: Term, large: Term) -> tuple[Formula, Formula]:
-    """Products of factors that are not negative keep their order. 1 stands for a product of ones."""
+    """Products of factors that are not negative keep their order. Either may be the number 1."""
     indices = _shared_indices("product", [side for side in (small, large) if side is not ONE])
 
     def ordered_at(index: Term) -> Formula:

@@ -375,7 +375,7 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
             return _over_indices(node, *args)
         case "entry":
             stem = f"{{{a.latex}}}" if {"_", "^"} & {*a.latex} else a.latex
-            plain, typeset = (",".join(index[form] for index in args[1:]) for form in (0, 1))
+            plain, typeset = ",".join(i.text for i in args[1:]), ",".join(i.latex for i in args[1:])
             return _Shown(f"{a.text}[{plain.replace(' ', '')}]", f"{stem}_{{{typeset}}}")
         case "abs":
             return _Shown(f"|{a.text}|", rf"\left|{a.latex}\right|")

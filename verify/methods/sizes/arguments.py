@@ -1,4 +1,4 @@
-"""A proof under construction: a sequent, the steps that led to it, and what has been looked into."""
+"""A proof under construction: a sequent, the steps that led to it, and what has been tried."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Inequalities between sums that hold term by term once the right multiplier or tangent is added."""
+"""Inequalities between sums that hold term by term with the right multiplier or tangent."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -74,11 +74,8 @@ def term_by_term(argument: Argument, effort: Effort) -> bool:
     sums = [term for term in atoms(expansion) if is_sum(term)]
     if not (form := _linear_in(expansion, sums)):
         return False
-    if not spread(argument, argument.goal.op, form, proving(effort)):
-        return False
-    for each in series_in(*map(term_of, [*form.weights.values(), form.rest])):
-        facts.find_sign(argument, each)
-    return argument.by_scalars(Effort.USUAL)
+    compared = spread(argument, argument.goal.op, form, proving(effort))
+    return compared and argument.by_scalars(Effort.USUAL)
 
 
 def _linear_in(expansion: Expansion, sums: Sequence[Term]) -> Linear | None:
@@ -170,9 +167,9 @@ def with_tangents(argument: Argument, basics: Sequence[Term]) -> bool:
                 targets.insert(0, together.weights)
             for target in targets:
                 tangent = _Tangent(weights, values, target, curves)
-                if any(tangent.gained(argument, sign) for sign in (1, -1)):
-                    if argument.by_scalars(Effort.USUAL):
-                        return True
+                gained = any(tangent.gained(argument, sign) for sign in (1, -1))
+                if gained and argument.by_scalars(Effort.USUAL):
+                    return True
     return argument.by_scalars(Effort.HARD)
 
 
@@ -183,7 +180,7 @@ def _curve(argument: Argument, total: Term, weights: Term, values: Term) -> Expa
     value = expand.over(expand(at(values, index)), weight)
     ratio = term_of(expand.over(expand(at(total, index)), weight))
     for unknown in atoms(value) if len(value) == 1 else ():
-        exponent = dict(*value)[unknown]
+        exponent = dict(next(iter(value)))[unknown]
         rest = term_of(expand.over(value, atom(unknown, exponent)))
         solved = (_POINT / rest) ** exponent
         if abs(exponent) == 1:
@@ -229,6 +226,8 @@ class _Tangent(NamedTuple):
         argument.step("any index")
         facts.instantiate(argument)
         expand, index = argument.expand, argument.indices[-1]
+        for total in series_in(curve):
+            facts.single_out(argument, total)
         weight = at(self.weights, index)
         value = expand.tidied(at(self.values, index) / weight)
         there, height, rise = (
@@ -238,11 +237,7 @@ class _Tangent(NamedTuple):
         excess = there - height - rise * (value - mean)
 
         def lemma(inner: Argument) -> bool:
-            if inner.by_scalars(Effort.HARD, naming=[mean, value]):
-                return True
-            for total in series_in(curve, slope):
-                facts.single_out(inner, total)
-            return bool(series_in(curve)) and inner.by_scalars(Effort.HARD)
+            return inner.by_scalars(Effort.HARD, naming=[] if series_in(curve) else [mean, value])
 
         return (
             argument.have(weight >= 0, facts.SLIGHTLY)
@@ -281,7 +276,7 @@ def bound_products_of_sums(argument: Argument, basics: Sequence[Term]) -> None:
 
 
 def in_pairs(argument: Argument, effort: Effort) -> bool:
-    """A gap of degree two in the sums, as a double sum whose terms are symmetric in both indices."""
+    """A gap of degree two in the sums, as a double sum that is symmetric in its indices."""
     expand = argument.expand
     groups = grouped(expand(argument.gap), lambda term: bool(series_in(term)))
     factors = [[total for total, n in part for _ in range(n)] for part in groups]

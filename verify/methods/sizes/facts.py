@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from powerproof.verify.kernel.indices import Whole, among, at, over, whole
+from powerproof.verify.kernel.indices import Whole, at, over, whole
 from powerproof.verify.kernel.intervals import Infinity
 from powerproof.verify.kernel.signs import comparisons
 from powerproof.verify.kernel.sized_rules import sized_parts
@@ -17,15 +17,11 @@ from powerproof.verify.kernel.terms import (
     exact,
     implies,
     substitute,
-    variable,
 )
 from powerproof.verify.methods.sizes.arguments import Argument, Way, by_scalars, proving
 from powerproof.verify.methods.sizes.expansions import (
     UNIT,
-    Expansion,
-    atoms,
     grouped,
-    plus,
     term_of,
 )
 from powerproof.verify.methods.sizes.scalars import Effort
@@ -76,6 +72,8 @@ def compare(
     def with_some_term(inner: Argument) -> bool:
         return inner.each(lambda part: by(part) if part.goal.op == "every" else plainly(part))
 
+    for series in series_in(*(weight for weight, _ in weighted)):
+        find_sign(argument, series)
     if op == "lt":
         count(argument, *weighted[0][1].args[1:])
     nodes = Formula(op, ZERO, ZERO), *itertools.chain.from_iterable(weighted)
@@ -193,6 +191,8 @@ def normalise(argument: Argument, total: Term) -> None:
         return
     parts = [(term_of(weight), basic) for weight, basic in argument.expand.linear(total)]
     if [*map(id, itertools.chain(*parts))] != [id(ONE), id(total)]:
+        for series in series_in(*(weight for weight, _ in parts)):
+            find_sign(argument, series)
         combination = sum((weight * basic for weight, basic in parts), ZERO)
         weighted = [(ONE, total), *((-weight, basic) for weight, basic in parts)]
         argument.have(total == combination, by_comparing("eq", weighted))
@@ -296,7 +296,7 @@ def vanish_together(argument: Argument, series: Sequence[Term]) -> None:
             if other is total or other.op == "product" or not related:
                 continue
             if same_indices(total, other) and argument.first_time("vanish", total, other):
-                then = other if other.op == "every" else other == 0
+                then: Any = other if other.op == "every" else other == 0
                 argument.have(implies(total <= 0, then), _vanishing(total, other))
 
 

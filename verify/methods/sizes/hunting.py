@@ -144,7 +144,7 @@ class Hunt:
         return None
 
     def written(self, failure: Failure) -> tuple[ForAll, Site]:
-        """The statement at the failure's sizes, and the site in its variables. It may be refused."""
+        """The statement at the failure's sizes, and the site in it. Both may be refused."""
         there, site = instance(self.statement, failure.sizes), failure.site
         formula, box = (
             (failure.levels.formula, failure.levels.box)
@@ -178,7 +178,7 @@ class Hunt:
             self.undefined = operation, {n: exact(v) for n, v in sizes.items()} | {**where}
         if site is None and sizes not in self.searched:
             self.searched.append(sizes)
-        return site and Failure(sizes, site, method, levels)
+        return None if site is None else Failure(sizes, site, method, levels)
 
 
 def _first(failures: Iterable[Failure | None]) -> Failure | None:

@@ -132,7 +132,8 @@ def _basics(argument: Argument) -> list[Term]:
     """The sums in the normal forms of those in play, and whole sums inside their terms."""
     basics = facts.basic_sums(argument, *facts.peel(argument, _in_play(argument)))
     inside = (node for total in basics for node in ordered(total.args[0]) if node.op == "total")
-    return list(dict.fromkeys([*basics, *(total for total in inside if not is_loose(total))]))
+    whole: list[Any] = [total for total in inside if not is_loose(total)]
+    return list(dict.fromkeys(basics + whole))
 
 
 def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
@@ -314,7 +315,7 @@ def _inductions(argument: Argument) -> Iterator[Way]:
 
 
 def _for_fewer(claim: Formula, size: str) -> Iterator[Formula]:
-    """The claim as a body in the number of terms: with the size changed everywhere, or in counts."""
+    """The claim as a body in the number of terms, which replaces the size or only counts."""
     series = series_in(claim)
     if not any(size in each.args[0].free for each in series if each.args[1].free == {size}):
         yield closed(claim, size)

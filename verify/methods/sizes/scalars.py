@@ -5,12 +5,23 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
+from itertools import permutations
 
 from flint import fmpq
 
 from powerproof.verify.kernel.algebra import vanishes
 from powerproof.verify.kernel.goals import Goal
-from powerproof.verify.kernel.terms import ONE, RELATIONS, ZERO, Formula, Term, exact, ordered
+from powerproof.verify.kernel.terms import (
+    ONE,
+    RELATIONS,
+    ZERO,
+    Formula,
+    Term,
+    exact,
+    ordered,
+    substitute,
+    variable,
+)
 from powerproof.verify.kernel.truth import truth_at
 from powerproof.verify.methods import search
 from powerproof.verify.methods.prover import QUERY_WORK, RLIMIT_PER_WORK, Prover
@@ -28,6 +39,7 @@ from powerproof.verify.trusted_solvers import smt
 
 HARD_WORK = 120_000
 """For one goal that the prover of scalar statements is given."""
+_MOST_PAIRED = 4
 _FUNCTIONS = ("log", "exp", "sqrt", "rpow")
 
 
@@ -162,7 +174,9 @@ class ScalarProver(Proving):
                 return proof
         if effort >= Effort.USUAL and (proof := self._matched(goal) or self._logs_bounded(goal)):
             return proof
-        if proof := self._by_z3(goal) or (self._undone(goal) if effort >= Effort.USUAL else None):
+        if proof := self._by_z3(goal):
+            return proof
+        if effort >= Effort.USUAL and (proof := self._undone(goal)):
             return proof
         if effort < Effort.HARD or self._has_counterexample(goal):
             return None
@@ -170,10 +184,29 @@ class ScalarProver(Proving):
             finish = partial(self.settle, effort=effort)
             if proof := self.naming(goal, shared, finish):
                 return proof
+        if proof := self._touching(goal):
+            return proof
         prover = Prover(allowed := min(HARD_WORK, self.budget), self.rlimit)
         proof = prover.deepening(goal, 3)
         self.budget -= allowed - prover.budget
         return proof
+
+    def _touching(self, goal: Goal) -> Proof | None:
+        """For a gap that is 0 where two variables are equal, as between a curve and its tangent."""
+        usual = partial(self.settle, effort=Effort.USUAL)
+        names = sorted(goal.conclusion.free) if goal.conclusion.op == "le" else []
+        for x, y in permutations(names[:_MOST_PAIRED], 2):
+
+            def from_y(sides: str, rest: Goal, x: str = x, y: str = y) -> Proof | None:
+                return usual(rest) or self.by(
+                    ["monotone", x, variable(y), sides, False], rest, usual
+                )
+
+            if vanishes(substitute(goal.gap, {x: variable(y)})):
+                tactics = usual, usual, partial(from_y, ">"), partial(from_y, "<"), usual
+                if proof := self.by(["monotone", x, variable(y), "<>", False], goal, *tactics):
+                    return proof
+        return None
 
     def _by_z3(self, goal: Goal) -> Proof | None:
         answer = smt.ask(goal.formula, goal.box, self.rlimit)
@@ -186,6 +219,11 @@ class ScalarProver(Proving):
 
     def _matched(self, goal: Goal) -> Proof | None:
         """To z3, log(x/K) and log(x) - log(K) are unrelated. So write such terms alike."""
+        for power in ordered(goal.formula):
+            if power.op == "rpow" and power.args[1].free:
+                step = ["rewrite", power, (power.args[1] * power.args[0].log()).exp()]
+                go_on = partial(self._substituted, effort=Effort.USUAL)
+                return self.by(step, goal, self._identity, go_on)
         expand = Sums(goal.box, completing=False)
         functions = [n for n in ordered(goal.formula) if isinstance(n, Term) and n.op in _FUNCTIONS]
         uses = Counter(part for node in functions for part in atoms(expand(node)))
@@ -246,7 +284,7 @@ def _within(goal: Goal, names: Iterable[str]) -> list[int]:
 
 
 def _shared_terms(goal: Goal) -> list[Term]:
-    """The largest terms of several variables that recur, such as an SINR, but no functions of one."""
+    """The largest terms of several variables that recur: an SINR, but not 1 + SINR."""
     nodes = ordered(goal.conclusion)
     uses = Counter(arg for node in nodes for arg in node.args)
     shared = [n for n in nodes if isinstance(n, Term) and uses[n] > 1 and len(n.free) > 1]
