@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from powerproof.verify.kernel.binders import closed, is_loose, rewritten
+from powerproof.verify.kernel.binders import closed, is_loose
 from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.indices import at, over
 from powerproof.verify.kernel.sized_rules import swapped
@@ -28,13 +28,19 @@ from powerproof.verify.methods.sizes.expansions import (
     atom,
     atoms,
     grouped,
-    number,
     plus,
     rank,
     term_of,
 )
+from powerproof.verify.methods.sizes.facts import Weighted
 from powerproof.verify.methods.sizes.scalars import Effort
-from powerproof.verify.methods.sizes.sums import is_sum, same_indices, series_in, spare_index
+from powerproof.verify.methods.sizes.sums import (
+    is_sum,
+    replaced,
+    same_indices,
+    series_in,
+    spare_index,
+)
 
 ORDERS = ("lt", "le", "eq")
 _MOST_SUMS = 8
@@ -152,40 +158,41 @@ def _shared(binder: Node) -> Iterator[Term]:
 
 def with_tangents(argument: Argument, basics: Sequence[Term]) -> bool:
     """Jensen's inequality: a sum of w f(v) against the tangent to f at the weighted mean of v."""
-    gap = argument.expand(argument.gap)
-    for indices in {tuple(map(id, each.args[1:])): each.args[1:] for each in basics}.values():
-        ones = Term("total", ONE, *indices)
-        sums = sorted((t for t in basics if same_indices(t, ones)), key=lambda t: len(ordered(t)))
-        for weights, values in itertools.product([ones, *sums[:_MOST_SUMS]], sums[:_MOST_SUMS]):
-            others = [each for each in sums if each is not weights and each is not values]
-            if weights is values or not others:
-                continue
-            curves = {t: f for t in others if (f := _curve(argument, t, weights, values))}
-            together = _linear_in(gap, list(curves)) if len(curves) > 1 else None
-            targets = [{total: number(1)} for total in curves]
-            if together and len(together.weights) > 1:
-                targets.insert(0, together.weights)
-            for target in targets:
-                tangent = _Tangent(weights, values, target, curves)
-                gained = any(tangent.gained(argument, sign) for sign in (1, -1))
-                if gained and argument.by_scalars(Effort.USUAL):
-                    return True
+    for tangent in _tangents(argument, basics):
+        gained = any(tangent.gained(argument, sign) for sign in (1, -1))
+        if gained and argument.by_scalars(Effort.USUAL):
+            return True
     return argument.by_scalars(Effort.HARD)
 
 
-def _curve(argument: Argument, total: Term, weights: Term, values: Term) -> Expansion | None:
-    """The f for which the sum's term is w f(v), where the other two have the terms w and w v."""
-    expand, index = argument.expand, spare_index(total, weights, values)
+def _tangents(argument: Argument, basics: Sequence[Term]) -> Iterator["_Tangent"]:
+    """Any two sums may be those of w and of w v. The others are tried together, then alone."""
+    gap = argument.expand(argument.gap)
+    for ones in dict.fromkeys(Term("total", ONE, *each.args[1:]) for each in basics):
+        sums = sorted((t for t in basics if same_indices(t, ones)), key=lambda t: len(ordered(t)))
+        for weights, values in itertools.permutations([ones, *sums[:_MOST_SUMS]], 2):
+            others = [each for each in sums if each is not weights and each is not values]
+            targets = [[(ONE, total)] for total in others]
+            if (together := _linear_in(gap, others)) and len(together.weights) > 1:
+                targets.insert(0, [(term_of(w), total) for total, w in together.weights.items()])
+            for target in targets if values is not ones else ():
+                if (curve := _curve(argument, target, weights, values)) is not None:
+                    yield _Tangent(weights, values, target, curve)
+
+
+def _curve(argument: Argument, target: Weighted, weights: Term, values: Term) -> Term | None:
+    """The f for which the target's term is w f(v), where the two sums have the terms w and w v."""
+    expand, index = argument.expand, spare_index(weights, values, *itertools.chain(*target))
     weight = expand(at(weights, index))
     value = expand.over(expand(at(values, index)), weight)
-    ratio = term_of(expand.over(expand(at(total, index)), weight))
+    summand = sum((coefficient * at(total, index) for coefficient, total in target), ZERO)
+    ratio = term_of(expand.over(expand(summand), weight))
     for unknown in atoms(value) if len(value) == 1 else ():
         exponent = dict(next(iter(value)))[unknown]
-        rest = term_of(expand.over(value, atom(unknown, exponent)))
-        solved = (_POINT / rest) ** exponent
         if abs(exponent) == 1:
-            curve = expand(rewritten(ratio, lambda node, _: solved if node is unknown else None))  # noqa: B023
-            if not any(index.value in term.free for term in atoms(curve)):
+            rest = term_of(expand.over(value, atom(unknown, exponent)))
+            curve = expand.tidied(replaced(ratio, unknown, (_POINT / rest) ** exponent))
+            if index.value not in curve.free and _POINT.value in curve.free:
                 return curve
     return None
 
@@ -193,17 +200,13 @@ def _curve(argument: Argument, total: Term, weights: Term, values: Term) -> Expa
 class _Tangent(NamedTuple):
     weights: Term
     values: Term
-    target: dict[Term, Expansion]
-    """A coefficient for each sum whose curve is part of f."""
-    curves: dict[Term, Expansion]
+    target: Weighted
+    curve: Term
 
     def gained(self, argument: Argument, sign: int) -> bool:
-        """`sign` is 1 if f is to lie above its tangent, and -1 if below."""
+        """`sign` is 1 if the curve is to lie above its tangent, and -1 if below."""
         expand = argument.expand
-        curve = ZERO
-        for total, weight in self.target.items():
-            curve = curve + sign * term_of(weight) * term_of(self.curves[total])
-        curve = expand.tidied(curve)
+        curve = expand.tidied(sign * self.curve)
         slope = expand.tidied(derivative(curve, _POINT).args[1])
         if self.weights.args[0] is ONE:
             facts.count(argument, *self.weights.args[1:])
@@ -214,7 +217,7 @@ class _Tangent(NamedTuple):
         for mean in dict.fromkeys(means):
             height, rise = (substitute(term, {_POINT.value: mean}) for term in (curve, slope))
             weighted = [
-                *((sign * term_of(weight), total) for total, weight in self.target.items()),
+                *((sign * coefficient, total) for coefficient, total in self.target),
                 (-rise, self.values),
                 (rise * mean - height, self.weights),
             ]
@@ -316,7 +319,7 @@ def with_sums_swapped(argument: Argument, effort: Effort) -> bool:
         if (nested := _nested(argument, double)) is None:
             continue
         other = swapped(nested)
-        changed = expand(rewritten(term_of(gap), lambda node, _: other if node is double else None))  # noqa: B023
+        changed = expand(replaced(term_of(gap), double, other))
 
         def way(
             inner: Argument, pair: tuple[Term, Term] = (nested, other), gap: Expansion = changed

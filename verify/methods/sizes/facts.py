@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from powerproof.verify.kernel.indices import Whole, at, over, whole
 from powerproof.verify.kernel.intervals import Infinity
@@ -26,6 +26,9 @@ from powerproof.verify.methods.sizes.expansions import (
 )
 from powerproof.verify.methods.sizes.scalars import Effort
 from powerproof.verify.methods.sizes.sums import is_sum, same_indices, series_in, spare_index
+
+Weighted: TypeAlias = Sequence[tuple[Term, Term]]
+"""Sums over the same indices, each after its coefficient."""
 
 SLIGHTLY = proving(Effort.SLIGHT)
 _MOST_PEELED = 6
@@ -64,9 +67,7 @@ def indices_in_play(argument: Argument) -> list[Term]:
     return list({whole(index): index for index in [*used, *argument.indices]}.values())
 
 
-def compare(
-    argument: Argument, op: str, weighted: Sequence[tuple[Term, Term]], by: Way = SLIGHTLY
-) -> bool:
+def compare(argument: Argument, op: str, weighted: Weighted, by: Way = SLIGHTLY) -> bool:
     """Gain that a combination of sums is above 0, or equal to it, because each of its terms is."""
 
     def with_some_term(inner: Argument) -> bool:
@@ -80,7 +81,7 @@ def compare(
     return argument.use("term by term", *nodes, by=with_some_term if op == "lt" else by)
 
 
-def by_comparing(op: str, weighted: Sequence[tuple[Term, Term]], by: Way = SLIGHTLY) -> Way:
+def by_comparing(op: str, weighted: Weighted, by: Way = SLIGHTLY) -> Way:
     return lambda argument: compare(argument, op, weighted, by) and by_scalars()(argument)
 
 

@@ -2,7 +2,7 @@
 
 from functools import reduce
 
-from powerproof.verify.kernel.binders import closed
+from powerproof.verify.kernel.binders import closed, rewritten
 from powerproof.verify.kernel.indices import at
 from powerproof.verify.kernel.intervals import Box
 from powerproof.verify.kernel.sized_rules import sized_parts
@@ -97,6 +97,10 @@ def series_in(*nodes: Node) -> list[Term]:
     """The outermost sums and products."""
     parts = (part for node in nodes for part in sized_parts(node))
     return list(dict.fromkeys(part for part in parts if part.op in ("total", "product")))
+
+
+def replaced(root: Term, old: Term, new: Term) -> Term:
+    return rewritten(root, lambda node, _: new if node is old else None)
 
 
 def is_sum(term: Term) -> bool:
