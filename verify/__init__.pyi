@@ -7,6 +7,12 @@ from .exhibits import Field as Field
 from .exhibits import Plot as Plot
 from .exhibits import Series as Series
 from .exhibits import Table as Table
+from .kernel.averages.laws import Law as Law
+from .kernel.averages.laws import exponential as exponential
+from .kernel.averages.laws import normal as normal
+from .kernel.averages.laws import uniform as uniform
+from .kernel.averages.nodes import expectation as expectation
+from .kernel.averages.nodes import probability as probability
 from .kernel.calculus import derivative as derivative
 from .kernel.literals import StatementError as StatementError
 from .kernel.statements import Comparison as Comparison

@@ -138,6 +138,8 @@ class Field:
                 return (
                     self.divide(sin, cos) if node.op == "tan" else sin if node.op == "sin" else cos
                 )
+            case "expectation" | "probability":
+                return self.atom(node.op, (node.value.meaning, *args))[0]
             case "atan":
                 return self.atan(a, node)
             case "tanh":

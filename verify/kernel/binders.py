@@ -1,4 +1,4 @@
-"""Bound variables, as in a sum, a "for each" or an expectation.
+"""Bound variables, as in a sum or a "for each".
 
 A binder's first argument is its body, and its other arguments lie outside its scope. In the body,
 the variable is a node `bound` that counts the binders between itself and its own (a de Bruijn
@@ -15,7 +15,7 @@ from powerproof.verify.kernel.terms import Formula, N, Node, Term, apply, variab
 
 OVER_INDICES = frozenset({"total", "product", "every"})
 """Their arguments are the body, the number of indices, and any indices that are left out."""
-BINDERS = OVER_INDICES | {"expectation", "probability"}
+BINDERS = OVER_INDICES
 
 _UNUSED = itertools.count()
 

@@ -88,4 +88,9 @@ def chain_rule(node: Term, slopes: list[Term]) -> Any:
             return (1 - node**2) * da
         case "rpow":  # Like that of a root, it is undefined where the base is 0.
             return node * (_times(da, b / a) + _times(db, a.log()))
+        case "expectation" | "probability":
+            raise StatementError(
+                f"derivative cannot pass into this {node.op}: differentiate inside, as in "
+                "expectation(lambda h: derivative(..., x), law), or compare two of its values"
+            )
     raise UnknownOperator(node.op)

@@ -2,14 +2,16 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
+from powerproof.verify.kernel.averages.nodes import NAME, as_stated, law_of
 from powerproof.verify.kernel.binders import is_loose
 from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.domains import Domain
-from powerproof.verify.kernel.encoding import VALUED, Rejected, decode_rational
+from powerproof.verify.kernel.encoding import VALUED, Rejected, averaged, decode_rational
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.statements import (
@@ -23,6 +25,7 @@ from powerproof.verify.kernel.statements import (
     require_closed,
 )
 from powerproof.verify.kernel.terms import (
+    AVERAGES,
     MAX_EXPONENT,
     OPERATORS,
     RELATIONS,
@@ -33,7 +36,7 @@ from powerproof.verify.kernel.terms import (
     variable,
 )
 
-_VALUED = VALUED | {"bound"}
+_VALUED = VALUED | AVERAGES | {"bound"}
 _ENTRY = re.compile(r"(?:Re |Im )?([^\[]+)(\[\d+(,\d+)*\])?")
 
 
@@ -173,15 +176,25 @@ def rows_of(root: Node, labelled: bool = True) -> list[list[Any]]:
     """One row for each node: its operator, the rows of its arguments, and any value as text."""
     rows: dict[tuple[Any, ...], int] = {}
     place: dict[Node, int] = {}
-    for node in ordered(root):
+    for node in _with_integrands(root):
         row = (
             node.op,
             *(place[arg] for arg in node.args),
             *[str(node.value)] * (node.op in _VALUED),
         )
+        if node.op in AVERAGES:
+            stated = (as_stated(node), *law_of(node).parameters)
+            row = (node.op, *(place[arg] for arg in stated), f"{node.value.law} {node.value.name}")
         unlabelled = node.op == "named" and not labelled
         place[node] = place[node.args[0]] if unlabelled else rows.setdefault(row, len(rows))
     return [list(row) for row in rows]
+
+
+def _with_integrands(root: Node) -> Iterator[Node]:
+    for node in ordered(root):
+        if node.op in AVERAGES:
+            yield from _with_integrands(as_stated(node))
+        yield node
 
 
 def read_node(rows: Any) -> Node:
@@ -203,6 +216,12 @@ def read_node(rows: Any) -> Node:
 
 
 def _node(op: str, args: list[Any], value: str) -> Node:
+    if op in AVERAGES:
+        (law, _, name), kinds = value.partition(" "), [*map(type, args)]
+        body = Term if op == "expectation" else Formula
+        if not (NAME.fullmatch(name) and kinds == [body, *[Term] * (len(args) - 1)]):
+            raise Rejected("an expectation or a probability is malformed")
+        return averaged(args[0], law, name, args[1:])
     if all(isinstance(arg, Formula) for arg in args) and (
         op in ("and", "or") or (op, len(args)) in (("not", 1), ("implies", 2))
     ):

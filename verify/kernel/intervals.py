@@ -117,6 +117,8 @@ def _operate(node: Term, args: list[Interval]) -> Interval | None:
     match node.op:
         case "named" | "derivative":
             return b
+        case "expectation" | "probability":
+            return node.value.enclose(args, ctx.prec)  # type: ignore[no-any-return]
         case "add":
             return add(a, b)
         case "sub":

@@ -6,14 +6,17 @@ from typing import Any, TypeAlias
 
 from powerproof.verify.kernel import lemmas, series, signs
 from powerproof.verify.kernel.algebra import vanishes
+from powerproof.verify.kernel.averages import rules as averages
 from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.encoding import Rejected, decode_rational
 from powerproof.verify.kernel.goals import Goal, read_formula, read_term, within
 from powerproof.verify.kernel.intervals import ABOVE, BELOW
+from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import (
     ZERO,
     Formula,
     Term,
+    UnknownOperator,
     any_of,
     defined,
     exact,
@@ -40,7 +43,10 @@ def check_proof(goal: Goal, steps: Any, solvers: Solvers = no_solvers) -> None:
         if not open_goals:
             raise Rejected("the proof goes on after its last goal")
         goal = open_goals.pop()
-        open_goals.extend(reversed(premises(goal, step)))
+        try:
+            open_goals.extend(reversed(premises(goal, step)))
+        except (StatementError, UnknownOperator):
+            raise Rejected("a proof step cannot handle a term of its goal") from None
         if step[0] in SOLVERS and not solvers(step[0], goal):
             raise Rejected(f"{step[0]} does not confirm the step that cites it")
     if open_goals:
@@ -91,6 +97,8 @@ def premises(goal: Goal, step: Any) -> list[Goal]:
             op in ("lt", "le") and name in goal.box
         ):
             return series.limit(goal, name, 1 if side == ">" else -1, root, order)
+        case [str(rule), *_] if rule in averages.RULES:
+            return averages.premises(goal, step)
         case ["have", lemma]:
             return lemmas.have(goal, read_formula(goal, lemma))
         case ["cases", condition]:

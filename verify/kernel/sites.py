@@ -10,6 +10,7 @@ from powerproof.verify.kernel.encoding import Rejected, decode, decode_rational
 from powerproof.verify.kernel.goals import within
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Box, Interval, digits, enclose
 from powerproof.verify.kernel.terms import (
+    AVERAGES,
     RELATIONS,
     ZERO,
     Formula,
@@ -109,6 +110,8 @@ def crossing(path: Point, radius: Any, equations: tuple[Equation, ...]) -> Site:
         raise Rejected("a crossing needs a positive radius, and one parameter for each equation")
     for name, (left, right) in zip(cube, equations, strict=True):
         gap = substitute(right - left, path)
+        if any(node.op in AVERAGES and node.free for node in ordered(gap)):
+            raise Rejected("an expectation or a probability may jump, and so not cross")
         start, end = ({**cube, name: Interval(t, t)} for t in cube[name])
         needed = ((defined(gap), cube), (gap <= 0, start), (gap >= 0, end))
         if not all(truth_on(formula, box, mean_value=True) for formula, box in needed):

@@ -33,6 +33,8 @@ OPERATORS = {
 Each operator is continuous where it is defined, which is why `rpow` leaves out 0^0.
 """
 PARTIAL = frozenset({"div", "log", "sqrt", "expint", "tan", "rpow"})
+AVERAGES = frozenset({"expectation", "probability"})
+"""See averages/nodes.py. They may be undefined, and unlike operators they may jump."""
 RELATIONS = frozenset({"lt", "le", "eq", "ne"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies"})
 _ARITHMETIC: dict[str, Callable[[fmpq, fmpq], fmpq]] = {
@@ -83,6 +85,7 @@ class Node:
             node.op, node.args, node.value = op, args, value
             node.free = frozenset([value] if op == "var" else [])
             node.total = op not in PARTIAL or (op == "div" and _is_nonzero_constant(args[1]))
+            node.total &= op not in AVERAGES
             for arg in args:
                 node.free = arg.free if node.free <= arg.free else node.free | arg.free
                 node.total &= arg.total
@@ -501,6 +504,10 @@ def ordered(root: Node) -> tuple[Node, ...]:
         else:
             order[stack.pop()[0]] = None
     return tuple(order)
+
+
+def has_average(root: Node) -> bool:
+    return not root.total and any(node.op in AVERAGES for node in ordered(root))
 
 
 def fold(root: Node, visit: Callable[[Any, list[T]], T]) -> dict[Node, T]:

@@ -20,6 +20,7 @@ from powerproof.verify.kernel.terms import (
     Term,
     UnknownOperator,
     fold,
+    has_average,
     ordered,
     substitute,
     variable,
@@ -141,7 +142,7 @@ def connect(op: str, truths: list[Truth]) -> Truth:
 
 def _centred(term: Term, box: Box, bits: int) -> Interval | None:
     """The mean-value form: the value at the centre, plus each slope times its half-width."""
-    if not all(box[name].bounded for name in term.free):
+    if has_average(term) or not all(box[name].bounded for name in term.free):
         return None
     middles = {name: (box[name].low + box[name].high) / 2 for name in sorted(term.free)}
     centre = {name: Interval(middle, middle) for name, middle in middles.items()}

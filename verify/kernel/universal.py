@@ -17,6 +17,7 @@ from powerproof.verify.kernel.terms import (
     defined,
     exact,
     implies,
+    substitute,
 )
 from powerproof.verify.kernel.truth import Point, truth_at
 from powerproof.verify.kernel.verdicts import Evidence, Finding, Trust, Verdict
@@ -32,9 +33,8 @@ def judge_for_all(statement: ForAll, evidence: Evidence, solvers: Solvers) -> Fi
             raise Rejected("a proof stands beside a counterexample")
         data = evidence.get("witness", evidence.get("crossing"))
         witness = read_site(data, statement.formula, box)
-        if witness.inside(box) is not True or witness.truth(formula) is not False:
-            raise Rejected("the witness does not break the statement")
-        return Finding(Verdict.REFUTED, Trust.KERNEL, witness=witness.for_display())
+        trust = _breaking(witness, formula, box, evidence.get("because"), solvers)
+        return Finding(Verdict.REFUTED, trust, witness=witness.for_display())
 
     if not isinstance(evidence.get("points"), list):
         raise Rejected("the evidence has no witness and no points")
@@ -54,6 +54,17 @@ def judge_for_all(statement: ForAll, evidence: Evidence, solvers: Solvers) -> Fi
     if any(truth_at(formula, point) is False for point in _diagonal(box)):
         raise Rejected("a solver's proof stands beside a counterexample")
     return Finding(Verdict.PROVED, Trust.SOLVER)
+
+
+def _breaking(witness: Site, formula: Formula, box: Box, because: Any, solvers: Solvers) -> Trust:
+    """The formula is false at the witness: by evaluation, or `because` of a proof that it is."""
+    by_proof = because is not None and not witness.equations
+    if witness.inside(box) is not True or not (by_proof or witness.truth(formula) is False):
+        raise Rejected("the witness does not break the statement")
+    if not by_proof:
+        return Trust.KERNEL
+    check_proof(Goal({}, ~substitute(formula, witness.path)), because, solvers)
+    return Trust.SOLVER if any(step[0] in SOLVERS for step in because) else Trust.KERNEL
 
 
 def _sampled(statement: ForAll, sites: Sequence[Site], excuses: Any, solvers: Solvers) -> Finding:

@@ -12,6 +12,7 @@ from scipy import special
 
 from powerproof.verify.kernel.intervals import End, Infinity, Interval
 from powerproof.verify.kernel.terms import (
+    AVERAGES,
     CONNECTIVES,
     RELATIONS,
     Formula,
@@ -24,6 +25,7 @@ from powerproof.verify.kernel.terms import (
     ordered,
     variable,
 )
+from powerproof.verify.methods.averages import floats as averages
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -72,6 +74,9 @@ class Program:
         place = {node: index for index, node in enumerate(nodes)}
         last_use = {arg: node for node in nodes for arg in node.args} | dict.fromkeys(terms)
         self.size = len(nodes)
+        self.averaging = averages.cost(bundle(terms))
+        """What its expectations and probabilities add to the work at each point."""
+        self._rough = {place[node] for node in nodes if node.op in AVERAGES}
         self._inputs = {place[x]: row for row, x in enumerate(map(variable, names)) if x in place}
         self._outputs = [place[term] for term in terms]
         self._steps = [
@@ -95,12 +100,13 @@ class Program:
         values: list[Any] = [None] * self.size
         for index, row in self._inputs.items():
             values[index] = points[row]
-        wobble = 1 + JITTER * jitter.normal(size=self.size + count) if jitter else None
+        wobble = jitter.normal(size=self.size + count) if jitter else None
         with np.errstate(all="ignore"):
             for index, operation, args, spent in self._steps:
                 values[index] = operation(*[values[arg] for arg in args])
                 if wobble is not None:
-                    values[index] = values[index] * wobble[index : index + count]
+                    scale = averages.JITTER if index in self._rough else JITTER
+                    values[index] = values[index] * (1 + scale * wobble[index : index + count])
                 for arg in spent:
                     values[arg] = None
         results = np.empty((len(self._outputs), count))
@@ -121,20 +127,28 @@ def _operation(node: Node) -> Callable[..., Any]:
             return lambda: number
         case "pow":
             return lambda base: base**node.value
+        case "expectation" | "probability":
+            return averages.averaging(node, evaluated)
     if node.op not in _FUNCTIONS:
         raise UnknownOperator(node.op)
     return _FUNCTIONS[node.op]
 
 
 def margins(formula: Formula, columns: Mapping[str, Any]) -> Margins:
+    found: Margins = evaluated(formula, columns)
+    return found
+
+
+def evaluated(root: Node, columns: Mapping[str, Any]) -> Any:
+    """The values of a term, or the margins of a formula."""
+
     def visit(node: Node, args: list[Any]) -> Any:
         if isinstance(node, Formula):
             return _combine(node.op, args)
         return columns[node.value] if node.op == "var" else _operation(node)(*args)
 
     with np.errstate(all="ignore"):
-        result: Margins = fold(formula, visit)[formula]
-    return result
+        return fold(root, visit)[root]
 
 
 def _combine(op: str, args: list[Any]) -> Margins:

@@ -25,6 +25,8 @@ TIED, INFEASIBLE = -800.0, -1000.0
 """Scores below that of any point whose sides differ, and of any that meets the hypotheses."""
 CALL_WORK = 500
 """What one call of NumPy costs, in operations on single numbers."""
+_AVERAGING_CALL = 50
+"""What one round of quadrature costs, in points."""
 _NEWTON_STEPS = 12
 _MOST_SLOPES = 4_000_000
 """Numbers held at once while projecting."""
@@ -48,6 +50,7 @@ class Comparisons:
     ) -> tuple[Floats, Floats]:
         cost = self.program.size + 8 * self.count
         self.landscape.work += cost * (points.shape[1] + CALL_WORK)
+        self.landscape.work += self.program.averaging * (points.shape[1] + _AVERAGING_CALL)
         sides = self.program(points, jitter)
         left, right = sides[::2], sides[1::2]
         return right - left, np.where(self.one_sided, 1, np.abs(left) + np.abs(right) + 1e-300)
@@ -95,11 +98,13 @@ class Landscape:
     def cost(self) -> int:
         """Roughly the work of drawing and scoring one point, and of moving it onto equations."""
         scoring = self.goals.program.size + self.limits.program.size + 30 * len(self.names)
+        scoring += self.goals.program.averaging + self.limits.program.averaging
         return scoring + 8 * len(self.case) + self.projection_cost * bool(self.equations)
 
     @cached_property
     def projection_cost(self) -> int:
         size = self.limits.program.size + self.limits.count * (8 + self.limits.count)
+        size += self.limits.program.averaging
         return 5 * (len(self.names) + 8) * (size + 3 * len(self.names))
 
     def scores(self, points: Floats, rng: np.random.Generator, *, relative: bool) -> Floats:

@@ -7,7 +7,7 @@ from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.encoding import encode
 from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.intervals import Infinity
-from powerproof.verify.kernel.terms import Term, exact, ordered, variable
+from powerproof.verify.kernel.terms import Term, exact, has_average, ordered, variable
 from powerproof.verify.methods.analysis.line import in_one_variable
 from powerproof.verify.methods.subdivision import cut_of, subdivide
 from powerproof.verify.methods.tactics import Proof, Proving, Strategy
@@ -42,6 +42,10 @@ class Prover(Proving):
     def prove(self, goal: Goal, depth: int, last: str = "") -> Proof | None:
         if self.budget <= 0:
             return None
+        if has_average(goal.formula):
+            from powerproof.verify.methods.averages import proving
+
+            return proving.prove(self, goal, depth)
         if goal.conclusion.op in ("implies", "and"):
             step = ["assume" if goal.conclusion.op == "implies" else "each"]
             return self._by(["ball"], goal, depth) or self._by(step, goal, depth, last)

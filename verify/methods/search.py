@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -61,6 +62,18 @@ class Search:
             if truth is None and not self.undefined and inside(point, self.box):
                 self.undefined = _outside_domain(self.formula, point)
         return None
+
+    def because(self, witness: Point) -> list[Any] | None:
+        """A proof that the formula fails at a confirmed point, if evaluation does not show it."""
+        return None
+
+    def stand_in(self, formula: Formula) -> Formula:
+        """What a numerical search should attack in the formula's place."""
+        return formula
+
+    def obstacle(self) -> str:
+        """Why sampled points cannot support the formula, if that is known beforehand."""
+        return ""
 
     def complete(self, point: Point) -> Point:
         """Add the variables that hypotheses of the form x == t determine."""

@@ -7,11 +7,13 @@ from flint import fmpq
 
 from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.intervals import ABOVE, Interval
-from powerproof.verify.kernel.terms import exact, ordered
+from powerproof.verify.kernel.terms import AVERAGES, exact, ordered
 from powerproof.verify.kernel.truth import Point, truth_at, truth_on
 
 MAX_SQUARED_BITS = 1_500
 MEAN_VALUE_VARIABLES = 8
+AVERAGE_WORK = 700
+"""What enclosing an expectation or a probability counts for, in operations."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,11 @@ def subdivide(goal: Goal, budget: int) -> Subdivision:
     """Breadth first, so that one tight point cannot hide a failure elsewhere."""
     formula, work = goal.formula, 0
     size, names = len(ordered(formula)) + 10, sorted(formula.free)
+    for node in (node for node in ordered(formula) if node.op in AVERAGES):
+        # Enclosures of averages are dear, and close in only on bounded ranges and without nesting.
+        if node.value.nesting > 1 or not all(goal.box[name].bounded for name in node.free):
+            return Subdivision(work)
+        size += AVERAGE_WORK
     root = _Piece(goal, dict.fromkeys(names, 0))
     pending = deque([root])
     while pending:

@@ -5,7 +5,15 @@ from fractions import Fraction
 
 import numpy as np
 
-from powerproof.verify.kernel.terms import OPERATORS, Term, UnknownOperator, exact, ordered, pi
+from powerproof.verify.kernel.terms import (
+    AVERAGES,
+    OPERATORS,
+    Term,
+    UnknownOperator,
+    exact,
+    ordered,
+    pi,
+)
 from powerproof.verify.methods.analysis.stationary import stationary_equations
 from powerproof.verify.methods.cases import Case, Condition
 from powerproof.verify.methods.floats import Floats, Program, bundle, nearest_in
@@ -124,6 +132,6 @@ def _undone(term: Term, value: Term, name: str) -> tuple[Term, Term] | None:
             return inner, value.tan()
         case "rpow" if holding[0]:
             return inner, value ** (1 / other)
-    if term.op not in OPERATORS:
+    if term.op not in OPERATORS and term.op not in AVERAGES:
         raise UnknownOperator(term.op)
     return None

@@ -7,6 +7,7 @@ from typing import Any
 
 from powerproof.verify.kernel.encoding import encode
 from powerproof.verify.kernel.goals import Goal, Step
+from powerproof.verify.kernel.intervals import Box
 from powerproof.verify.kernel.rules import premises
 from powerproof.verify.kernel.sites import Site
 from powerproof.verify.kernel.statements import ForAll
@@ -17,6 +18,7 @@ from powerproof.verify.kernel.terms import (
     all_of,
     any_of,
     defined,
+    has_average,
     implies,
     ordered,
 )
@@ -39,6 +41,10 @@ SUBDIVISION_WORK = 500_000
 RLIMIT = 300_000
 _FEW_VARIABLES = 4
 """With no more than these z3 answers fast, so it need not wait for the adversary."""
+_MAY_NOT_EXIST = (
+    "it may be undefined somewhere in the range; an expectation needs a valid law, an integrand "
+    "that is defined on the whole support, and a finite mean, and one of those could not be shown"
+)
 
 
 _POLES = ". A tangent is undefined at pi/2, so write x < pi / 2"
@@ -58,7 +64,8 @@ def examine(statement: ForAll, seed: int, *, refute_only: bool = False) -> Evide
             crossing = encoded_site(found.site, statement.formula)
             return {"crossing": crossing, "found_by": "change of sign"}
         witness = attempt.search.simplified(found.site.path)
-        return {"witness": encoded(witness), "found_by": found.method}
+        evidence: Evidence = {"witness": encoded(witness), "found_by": found.method}
+        return evidence | {"because": why} if (why := attempt.search.because(witness)) else evidence
 
 
 def encoded(point: Point) -> dict[str, Any]:
@@ -85,7 +92,7 @@ class _Attempt:
         self.statement, self.formula, self.box = statement, statement.formula, statement.domain.box
         self.seed, self.effort = seed, statement.effort
         self.rlimit = RLIMIT * self.effort
-        self.search = Search(self.formula, self.box, seed, self.effort)
+        self.search = _search(self.formula, self.box, seed, self.effort)
         supplied = statement.candidates
         values = supplied() if callable(supplied) else supplied
         self.candidates = [statement.domain.point(value) for value in values]
@@ -106,7 +113,7 @@ class _Attempt:
     def adversary(self) -> Adversary:
         """It attacks the clauses that were not proved when it was first called on."""
         doubtful = all_of(clause.formula for clause in self.unproved)
-        return Adversary(doubtful, self.box, self.seed, self.effort)
+        return Adversary(self.search.stand_in(doubtful), self.box, self.seed, self.effort)
 
     def refute(self) -> Evidence:
         self._glance()
@@ -129,6 +136,8 @@ class _Attempt:
         self._ask_z3(self.rlimit)
         self._argue(ARGUMENT_WORK, self.rlimit, depth=4)
         self._attack()
+        if self.unproved and (obstacle := self.search.obstacle()):
+            return {"undecided": obstacle}
         self._subdivide()
         if self.search.undefined:
             return undefined(*self.search.undefined)
@@ -183,7 +192,7 @@ class _Attempt:
 
     def _site_meeting(self, hypothesis: Formula) -> Site | None:
         denial = implies(hypothesis, False)
-        search = Search(denial, self.box, self.seed, self.effort)
+        search = _search(denial, self.box, self.seed, self.effort)
         goal = Goal(self.box, any_of([])).showing(any_of([]), hypothesis)
 
         def attempts() -> Iterator[Site | Point | None]:
@@ -201,8 +210,9 @@ class _Attempt:
             pieces = subdivide(goal, KERNEL_ONLY_WORK * self.effort)
             yield search.confirm_partial(pieces.counterexample)
 
-        found = next((found for found in attempts() if found is not None), None)
-        return found if found is None or isinstance(found, Site) else Site(found)
+        # The kernel accepts a point that meets a hypothesis only by evaluating it there.
+        sites = (f if isinstance(f, Site) else Site(f) for f in attempts() if f is not None)
+        return next((site for site in sites if not search.because(site.path)), None)
 
     def _samples(self) -> Evidence:
         unproved = f"No proof was found of {text(self.unproved[0].conclusion, 80)}"
@@ -213,6 +223,8 @@ class _Attempt:
             guard = all_of(defined(side) for side in sides if not side.total)
             prover = Prover(ARGUMENT_WORK * self.effort, self.rlimit)
             if guard.args and not prover.deepening(clause.showing(guard), 1):
+                if has_average(guard):
+                    return {"undecided": _MAY_NOT_EXIST}
                 return {
                     "undecided": "it may be undefined somewhere in the range; keep each divisor "
                     "and each argument of a log away from 0, by the range or with implies(...)"
@@ -266,6 +278,14 @@ class _Attempt:
         if self.adversary.came_close:
             return "The two sides touch somewhere, so a small margin may settle it."
         return "A narrower range, or for_all(..., effort=10), may settle it."
+
+
+def _search(formula: Formula, box: Box, seed: int, effort: int) -> Search:
+    if not has_average(formula):
+        return Search(formula, box, seed, effort)
+    from powerproof.verify.methods.averages.refuting import AverageSearch
+
+    return AverageSearch(formula, box, seed, effort)
 
 
 def first_failure(search: Search, sites: Iterable[Site]) -> Site | None:

@@ -14,6 +14,7 @@ from powerproof.verify.kernel.compounds import PARTS
 from powerproof.verify.kernel.indices import whole as as_whole
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval, enclose
 from powerproof.verify.kernel.terms import (
+    AVERAGES,
     RELATIONS,
     ZERO,
     Formula,
@@ -25,7 +26,7 @@ from powerproof.verify.kernel.terms import (
     substitute,
 )
 from powerproof.verify.matrices.labels import as_written, is_label
-from powerproof.verify.report import matrix_notation
+from powerproof.verify.report import averages, matrix_notation
 from powerproof.verify.report.lettering import lettered, letters_used, subscripted
 
 _IMPLIES, _OR, _AND, _RELATION, _SUM, _SERIES, _PRODUCT, _POWER, _ATOM = range(9)
@@ -114,12 +115,12 @@ def abbreviated(formula: Formula, most: int) -> tuple[Formula, list[Term]]:
     uses: Counter[Node] = Counter([formula])
     for node in reversed(nodes):
         if uses[node]:
-            uses.update(node.args if node.op == "named" else _shown_args(node))
+            uses.update(node.args if node.op in ("named", *AVERAGES) else _shown_args(node))
     for shortest in itertools.count(_WORTH_NAMING, _WORTH_NAMING):
         recurring: list[Node] = []
         length: dict[Node, int] = {}
         for node in nodes:
-            length[node] = 1 + sum(length[arg] for arg in _shown_args(node))
+            length[node] = 1 + sum(length.get(arg, len(ordered(arg))) for arg in _shown_args(node))
             if isinstance(node, Term) and uses[node] > 1 and length[node] >= shortest:
                 recurring.append(node)
                 length[node] = 1
@@ -238,7 +239,7 @@ def _in_runs(entries: NDArray[Any]) -> NDArray[Any]:
 def decimals(terms: Sequence[Term], point: Mapping[str, Term], digits: int = 6) -> list[str]:
     """The terms' values at the point: exact if that is short, otherwise certain digits."""
     # One root, so that what the terms share is evaluated once.
-    root = substitute(Formula("and", *map(defined, terms)), point)
+    root = averages.evaluable(substitute(Formula("and", *map(defined, terms)), point))
     shown: dict[int, str] = {}
     for bits in (128, 1024, 8192):
         values = enclose(root, {}, bits)
@@ -316,6 +317,8 @@ def _whole(root: Node, limit: int) -> _Shown | None:
 
 
 def _shown_args(node: Node) -> Sequence[Node]:
+    if node.op in AVERAGES:
+        return averages.parts(node)
     return node.args[: {"named": 0, "derivative": 1}.get(node.op)]
 
 
@@ -350,6 +353,8 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
         if op == "div":
             joined = rf"\frac{{{args[0].latex}}}{{{args[1].latex}}}"
         return _Shown(plain.join(part.text for part in parts), joined, binding)
+    if op in AVERAGES:
+        return _average(node, *args)
     a, tight = args[0], args[0].within(_ATOM)
     match op:
         case "neg":
@@ -413,6 +418,23 @@ def _over_indices(node: Node, body: _Shown, k: _Shown, count: _Shown, *without: 
     body = body.within(_SERIES if node.op == "total over" else _POWER)
     typeset = rf"{command}_{{{k.latex}=0{others}}}^{{{last}}} {body.latex}"
     return _Shown(f"{sign}_{{{plain}}} {body.text}", typeset, _SERIES)
+
+
+def _average(node: Node, body: _Shown, variable: _Shown, *parameters: _Shown) -> _Shown:
+    first, last = parameters[0], parameters[-1]
+    if node.value.law == "exponential":  # Exp(λ) alone would be read as a rate.
+        law = f"Exp(mean {first.text})", rf"\operatorname{{Exp}}(\text{{mean }} {first.latex})"
+    else:
+        letter = node.value.law[0].upper()
+        law = (
+            f"{letter}({first.text}, {last.text})",
+            rf"\mathcal{{{letter}}}({first.latex}, {last.latex})",
+        )
+    sign = ("E", r"\mathbb{E}") if node.op == "expectation" else ("Pr", r"\operatorname{Pr}")
+    return _Shown(
+        f"{sign[0]}_{{{variable.text} ~ {law[0]}}}[{body.text}]",
+        rf"{sign[1]}_{{{variable.latex} \sim {law[1]}}}\left[{body.latex}\right]",
+    )
 
 
 Node.shown = text

@@ -51,6 +51,9 @@ _METHODS = {
     "concave": "concavity",
     "ends": "least at an end of a range",
     "invert": "change of variable",
+    "integrable": "bounds on moments",
+    "integrate": "closed form",
+    "average": "comparison under the expectation",
     "z3": "z3",
     "sympy": "sympy",
 }

@@ -14,7 +14,7 @@ import sympy
 
 from powerproof.verify.kernel.intervals import Box
 from powerproof.verify.kernel.literals import StatementError
-from powerproof.verify.kernel.terms import Term, fold, ordered
+from powerproof.verify.kernel.terms import Term, fold, has_average, ordered
 from powerproof.verify.kernel.truth import truth_at
 from powerproof.verify.trusted_solvers.sympy_bridge import from_sympy, to_sympy
 
@@ -63,7 +63,7 @@ def symbols_if_small(term: Term, box: Box) -> dict[str, Any] | None:
         return int(max([1, *degrees]) * (node.value if node.op == "pow" else 1))
 
     kinked = any(node.op in ("abs", "max", "min") for node in ordered(term))
-    if kinked or len(term.free) > MAX_VARIABLES:
+    if kinked or has_average(term) or len(term.free) > MAX_VARIABLES:
         return None
     if fold(term, tree)[term] > MAX_TREE or fold(term, degree)[term] > MAX_DEGREE:
         return None

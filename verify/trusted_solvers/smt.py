@@ -28,6 +28,7 @@ from powerproof.verify.kernel.terms import (
     exact,
     exp,
     fold,
+    has_average,
     obligation,
     ordered,
     pi,
@@ -81,6 +82,8 @@ def _ask(formula: Formula, ranges: tuple[tuple[str, Interval], ...], rlimit: int
     nodes = ordered(formula)
     degree = max((node.value for node in nodes if node.op == "pow"), default=1)
     if len(nodes) > MAX_SIZE or len(ranges) > MAX_VARIABLES or degree > MAX_DEGREE:
+        return Answer()
+    if has_average(formula):  # Whether one is defined cannot be put to z3.
         return Answer()
     translation = _Translation(dict(ranges))
     try:

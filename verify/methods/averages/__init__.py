@@ -1,0 +1,7 @@
+"""Methods for expectations and probabilities.
+
+Numbers        floats, undefined
+Closed forms   symbols, antiderivatives, regions, closed_forms
+Proofs         integrating, comparing, tangents, proving
+Witnesses      refuting
+"""

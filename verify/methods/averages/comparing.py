@@ -1,0 +1,178 @@
+"""Proofs by comparison: the gap between the sides is the mean of a term that has the right sign.
+
+That covers linearity, pointwise bounds and inclusion of events. A multiple of w - E[w] may be
+added, since its mean is 0. With the multiple from a tangent that gives Jensen's inequality, and
+with the one from an event's threshold it gives Markov's, Chebyshev's and Chernoff's.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+import sympy
+
+from powerproof.verify.kernel.averages.laws import Law, exponential, normal, uniform
+from powerproof.verify.kernel.averages.moments import slope_of
+from powerproof.verify.kernel.averages.nodes import average, standardised
+from powerproof.verify.kernel.binders import rewritten
+from powerproof.verify.kernel.calculus import derivative
+from powerproof.verify.kernel.goals import Goal, Step
+from powerproof.verify.kernel.literals import StatementError
+from powerproof.verify.kernel.terms import (
+    AVERAGES,
+    ONE,
+    ZERO,
+    Formula,
+    Node,
+    Term,
+    exact,
+    exp,
+    log,
+    ordered,
+    substitute,
+    variable,
+)
+from powerproof.verify.methods.averages.symbols import Symbols, Unsolved
+
+Weighted: TypeAlias = list[tuple[Term, Term]]
+"""Pairs of a weight and a term."""
+
+STANDARD_LAWS: dict[str, tuple[Law, Term]] = {
+    "exponential": (exponential(1), ONE),
+    "uniform": (uniform(0, 1), exact("1/2")),
+    "normal": (normal(0, 1), ZERO),
+}
+"""Each with its mean."""
+_STATISTICS = 2
+
+
+def comparisons(goal: Goal, name: str, spent: frozenset[Node]) -> Iterator[Step]:
+    """Steps worth trying, the plainest first. Averages in `spent` are taken as constants."""
+    u, gap, symbols = variable(name), goal.gap, Symbols()
+    nodes = [node for node in outermost(gap) if node not in spent]
+    for chosen in _groups(nodes):
+        law, mean = STANDARD_LAWS[kind := chosen[0].value.law]
+        with suppress(Unsolved, StatementError):
+            weighted = _linearised(gap, chosen, symbols)
+            rest = symbols.tidied(gap - sum((c * node for c, node in weighted), start=ZERO))
+            bodies = [(weight, standardised(node, u)) for weight, node in weighted]
+            strict = [[side, mean] for side in "><"] if goal.conclusion.op == "lt" else [None]
+            for multiples in _multiples(bodies, u, kind, goal.conclusion.op):
+                means = [(symbols.tidied(c), average(w, name, law)) for c, w in multiples]
+                pairs = [[*pair] for pair in weighted] + [[-c, node] for c, node in means]
+                whole = sum((c * node for c, node in means), start=rest)
+                yield from (["average", name, pairs, whole, where] for where in strict)
+
+
+def _groups(nodes: list[Term]) -> Iterator[list[Term]]:
+    """Averages whose variables to identify: all of one law, or only the most deeply nested."""
+    for kind in dict.fromkeys(node.value.law for node in nodes):
+        yield (alike := [node for node in nodes if node.value.law == kind])
+        deepest = [n for n in alike if n.value.nesting == max(m.value.nesting for m in alike)]
+        if len(deepest) < len(alike):
+            yield deepest
+
+
+def outermost(root: Node) -> list[Term]:
+    """The averages in it that are not only arguments of others."""
+    found: list[Term] = []
+
+    def look(node: Any, depth: int) -> Node | None:
+        found.extend([node] * (node.op in AVERAGES))
+        return node if node.op in AVERAGES else None
+
+    rewritten(root, look)
+    return list(dict.fromkeys(found))
+
+
+def _linearised(gap: Term, nodes: list[Term], symbols: Symbols) -> Weighted:
+    """The gap's slope in each average."""
+    names = {node: variable(f"#{index}") for index, node in enumerate(outermost(gap))}
+    plain = rewritten(gap, lambda node, depth: names.get(node))
+    back = {name.value: node for node, name in names.items()}
+    return [(symbols.tidied(substitute(_slope(plain, names[n]), back)), n) for n in nodes]
+
+
+def _slope(term: Term, x: Term) -> Term:
+    slope: Term = derivative(term, x).args[1]
+    return slope
+
+
+def _multiples(bodies: list[tuple[Term, Any]], u: Term, kind: str, op: str) -> Iterator[Weighted]:
+    """Sums of c w to take from the pointwise term, so that what is left may keep one sign."""
+    yield []
+    if op == "eq":
+        return
+    for weight, event in bodies:
+        if isinstance(event, Formula):
+            yield from ([(weight, bound)] for bound in _above_indicator(event, u, kind))
+    if any(isinstance(body, Formula) for _, body in bodies):
+        return
+    law, mean = STANDARD_LAWS[kind]
+    whole = sum((weight * body for weight, body in bodies), start=ZERO)
+    varying = _at_inner_means(whole, u)
+    if slope_of(varying, u.value) is not None:
+        return
+    slope, x = _slope(varying, u), variable("#")
+    yield [(substitute(slope, {u.value: mean}), u)]
+    if varying is not whole:
+        yield [(substitute(_slope_within(whole, u), {u.value: mean}), u)]
+        return
+    through = ((w, _put(x, w, varying)) for w in _curved(varying, u))
+    for w, outer in [(w, outer) for w, outer in through if u.value not in outer.free][:_STATISTICS]:
+        yield [(substitute(_slope(outer, x), {"#": average(w, u.value, law)}), w)]
+    if kind == "exponential":
+        symbols = Symbols()
+        elasticity = symbols.cancelled(symbols.of(u * slope))
+        if not symbols.moving(elasticity, u):
+            top, bottom = (sympy.Poly(side, symbols.of(u)) for side in sympy.fraction(elasticity))
+            if top.degree() == bottom.degree():  # It grows like a logarithm.
+                yield [(symbols.term(top.LC() / bottom.LC()), log(u))]
+    first, second = (substitute(term, {u.value: ZERO}) for term in (slope, _slope(slope, u)))
+    yield [(first, u)]
+    yield [(first, u), (second / 2, u**2)]
+
+
+def _slope_within(term: Term, u: Term) -> Term:
+    """The slope, as if it passed into inner expectations."""
+    inner = [node for node in outermost(term) if u.value in node.free]
+    names = {node: variable(f"#{index}") for index, node in enumerate(inner)}
+    plain, v = rewritten(term, lambda node, depth: names.get(node)), variable(f"{u.value}'")
+    slope = _slope(plain, u)
+    for node, name in names.items():
+        law = STANDARD_LAWS[node.value.law][0]
+        slope += _slope(plain, name) * average(_slope(standardised(node, v), u), v.value, law)
+    return substitute(slope, {name.value: node for node, name in names.items()})
+
+
+def _put(new: Term, old: Term, term: Term) -> Term:
+    return rewritten(term, lambda node, depth: new if node is old else None)
+
+
+def _curved(term: Term, u: Term) -> Iterator[Term]:
+    parts = (node for node in ordered(term)[:-1] if isinstance(node, Term))
+    return (part for part in parts if slope_of(part, u.value) is None)
+
+
+def _at_inner_means(term: Term, u: Term) -> Term:
+    """With each inner random variable at its mean, which is where its own tangent will touch."""
+
+    def replace(node: Any, depth: int) -> Node | None:
+        if node.op != "expectation" or u.value not in node.free:
+            return None
+        return _at_inner_means(standardised(node, STANDARD_LAWS[node.value.law][1]), u)
+
+    return rewritten(term, replace)
+
+
+def _above_indicator(event: Formula, u: Term, kind: str) -> Iterator[Term]:
+    """Terms that may be at least 1 on the event, and are never negative."""
+    if event.op not in ("lt", "le") or u.value in event.args[0].free:
+        return
+    threshold, statistic = event.args
+    yield statistic**2 / threshold**2
+    yield statistic / threshold
+    if kind == "normal" and (slope := slope_of(statistic, u.value)) is not None:
+        place = (threshold - substitute(statistic, {u.value: ZERO})) / slope
+        yield u**2 / place**2
+        yield exp(place * u - place**2)
