@@ -229,7 +229,11 @@ def _search(
         )
         known.append(schedule.best.powers)
         seconds = seconds and max(seconds - (time.monotonic() - start), FOR_SCHEDULES * seconds)
-    return enclose_optimum(problem, known, tol=tol, time_limit=seconds), schedule
+    optimum = enclose_optimum(problem, known, tol=tol, time_limit=seconds)
+    if schedule:
+        # A bound on all powers also bounds the schedules.
+        schedule = replace(schedule, upper=np.minimum(schedule.upper, optimum.upper))
+    return optimum, schedule
 
 
 def _mean_optimum(

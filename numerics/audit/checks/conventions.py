@@ -172,8 +172,9 @@ class ConventionCheck:
             return None
         return Suspicion(
             "unrelated",
-            "The powers do no better on their own channels than on other samples'. Check that "
-            "both files hold the same samples, in the same order.",
+            "The powers do no better on their own channels than on other samples'. Unless they "
+            "are meant to be random, check that both files hold the same samples "
+            "in the same order.",
         )
 
 

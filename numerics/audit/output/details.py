@@ -68,10 +68,10 @@ def _gap(audit: Findings, score: Score) -> Passage:
     tables = [TextTable(["Quantile", "Gap at least", "Gap at most"], quantiles)]
     if gap.worst:
         worst = [
-            [str(each.sample), scale.cell(each.merit), *map(scale.cell, (each.optimum, each.gap))]
+            [str(each.sample), *map(scale.cell, (each.merit, each.optimum.low, each.gap.low))]
             for each in gap.worst
         ]
-        headings = ["Sample", audit.merit.capitalize(), "Optimum", "Gap"]
+        headings = ["Sample", audit.merit.capitalize(), "Best found", "Gap at least"]
         caption = "The worst channels. Samples and users count from 0."
         tables.append(TextTable(headings, worst, caption))
     return Passage("Gap to the optimum", [sentence], tables)

@@ -54,7 +54,7 @@ def of_policy(audit: Findings, policy: PolicyAudit) -> dict[str, CaptionedFigure
         ),
         "gap": (
             partial(_draw_gaps, audit, policy),
-            "The distribution of the gap. The true curve lies in the band beside the solid line.",
+            "The distribution of the gap. The true curve lies in the band, which may be cut off.",
         ),
         "stationarity": (
             partial(_draw_residuals, audit, policy),

@@ -78,7 +78,7 @@ def setting(audit: Findings) -> list[str]:
     return sentences
 
 
-def headline(audit: Findings, policy: PolicyAudit) -> str:
+def headline(audit: Findings, policy: PolicyAudit, standing: str = "is feasible") -> str:
     subject = policy.name
     if subject.startswith("the "):
         subject = subject.replace("the ", "The ", 1)
@@ -86,12 +86,15 @@ def headline(audit: Findings, policy: PolicyAudit) -> str:
         return f"{subject} is INFEASIBLE, so it gets no score."
     share = policy.score.gap.share_of_optimum
     text = (
-        f"{subject} is feasible. Its {audit.merit} averages "
+        f"{subject} {standing}. Its {audit.merit} averages "
         f"{merit_scale(audit).amount(policy.mean_merit_if_mended)}, which is "
         f"{percent_of_best(share)} of the best found, and {percent_range(share)} of the optimum."
     )
     if schedule := policy.score.share_of_best_schedule:
-        text += f" It is on/off, and has {percent_range(schedule)} of the best schedule."
+        text += (
+            f" It is on/off, and has {percent_of_best(schedule)} of the best schedule found "
+            f"({percent_range(schedule)} certified)."
+        )
     return text
 
 
@@ -102,8 +105,11 @@ def headlines(audit: Findings) -> list[tuple[str, bool]]:
     if not feasible:
         return infeasible
     best = max(feasible, key=lambda policy: policy.mean_merit_if_mended)
-    ahead = f"Of {len(feasible)} feasible policies, {best.name} has the highest mean. "
-    return [(ahead * (len(feasible) > 1) + headline(audit, best), True), *infeasible]
+    highest = f"has the highest mean of the {len(feasible)} feasible policies"
+    return [
+        (headline(audit, best, highest if len(feasible) > 1 else "is feasible"), True),
+        *infeasible,
+    ]
 
 
 def warnings(audit: Findings) -> list[str]:
@@ -152,7 +158,10 @@ def ranking(audit: Findings) -> TextTable:
     if first:
         leads = (_lead(against.get(each.name), scale) for each in ranked)
         columns["Lead\n(95% margin)"] = ["", *leads]
-        caption = f"Lead: the mean less that of {first[0].name}, paired by channel."
+        caption = (
+            f"Lead: the mean less that of {first[0].name}. In brackets is the margin of its "
+            "paired 95% interval."
+        )
 
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     rows += [
@@ -255,7 +264,7 @@ def _diagnoses(audit: Findings) -> Passage:
 
     best = audit.optimum.fairness.jain_per_sample
     headings = ["Policy", "Within 1% of\nbest found", "Poor local\noptimum", "Not\nconverged"]
-    headings += [f"Refining gains\n({scale.unit})", "and\nleaves", "Jain's\nindex"]
+    headings += [f"Refining gains\n({scale.unit})", "Gap\nleft", "Jain's\nindex"]
     caption = "The percentages are of channels. Jain's index is the mean over channels"
     caption += "." if best is None else f"; the best points found have {best:.2f}."
     tables = [TextTable(headings, [row(*each) for each in policies], caption)]
