@@ -111,7 +111,7 @@ class Examiner:
                 columns["merit"] = policy.merit
         else:
             score, columns = None, {}
-            warning = candidate.feasibility.warning(self.whole.samples)
+            warning = candidate.feasibility.warning(self.whole.samples, problem.samples)
             negative = (candidate.given < -ROUNDING * problem.p_max).any(-1)
             rate = np.where(negative, np.nan, problem.sum_rate(candidate.given.clip(min=0)))
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import xlogy
 
 from powerproof.numerics.instances import Floats, Instances
 from powerproof.numerics.objectives import SUM_RATE, Objective
@@ -112,8 +113,7 @@ class Problem(Instances):
     def value_of(self, merit: Floats) -> Floats:
         if self.objective.name != "proportional-fair":
             return merit
-        with np.errstate(divide="ignore"):
-            return np.asarray(self.weights.sum(-1) * np.log(merit))
+        return np.asarray(xlogy(self.weights.sum(-1), merit))
 
     def meets(self, powers: Floats, slack: float = ROUNDING) -> Mask:
         return np.asarray(

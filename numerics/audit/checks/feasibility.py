@@ -54,8 +54,11 @@ class Feasibility:
     """The largest violation of a power limit in each of the worst samples."""
     broken: list[Breach]
 
-    def warning(self, samples: int) -> str:
-        return "Infeasible: " + " Also, ".join(self._told(each, samples) for each in self.broken)
+    def warning(self, samples: int, solvable: int) -> str:
+        return "Infeasible: " + " Also, ".join(
+            self._told(each, solvable if each.constraint == "minimum rate" else samples)
+            for each in self.broken
+        )
 
     def _told(self, breach: Breach, samples: int) -> str:
         text = (

@@ -210,7 +210,10 @@ def _certified(audit: Findings, optimum: MeanOptimum, subject: str) -> str:
     scale = merit_scale(audit)
     low, high = scale.outwards(optimum.merit)
     between = f"{subject} is between {scale.number(low)} and {scale.amount(high)}"
-    tol = f"{optimum.tol:g}{' per hertz' * ('bandwidth' in audit.objective_settings)}"
+    per_hertz = "/Hz" * ("bandwidth" in audit.objective_settings)
+    tol = f"{optimum.tol:g} {audit.unit}{per_hertz}"
+    if audit.objective == "proportional-fair":
+        tol = f"{optimum.tol:g} in the objective"
     if optimum.certified_samples == audit.audited_samples:
         return f"{between}: each sample is certified to {tol}."
     limit = "" if optimum.time_limit is None else f" with --time-limit {optimum.time_limit:g}"

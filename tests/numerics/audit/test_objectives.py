@@ -174,7 +174,8 @@ def test_a_bandwidth_turns_rates_into_bits_per_second():
     assert_allclose(list(found.baseline_shares.values()), list(plain.baseline_shares.values()))
     assert found.optimum.certified_samples == 30
     assert f"{5 * plain.mean_rate:.4f} Mbit/s" in words(found)
-    assert "bit/s/Hz" not in str(found)
+    assert "certified to 0.01 bit/s/Hz" in words(found)
+    assert str(found).count("/Hz") == 1
 
 
 def test_every_output_names_the_objective_and_its_unit(tmp_path):
@@ -189,6 +190,14 @@ def test_every_output_names_the_objective_and_its_unit(tmp_path):
     assert "Gap in energy efficiency (bit/J/Hz)</text>" in (tmp_path / "audit.html").read_text(
         "utf-8"
     )
+
+
+@pytest.mark.parametrize("weights", [0, [0, 1]])
+def test_users_with_no_weight_or_no_link_give_finite_answers(weights):
+    gains, fair = np.tile(np.diag([0.0, 1]), (3, 1, 1)), {"objective": "proportional-fair"}
+    found = audit(gains, {"on": np.ones((3, 2)), "over": np.full((3, 2), 2)}, 1, 1, weights, **fair)
+    assert found.mean_value == pytest.approx(0)
+    json.dumps(found.to_dict(), allow_nan=False)
 
 
 def test_a_cap_limits_each_links_rate():
