@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from powerproof.errors import InputError
-from powerproof.numerics.instances import Instances, instances
+from powerproof.numerics.instances import instances
 from powerproof.numerics.objectives import Name, Objective
-from powerproof.numerics.solvers.interface import Search, Solver, Watch
+from powerproof.numerics.solvers.interface import Search, Solver, Watch, with_gap
 from powerproof.numerics.solvers.normalised import require_moderate
 from powerproof.numerics.solvers.results import Interrupted, Optimum, Status
 from powerproof.numerics.solvers.threads import log_when_slow
@@ -113,9 +113,9 @@ def maximise(
     if time_limit is not None and not time_limit >= 0:
         raise InputError(f"time_limit must be zero or more seconds, not {time_limit}")
     if objective.snr_gap != 1 and _is_bare_sum_rate(objective):
-        batch, objective = _with_gap(batch, objective.snr_gap), replace(objective, snr_gap=1)
+        batch, objective = with_gap(batch, objective.snr_gap), replace(objective, snr_gap=1)
     elif objective.snr_gap < 1:
-        _with_gap(batch, objective.snr_gap)
+        with_gap(batch, objective.snr_gap)
     if (total := objective.spendable) is not None:
         # A limit above the total cannot be reached, so it can be lowered without loss.
         lowered = np.where(batch.p_max <= total, batch.p_max, 0 if objective.on_off else total)
@@ -152,13 +152,6 @@ def _is_bare_sum_rate(objective: Objective) -> bool:
     """Whether it has none of the settings under which the sum-rate search's rules are false."""
     settings = objective.min_rate, objective.total_power, objective.sinr_cap
     return objective.name == "sum-rate" and all(setting is None for setting in settings)
-
-
-def _with_gap(batch: Instances, gap: float) -> Instances:
-    """Without a cap, a gap only divides the direct gains. Refuses those that become extreme."""
-    narrowed = replace(batch, gains=batch.gains / np.where(np.eye(batch.users), gap, 1))
-    require_moderate(narrowed)
-    return narrowed
 
 
 def _result(search: Search, *, interrupted: bool) -> Optimum:

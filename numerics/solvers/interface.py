@@ -3,12 +3,14 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 
 from powerproof.numerics.instances import Floats, Instances
 from powerproof.numerics.objectives import Objective
+from powerproof.numerics.solvers.normalised import require_moderate
 from powerproof.progress import Advance
 
 Watch: TypeAlias = Callable[[Floats, Floats], None]
@@ -69,3 +71,10 @@ class Search:
 
 
 Solver: TypeAlias = Callable[[Search], None]
+
+
+def with_gap(batch: Instances, gap: float) -> Instances:
+    """Without a cap, a gap only divides the direct gains. Refuses those that become extreme."""
+    narrowed = replace(batch, gains=batch.gains / np.where(np.eye(batch.users), gap, 1))
+    require_moderate(narrowed)
+    return narrowed

@@ -12,6 +12,7 @@ from powerproof.numerics.instances import instances
 from powerproof.numerics.objectives import Objective
 from powerproof.numerics.solvers.constrained.boxes import empty_box, empty_heap
 from powerproof.numerics.solvers.constrained.packing import Packed
+from powerproof.numerics.solvers.constrained.relaxation import HELPS_FROM_USERS, borrow_bounds
 from powerproof.numerics.solvers.constrained.tree import PROGRESS, SAMPLE, Settings, explore
 from powerproof.numerics.solvers.feasibility.links import Links
 from powerproof.numerics.solvers.feasibility.screening import load_elimination, screen, sweep
@@ -22,6 +23,8 @@ NO_QUOTA = 2**60
 EASY_QUOTA = 20_000
 """With no time limit, all samples get this many boxes before any gets more."""
 QUOTA_GROWTH = 8
+OWN_SHARE, BORROWED_SHARE = 0.2, 0.7
+"""The share of the time for easy samples to end in, and of the rest for the plain problem."""
 OPERATIONS_PER_RUN = 2_000_000
 """A few milliseconds: how long a thread stays out of reach of the clock and of Ctrl-C."""
 
@@ -37,20 +40,24 @@ def solve(search: Search) -> None:
         load_elimination()
     deadline = search.start_clock()
     screen(search, deadline)
-    if deadline < math.inf:
-        _share_time(search, deadline)
-    else:
+    if search.time_limit is None or deadline == math.inf:
         _run_pass(search, EASY_QUOTA, deadline)
         _run_pass(search, NO_QUOTA, deadline)
+        return
+    _run_pass(search, 1, math.inf)
+    if search.batch.users >= HELPS_FROM_USERS:
+        _share_time(search, deadline - (1 - OWN_SHARE) * search.time_limit)
+        deadline += borrow_bounds(search, BORROWED_SHARE * (deadline - time.monotonic()))
+    _share_time(search, deadline)
 
 
 def _share_time(search: Search, deadline: float) -> None:
     """Each pass starts afresh from the best points, so the last one gets most of the time."""
-    quota, limit = 1, math.inf
-    while not search.finished.all():
+    quota = QUOTA_GROWTH
+    while not search.finished.all() and time.monotonic() < deadline:
         started, before = time.monotonic(), search.iterations.sum()
-        _run_pass(search, quota, limit)
-        now, limit = time.monotonic(), deadline
+        _run_pass(search, quota, deadline)
+        now = time.monotonic()
         speed = (search.iterations.sum() - before) / max(now - started, 1e-6)
         affordable = (deadline - now) * speed / max((~search.finished).sum(), 1)
         if affordable < 1.3 * quota:
@@ -64,6 +71,8 @@ def _run_pass(search: Search, quota: int, deadline: float) -> None:
 
 
 def _explore(search: Search, quota: int, deadline: float, links: Links) -> Iterator[int]:
+    if time.monotonic() >= deadline:
+        return
     packed, at = Packed(search, links), links.at
     samples, rows, users = packed.problem.rows.shape
     unit, slack = packed.unit * (1 + 4 * links.margin), packed.ignored
