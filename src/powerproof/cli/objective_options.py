@@ -1,10 +1,7 @@
-"""The options that `solve`, `audit` and `train` share to say what the powers are for.
-
-Each defaults to None, `--on-off` to False, and goes to the keyword of `make_objective` of its name.
-"""
+"""The options that `solve`, `audit` and `train` share to say what the powers are for."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -101,37 +98,28 @@ class ObjectiveOptions:
     bandwidth: BandwidthOption = None
 
     def make(self, size: tuple[int, int]) -> "Objective":
-        return make_objective(size, **vars(self))
+        """The objective that the options describe, for `size` = (samples, users)."""
+        from powerproof.numerics.objectives import Objective
 
-
-def make_objective(
-    size: tuple[int, int],
-    *,
-    objective: ObjectiveName | None = None,
-    min_rate: str | None = None,
-    total_power: str | None = None,
-    on_off: bool = False,
-    snr_gap: str | None = None,
-    sinr_cap: str | None = None,
-    circuit_power: str | None = None,
-    inefficiency: str | None = None,
-    bandwidth: str | None = None,
-) -> "Objective":
-    """The objective that the options describe, for `size` = (samples, users)."""
-    from powerproof.numerics.objectives import Objective
-
-    hertz = None if bandwidth is None else Objective(bandwidth=_hertz(bandwidth)).bandwidth
-    return Objective(
-        objective or "sum-rate",
-        min_rate=None if min_rate is None else _rates_per_hertz(min_rate, size, hertz),
-        total_power=None if total_power is None else _power("--total-power", total_power),
-        on_off=on_off,
-        snr_gap=1 if snr_gap is None else _ratio("--snr-gap", snr_gap),
-        sinr_cap=None if sinr_cap is None else _ratio("--sinr-cap", sinr_cap),
-        circuit_power=None if circuit_power is None else _power("--circuit-power", circuit_power),
-        inefficiency=1 if inefficiency is None else _ratio("--inefficiency", inefficiency),
-        bandwidth=hertz,
-    )
+        readers = {
+            "total_power": _power,
+            "circuit_power": _power,
+            "snr_gap": _ratio,
+            "sinr_cap": _ratio,
+            "inefficiency": _ratio,
+            "bandwidth": _hertz,
+        }
+        settings: dict[str, Any] = {
+            name: read("--" + name.replace("_", "-"), text)
+            for name, read in readers.items()
+            if (text := getattr(self, name)) is not None
+        }
+        objective = Objective(self.objective or "sum-rate", on_off=self.on_off, **settings)
+        if self.min_rate is None:
+            return objective
+        return replace(
+            objective, min_rate=_rates_per_hertz(self.min_rate, size, objective.bandwidth)
+        )
 
 
 def require_tol_per_hertz(tol: float | None, objective: "Objective") -> None:
@@ -164,9 +152,9 @@ def _ratio(option: str, text: str) -> float:
     return float(from_decibels(float(match[1])) if match[2] else match[1])
 
 
-def _hertz(text: str) -> float:
+def _hertz(option: str, text: str) -> float:
     if not (match := FREQUENCY.fullmatch(text)):
-        raise InputError(f"--bandwidth takes a frequency such as 5e6 or 5MHz, not {text!r}")
+        raise InputError(f"{option} takes a frequency such as 5e6 or 5MHz, not {text!r}")
     return float(match[1]) * PREFIXES[match[2] or ""]
 
 
