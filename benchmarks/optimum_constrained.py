@@ -65,7 +65,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("public", type=Path, help="folder of the public benchmark")
     parser.add_argument("--samples", type=int, default=20, help="channels in each row")
-    parser.add_argument("--most-iterations", type=int, default=2_000_000)
+    parser.add_argument("--most-iterations", type=int, default=1_000_000)
     options = parser.parse_args()
     with h5py.File(options.public / "mmp-channels.h5") as file:
         gains = file["channels"][:, :10, :10].astype(float)

@@ -2,7 +2,7 @@
 
 cvxpy gets the problems in log powers and solves them with Clarabel, from its vectorised atoms. It
 cannot state ln ln(1 + e^s), so for proportional fairness it gets tangents of that function. Max-min
-is also solved by bisection on a linear program, to the tolerance only.
+is also solved by bisection on a linear program, to the tolerance or 1% if that is less.
 """
 
 import argparse
@@ -29,7 +29,11 @@ def log_sinr(snr, y):
 
 def solved(objective, constraints, y):
     problem = cp.Problem(cp.Maximize(objective), [y <= 0, *constraints])
-    problem.solve(cp.CLARABEL)
+    try:
+        # Without this setting, Clarabel gives up on many of these problems.
+        problem.solve(cp.CLARABEL, max_step_fraction=0.9)
+    except cp.SolverError:
+        return np.full(y.shape, np.nan)
     return np.minimum(np.exp(y.value), 1)
 
 
@@ -51,7 +55,7 @@ def bisection(snr):
     need = (1 + (snr - np.diag(snr.diagonal())) @ x) / snr.diagonal()
     problem = cp.Problem(cp.Maximize(cp.sum(x)), [x >= sinr * need])
     low, high, best = 0, np.log2(1 + snr.diagonal().min()), np.ones(len(snr))
-    while high - low > TOL:
+    while high - low > min(TOL, 0.01 * high):
         middle = (low + high) / 2
         sinr.value = 2**middle - 1
         problem.solve(cp.HIGHS)
@@ -72,12 +76,14 @@ def race(name, snr, objective, baseline):
     started = time.process_time()
     powers = np.array([baseline(one) for one in snr])
     slow = (time.process_time() - started) / len(snr)
-    rates = link_rates(snr, powers)
+    answered = ~np.isnan(powers).any(-1)
+    rates = link_rates(snr, np.where(answered[:, None], powers, 1))
     values = rates.min(-1) if objective == "max-min" else np.log(rates).sum(-1)
     assert np.all(result.converged & (values <= result.upper)), "the solvers disagree"
     print(
         f"| {objective} | {name} | {baseline.__name__} | {slow * 1e3:,.0f} ms "
-        f"| {(result.upper - values).max():.1g} | {fast * 1e3:.2g} ms "
+        f"| {answered.sum()} | {(result.upper - values)[answered].max(initial=0):.1g} "
+        f"| {fast * 1e3:.2g} ms "
         f"| {(result.upper - result.value).max():.1g} | {slow / fast:,.0f}x |",
         flush=True,
     )
@@ -88,12 +94,12 @@ def main():
     parser.add_argument("--samples", type=int, default=5, help="channels in each row")
     samples = parser.parse_args().samples
     # Clarabel calls some of its answers inaccurate. The gaps in the table say how far off they are.
-    warnings.filterwarnings("ignore", module="cvxpy")
+    warnings.filterwarnings("ignore", message="Solution may be inaccurate")
     channels = {
         "Rayleigh": rayleigh(100, samples, seed=0),
         "Device to device": device_to_device(100, samples, seed=0) * D2D_P_MAX / D2D_NOISE,
     }
-    print("| Objective | Channels | Model | cvxpy | Its gap | `optimum` | Its gap | Speed-up |")
+    print("| Objective | Channels | Model | cvxpy | Answers | Gap | `optimum` | Gap | Speed-up |")
     models = ("max-min", geometric_program), ("max-min", bisection), ("proportional-fair", tangents)
     for objective, baseline in models:
         for name, snr in channels.items():
