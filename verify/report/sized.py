@@ -18,8 +18,8 @@ def outcome(statement: ForAll, evidence: Any, finding: Finding) -> str:
         return f"Proved for every size {universal.effort(all_steps(evidence['proof']), finding)}."
     told = []
     for proved, words in ((True, "Proved only at {}."), (False, "Holds at sampled points at {}.")):
-        at = [sizes for sizes, there in evidence["holds at"] if ("proof" in there) == proved]
-        told += [words.format(in_words(at))] * bool(at)
+        if at := [sizes for sizes, there in evidence["holds at"] if ("proof" in there) == proved]:
+            told.append(words.format(in_words(at)))
     told.append("No proof for every size was found.")
     if searched := _searched(statement, evidence):
         told.append(f"A search at {in_words(searched)} found no counterexample.")
