@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from powerproof.verify.kernel import lemmas, series, signs
 from powerproof.verify.kernel.algebra import vanishes
-from powerproof.verify.kernel.averages import rules as averages
+from powerproof.verify.kernel.averages import steps as averages
 from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.encoding import Rejected, decode_rational
 from powerproof.verify.kernel.goals import Goal, read_formula, read_term, within

@@ -27,6 +27,7 @@ from powerproof.verify.kernel.terms import (
 )
 from powerproof.verify.kernel.truth import Point, truth_at, truth_on
 from powerproof.verify.kernel.universal import guarded, inside
+from powerproof.verify.methods.averages.floats import cost as averaging_cost
 from powerproof.verify.methods.cases import define
 from powerproof.verify.methods.floats import Floats, Margins, bundle, margins, nearest_in, to_float
 from powerproof.verify.methods.scatter import Scatter
@@ -48,7 +49,7 @@ class Search:
         self.formula, self.box, self.seed = guarded(formula), box, seed
         self.reduced, self.definitions = _without_definitions(formula, box)
         self.free_box = {name: box[name] for name in box if name not in self.definitions}
-        self.size = len(ordered(formula))
+        self.size = len(ordered(formula)) + averaging_cost(formula)
         self.tries = max(4, effort * EXACT_WORK // self.size)
         self.undefined: tuple[Term, Point] | None = None
         """An operation, and a point that takes it outside its domain, if one was met."""

@@ -5,5 +5,5 @@ integrand's absolute value has a finite mean. A probability needs the first two 
 
     Stating      laws, nodes
     Enclosing    growth, gauss, quadrature
-    Proving      moments, integrals, rules
+    Proving      moments, integrals, steps
 """

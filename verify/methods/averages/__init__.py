@@ -2,6 +2,6 @@
 
 Numbers        floats, undefined
 Closed forms   symbols, antiderivatives, regions, closed_forms
-Proofs         integrating, comparing, tangents, proving
+Proofs         integrating, slopes, comparing, tangents, proving
 Witnesses      refuting
 """

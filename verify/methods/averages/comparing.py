@@ -11,38 +11,28 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from powerproof.verify.kernel.averages.laws import Law, exponential, normal, uniform
 from powerproof.verify.kernel.averages.moments import slope_of
 from powerproof.verify.kernel.averages.nodes import average, standardised
 from powerproof.verify.kernel.binders import rewritten
-from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import (
-    AVERAGES,
-    ONE,
     ZERO,
     Formula,
     Node,
     Term,
-    exact,
     exp,
     log,
     ordered,
     substitute,
     variable,
 )
+from powerproof.verify.methods.averages.slopes import STANDARD_LAWS, outermost, slope_through
 from powerproof.verify.methods.averages.symbols import Symbols, Unsolved
 
 Weighted: TypeAlias = list[tuple[Term, Term]]
 """Pairs of a weight and a term."""
 
-STANDARD_LAWS: dict[str, tuple[Law, Term]] = {
-    "exponential": (exponential(1), ONE),
-    "uniform": (uniform(0, 1), exact("1/2")),
-    "normal": (normal(0, 1), ZERO),
-}
-"""Each with its mean."""
 _STATISTICS = 2
 
 
@@ -73,29 +63,12 @@ def _groups(nodes: list[Term]) -> Iterator[list[Term]]:
             yield deepest
 
 
-def outermost(root: Node) -> list[Term]:
-    """The averages in it that are not only arguments of others."""
-    found: list[Term] = []
-
-    def look(node: Any, depth: int) -> Node | None:
-        found.extend([node] * (node.op in AVERAGES))
-        return node if node.op in AVERAGES else None
-
-    rewritten(root, look)
-    return list(dict.fromkeys(found))
-
-
 def _linearised(gap: Term, nodes: list[Term], symbols: Symbols) -> Weighted:
     """The gap's slope in each average."""
     names = {node: variable(f"#{index}") for index, node in enumerate(outermost(gap))}
     plain = rewritten(gap, lambda node, depth: names.get(node))
     back = {name.value: node for node, name in names.items()}
-    return [(symbols.tidied(substitute(_slope(plain, names[n]), back)), n) for n in nodes]
-
-
-def _slope(term: Term, x: Term) -> Term:
-    slope: Term = derivative(term, x).args[1]
-    return slope
+    return [(symbols.tidied(substitute(slope_through(plain, names[n]), back)), n) for n in nodes]
 
 
 def _multiples(bodies: list[tuple[Term, Any]], u: Term, kind: str, op: str) -> Iterator[Weighted]:
@@ -113,14 +86,14 @@ def _multiples(bodies: list[tuple[Term, Any]], u: Term, kind: str, op: str) -> I
     varying = _at_inner_means(whole, u)
     if slope_of(varying, u.value) is not None:
         return
-    slope, x = _slope(varying, u), variable("#")
+    slope, x = slope_through(varying, u), variable("#")
     yield [(substitute(slope, {u.value: mean}), u)]
     if varying is not whole:
-        yield [(substitute(_slope_within(whole, u), {u.value: mean}), u)]
+        yield [(substitute(slope_through(whole, u), {u.value: mean}), u)]
         return
     through = ((w, _put(x, w, varying)) for w in _curved(varying, u))
     for w, outer in [(w, outer) for w, outer in through if u.value not in outer.free][:_STATISTICS]:
-        yield [(substitute(_slope(outer, x), {"#": average(w, u.value, law)}), w)]
+        yield [(substitute(slope_through(outer, x), {"#": average(w, u.value, law)}), w)]
     if kind == "exponential":
         symbols = Symbols()
         elasticity = symbols.cancelled(symbols.of(u * slope))
@@ -128,21 +101,9 @@ def _multiples(bodies: list[tuple[Term, Any]], u: Term, kind: str, op: str) -> I
             top, bottom = (sympy.Poly(side, symbols.of(u)) for side in sympy.fraction(elasticity))
             if top.degree() == bottom.degree():  # It grows like a logarithm.
                 yield [(symbols.term(top.LC() / bottom.LC()), log(u))]
-    first, second = (substitute(term, {u.value: ZERO}) for term in (slope, _slope(slope, u)))
+    first, second = (substitute(term, {u.value: ZERO}) for term in (slope, slope_through(slope, u)))
     yield [(first, u)]
     yield [(first, u), (second / 2, u**2)]
-
-
-def _slope_within(term: Term, u: Term) -> Term:
-    """The slope, as if it passed into inner expectations."""
-    inner = [node for node in outermost(term) if u.value in node.free]
-    names = {node: variable(f"#{index}") for index, node in enumerate(inner)}
-    plain, v = rewritten(term, lambda node, depth: names.get(node)), variable(f"{u.value}'")
-    slope = _slope(plain, u)
-    for node, name in names.items():
-        law = STANDARD_LAWS[node.value.law][0]
-        slope += _slope(plain, name) * average(_slope(standardised(node, v), u), v.value, law)
-    return substitute(slope, {name.value: node for node, name in names.items()})
 
 
 def _put(new: Term, old: Term, term: Term) -> Term:

@@ -26,7 +26,7 @@ from powerproof.verify.kernel.terms import (
     variable,
 )
 from powerproof.verify.methods.averages.closed_forms import closed_form
-from powerproof.verify.methods.averages.comparing import STANDARD_LAWS, comparisons, outermost
+from powerproof.verify.methods.averages.comparing import comparisons
 from powerproof.verify.methods.averages.integrating import (
     existence,
     following,
@@ -35,6 +35,7 @@ from powerproof.verify.methods.averages.integrating import (
     side_condition,
 )
 from powerproof.verify.methods.averages.regions import Region, Undetermined
+from powerproof.verify.methods.averages.slopes import STANDARD_LAWS, outermost, slope_through
 from powerproof.verify.methods.averages.symbols import Symbols, Unsolved
 from powerproof.verify.methods.averages.tangents import by_tangents
 from powerproof.verify.methods.search import seems_false
@@ -99,6 +100,9 @@ class _Reduction:
             if (kink := next(filter(has_average, kinks), None)) is not None:
                 yield partial(by, ["kink", kink], goal, side, self.prove)
             yield partial(self._compared, goal)
+        for hypothesis in goal.hypotheses if op in ("lt", "le") else ():
+            if hypothesis.op in ("lt", "le") and has_average(hypothesis):
+                yield partial(self._beyond, hypothesis, goal, plain)
         yield partial(self._closed, goal, special=False)
         if self.spent.isdisjoint(nodes) and (self.depth > 2 or not _unpromising(goal)):
             yield partial(self._closed, goal, special=True)
@@ -134,6 +138,20 @@ class _Reduction:
                 return proof
             if self.prover.budget <= 0:
                 break
+        return None
+
+    def _beyond(self, hypothesis: Formula, goal: Goal, plain: list[int]) -> Proof | None:
+        """The conclusion has more room than a multiple of the hypothesis has."""
+        room, symbols = hypothesis.args[1] - hypothesis.args[0], Symbols()
+        with suppress(Unsolved):
+            inside = frozenset().union(*(node.free for node in outermost(room - goal.gap)))
+            shared = map(variable, sorted(room.free & goal.gap.free - inside))
+            ratios = [slope_through(goal.gap, x) / slope_through(room, x) for x in shared]
+            for multiple in dict.fromkeys([*map(symbols.tidied, ratios), ONE]):
+                lemma = ["have", multiple * room <= goal.gap]
+                tactics = partial(self._screened, ["keep", plain]), partial(self._named, facts=True)
+                if proof := self.prover.by(lemma, goal, *tactics):
+                    return proof
         return None
 
     def _closed(self, goal: Goal, *, special: bool) -> Proof | None:

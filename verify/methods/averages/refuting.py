@@ -23,7 +23,7 @@ from powerproof.verify.kernel.terms import (
 )
 from powerproof.verify.kernel.truth import Point, truth_at, truth_on
 from powerproof.verify.kernel.universal import hypotheses_of, inside
-from powerproof.verify.methods.averages import floats, undefined
+from powerproof.verify.methods.averages import undefined
 from powerproof.verify.methods.averages.closed_forms import closed_form, worked_out
 from powerproof.verify.methods.averages.integrating import following
 from powerproof.verify.methods.averages.regions import Region, Undetermined
@@ -47,7 +47,7 @@ _MOST_TIES = 6
 class AverageSearch(Search):
     def __init__(self, formula: Formula, box: Box, seed: int, effort: int = 1) -> None:
         super().__init__(formula, box, seed, effort)
-        self.stated, self.size = formula, self.size + floats.cost(formula)
+        self.stated = formula
         self.tries, self.evaluations = TRIES * effort, EVALUATIONS * effort
         self.nesting = max(n.value.nesting for n in ordered(formula) if n.op in AVERAGES)
         self._ties = 0

@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from powerproof.verify.kernel.binders import closed, is_loose
-from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.indices import at, over
 from powerproof.verify.kernel.sized_rules import swapped
 from powerproof.verify.kernel.terms import (
@@ -19,6 +18,7 @@ from powerproof.verify.kernel.terms import (
     substitute,
     variable,
 )
+from powerproof.verify.methods.averages.slopes import slope_through
 from powerproof.verify.methods.sizes import facts
 from powerproof.verify.methods.sizes.arguments import Argument, Way, by_scalars, proving
 from powerproof.verify.methods.sizes.expansions import (
@@ -207,7 +207,7 @@ class _Tangent(NamedTuple):
         """`sign` is 1 if the curve is to lie above its tangent, and -1 if below."""
         expand = argument.expand
         curve = expand.tidied(sign * self.curve)
-        slope = expand.tidied(derivative(curve, _POINT).args[1])
+        slope = expand.tidied(slope_through(curve, _POINT))
         if self.weights.args[0] is ONE:
             facts.count(argument, *self.weights.args[1:])
         means = [

@@ -18,6 +18,7 @@ from powerproof.verify.kernel.terms import (
     Formula,
     Term,
     exact,
+    has_average,
     ordered,
     substitute,
     variable,
@@ -172,6 +173,8 @@ class ScalarProver(Proving):
             finish = partial(self._remembered, effort=effort)
             if proof := self._keeping(goal, near, finish):
                 return proof
+        if has_average(goal.formula):
+            return self._by_the_whole_prover(goal, depth=min(effort, Effort.HARD))
         if effort >= Effort.USUAL and (proof := self._matched(goal) or self._logs_bounded(goal)):
             return proof
         if proof := self._by_z3(goal):
@@ -184,10 +187,11 @@ class ScalarProver(Proving):
             finish = partial(self.settle, effort=effort)
             if proof := self.naming(goal, shared, finish):
                 return proof
-        if proof := self._touching(goal):
-            return proof
+        return self._touching(goal) or self._by_the_whole_prover(goal, depth=3)
+
+    def _by_the_whole_prover(self, goal: Goal, depth: int) -> Proof | None:
         prover = Prover(allowed := min(HARD_WORK, self.budget), self.rlimit)
-        proof = prover.deepening(goal, 3)
+        proof = prover.deepening(goal, depth)
         self.budget -= allowed - prover.budget
         return proof
 
