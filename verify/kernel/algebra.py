@@ -276,6 +276,8 @@ class Field:
         if self.is_exponential(rest.top) and self.is_exponential(rest.bottom):
             exponent = self.add(self.log_magnitude(rest.top), self.log_magnitude(rest.bottom), -1)
             result = self.exp(Ratio(exponent.top / degree, exponent.bottom))
+        elif rest.top.is_constant() and rest.bottom != 1:
+            result = self.power(self.radical(Ratio(rest.top * rest.bottom, self.one), degree), -1)
         else:
             result = self.radical(rest, degree)
         for prime, count in _primes(scale):

@@ -12,6 +12,7 @@ from unittest import mock
 
 import sympy
 
+from powerproof.verify.kernel.algebra import MAX_ROOT
 from powerproof.verify.kernel.intervals import Box
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import Term, fold, has_average, ordered
@@ -53,6 +54,8 @@ def symbols_if_small(term: Term, box: Box) -> dict[str, Any] | None:
         return min(own + sum(sizes[-1:] if node.op == "derivative" else sizes), MAX_TREE + 1)
 
     def degree(node: Term, degrees: list[int]) -> int:
+        if node.op == "rpow" and node.args[1].op == "const" and node.args[1].value.q <= MAX_ROOT:
+            return int(abs(node.args[1].value).ceil()) * max(1, *degrees)
         if node.op in ("exp", "rpow", *_ANGLES):
             # To sympy, exp(1000 x) is the 1000th power of exp(x), and exp(1000 log 2) an integer.
             numbers = (n.value for n in ordered(node.args[-1]) if n.op == "const")

@@ -5,20 +5,23 @@ inverted. Next to a point with no series, such as 0 for log x, the argument in `
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from flint import fmpq
 
-from powerproof.verify.kernel.goals import Goal, Step
+from powerproof.verify.kernel.encoding import Rejected
+from powerproof.verify.kernel.goals import Goal, Step, within
 from powerproof.verify.kernel.intervals import Interval
 from powerproof.verify.kernel.rules import premises
-from powerproof.verify.kernel.series import MAX_ROOT
-from powerproof.verify.kernel.terms import OPERATORS, ZERO, Formula, Term, exact, ordered
+from powerproof.verify.kernel.series import MAX_ROOT, around
+from powerproof.verify.kernel.terms import OPERATORS, ZERO, Formula, Term, exact, ordered, variable
 from powerproof.verify.kernel.truth import PRECISIONS, bits_for, truth_on
 from powerproof.verify.methods.analysis import points
+from powerproof.verify.methods.analysis.changes import Change
 from powerproof.verify.methods.analysis.ends import End
 from powerproof.verify.methods.search import seems_false
-from powerproof.verify.methods.subdivision import cut_of
 from powerproof.verify.methods.tactics import Proof, Proving
 
 MAX_SIZE = 1_000
@@ -28,6 +31,7 @@ ORDERS = (12, 28, 64)
 _SPARE_ORDER = 8
 _WIDE = 4_096
 """A range whose ends are in a greater ratio is treated as if it reached 0 or infinity."""
+_LOPSIDED = 3
 _TAILS = (4, 32, 1_024)
 _MAX_HEIGHT = 500
 """Bits in the ends of a piece."""
@@ -104,18 +108,34 @@ class Line:
         special = [point for point in guesses if points.is_special(piece, self.name, point)]
         if special:
             return self._around(piece, special)
-        if 0 < near * _WIDE < far and points.is_special(piece, self.name, ZERO):
-            side = 1 if low > 0 else -1
-            if plan := self.plan(piece, ZERO, side):
-                return self.expand(piece, ZERO, *plan) or [self.split(side * far / 4)]
-            if piece.formula not in tried_ends:
-                tried_ends.add(piece.formula)
-                if proof := End(self, piece, fmpq(0), side).prove():
-                    return proof
-        cut = cut_of(interval)
+        if 0 < near * _LOPSIDED < far and points.is_special(piece, self.name, ZERO):
+            return self._beside_zero(piece, tried_ends)
+        cut = self._cut(interval)
         if truth_on(piece.formula, {self.name: Interval(cut, cut)}) is False:
             return None
         return self.expand(piece, exact((low + high) / 2)) or [self.split(cut)]
+
+    def _beside_zero(self, piece: Goal, tried_ends: set[Formula]) -> Proof:
+        """The piece stops just short of a special point at 0, so a series at its middle fails."""
+        interval = piece.box[self.name]
+        near, far = sorted(map(abs, interval))
+        side, proof = 1 if interval.low > 0 else -1, None
+        if plan := self.plan(piece, ZERO, side):
+            proof = self.expand(piece, ZERO, *plan)
+        elif near * _WIDE < far and piece.formula not in tried_ends:
+            tried_ends.add(piece.formula)
+            proof = End(self, piece, fmpq(0), side).prove()
+        return proof or [self.split(self._cut(interval))]
+
+    @staticmethod
+    def _cut(interval: Interval) -> fmpq:
+        """A short number near the middle, or the middle on a log scale."""
+        low, high = interval
+        near, far = sorted(map(abs, interval))
+        if low * high > 0 and near * _LOPSIDED < far:
+            middle = (low if low > 0 else high) * 2 ** ((far / near).floor().bit_length() // 2)
+            return points.simplest(*sorted((middle * 3 / 4, middle)))
+        return points.simplest((5 * low + 3 * high) / 8, (3 * low + 5 * high) / 8)
 
     def _towards_infinity(self, piece: Goal) -> Step:
         low, high = piece.box[self.name]
@@ -135,13 +155,29 @@ class Line:
                 return [self.split(point.value)]
         point = min(special, key=lambda each: each.value.height_bits() if each.op == "const" else 0)
         side = -1 if point is exact(high) else 1
+        if not self.prove(piece.at(self.name, point)):
+            return None
         if not (plan := self.plan(piece, point, side)):
-            return End(self, piece, point.value, side).prove() if point.op == "const" else None
+            if point.op == "const":
+                return End(self, piece, point.value, side).prove()
+            return self._from(point, piece)
         if proof := self.expand(piece, point, *plan):
             return proof
         if point.op != "const":
             return [self.split((low + high) / 2)]
         return [self.split(point.value + side * (high - low) / 2 ** min(plan[0], 16))]
+
+    def _from(self, point: Term, piece: Goal) -> Proof | None:
+        """Measure the variable from an irrational point, so that a range can end there."""
+        offset = variable(self.name) - point
+        reach = max(abs(end) for end in piece.box[self.name]) * 2
+        bounds = [(within(offset, Interval(-reach, reach)), self.prove)]
+
+        def shifted(goal: Goal) -> Proof | None:
+            change = Change(self.name, offset, lambda new: new + point)
+            return change.made(self.prover, goal, self.prove, partial(in_one_variable, self.prover))
+
+        return None if self.name.startswith("$") else self.prover.having(bounds, piece, shifted)
 
     def plan(self, goal: Goal, point: Term, side: int) -> tuple[int, int] | None:
         """The root and order with which series settle the goal very near the point, if any do."""
@@ -159,7 +195,9 @@ class Line:
         root = next(fitting, 0)
         for order in ORDERS if root else ORDERS[:1]:
             close = goal.on(self.name, *points.surroundings(point, side, points.tiny(root or 1)))
-            if self.expand(close, point, root or 1, order):
+            self._charge(goal, order // 2)
+            with suppress(Rejected):
+                around(close, self.name, point, root or 1, order)
                 self.order = max(self.order, (order + _SPARE_ORDER) // (root or 1))
                 yield root or 1, order + _SPARE_ORDER
 

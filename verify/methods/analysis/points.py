@@ -129,7 +129,7 @@ def tiny(root: int) -> fmpq:
 
 
 def surroundings(point: Term, side: int, width: fmpq) -> Interval:
-    """A short range on one side of a rational, or on both sides of any other number."""
+    """A short range on one side of a rational, or around any other number."""
     if point.op == "const":
         return Interval(*sorted((point.value, point.value + side * width)))
     value = _enclosure(point)
