@@ -9,6 +9,7 @@ from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.intervals import Infinity
 from powerproof.verify.kernel.terms import Term, exact, has_average, ordered, variable
 from powerproof.verify.methods.analysis.line import in_one_variable
+from powerproof.verify.methods.analysis.strategies import by_expanding_angles, by_two_bounds, by_symmetry, by_positive_bases
 from powerproof.verify.methods.subdivision import cut_of, subdivide
 from powerproof.verify.methods.tactics import Proof, Proving, Strategy
 from powerproof.verify.trusted_solvers import smt
@@ -21,9 +22,9 @@ RLIMIT_PER_WORK = 5
 MAX_ARGUED_SIZE = 1_500
 MAX_ARGUED_VARIABLES = 8
 
-BY_SHAPE: list[Strategy] = []
+BY_SHAPE: list[Strategy] = [by_expanding_angles, by_two_bounds, by_symmetry]
 """Tried in turn on a goal that no method settles outright. Each soon declines other kinds."""
-LAST_RESORTS: list[Strategy] = []
+LAST_RESORTS: list[Strategy] = [by_positive_bases]
 """Tried after the arguments by monotonicity, concavity and splitting have failed too."""
 
 

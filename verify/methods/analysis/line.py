@@ -104,11 +104,14 @@ class Line:
         if max(low.height_bits(), high.height_bits()) > _MAX_HEIGHT:
             return None
         self._charge(piece, 10)
+        beside_zero = 0 < near * _LOPSIDED < far and points.is_special(piece, self.name, ZERO)
+        if beside_zero and near * _WIDE < far:
+            return self._beside_zero(piece, tried_ends)
         guesses = points.guesses(piece.formula, self.name, interval)
         special = [point for point in guesses if points.is_special(piece, self.name, point)]
         if special:
             return self._around(piece, special)
-        if 0 < near * _LOPSIDED < far and points.is_special(piece, self.name, ZERO):
+        if beside_zero:
             return self._beside_zero(piece, tried_ends)
         cut = self._cut(interval)
         if truth_on(piece.formula, {self.name: Interval(cut, cut)}) is False:
@@ -120,7 +123,7 @@ class Line:
         interval = piece.box[self.name]
         near, far = sorted(map(abs, interval))
         side, proof = 1 if interval.low > 0 else -1, None
-        if plan := self.plan(piece, ZERO, side):
+        if plan := self.plan(Goal(piece.box, piece.conclusion), ZERO, side):
             proof = self.expand(piece, ZERO, *plan)
         elif near * _WIDE < far and piece.formula not in tried_ends:
             tried_ends.add(piece.formula)
@@ -153,7 +156,8 @@ class Line:
         for point in special:
             if point.op == "const" and low < point.value < high:
                 return [self.split(point.value)]
-        point = min(special, key=lambda each: each.value.height_bits() if each.op == "const" else 0)
+        rationals = [point for point in special if point.op == "const"]
+        point = min(rationals, key=lambda each: each.value.height_bits(), default=special[0])
         side = -1 if point is exact(high) else 1
         if not self.prove(piece.at(self.name, point)):
             return None

@@ -7,12 +7,18 @@ from functools import lru_cache
 
 from flint import fmpq
 
+from powerproof.verify.kernel.algebra import TooHard
+from powerproof.verify.kernel.calculus import derivative
+from powerproof.verify.methods.analysis.forms import Form, factors_of
+from powerproof.verify.methods.cases import Condition
+from powerproof.verify.methods.touching import isolated
 from powerproof.verify.kernel.germs import Expansion, NoGerm, expanding
 from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.intervals import Interval, enclose
 from powerproof.verify.kernel.terms import (
     PARTIAL,
     RELATIONS,
+    ZERO,
     Formula,
     Node,
     Term,
@@ -28,6 +34,7 @@ from powerproof.verify.kernel.truth import truth_on
 
 BITS = 400
 _PROBE_ORDER = 24
+_NARROW = 64
 _SIMPLE_BITS = 8
 """The height of the rational inside a guess such as sqrt(2/3) or exp(1/3)."""
 
@@ -65,7 +72,7 @@ def _degenerate(formula: Formula, name: str, point: Term) -> bool:
         root = substitute(root, {name: point})
         values = enclose(root, {}, BITS)
     ranges = (values[part.args[0]] for part in root.args)
-    return any(not value or value.low <= 0 <= value.high for value in ranges)
+    return any(not value or (value.bounded and value.low <= 0 <= value.high) for value in ranges)
 
 
 @lru_cache(maxsize=64)
@@ -91,6 +98,7 @@ def guesses(formula: Formula, name: str, piece: Interval) -> Iterator[Term]:
     nodes, x = ordered(formula), variable(name)
     ops = {node.op for node in nodes}
     maps: dict[Term, Callable[[Term], Term]] = {x**2: lambda y: y.sqrt() if high > 0 else -y.sqrt()}
+    maps[x**3] = lambda y: y.cbrt() if high > 0 else -(-y).cbrt()
     if ops & {"pi", "sin", "cos", "tan"}:
         maps |= {x / pi: lambda y: y * pi, 1 / (x * pi): lambda y: 1 / (y * pi)}
     if "log" in ops:
@@ -102,11 +110,28 @@ def guesses(formula: Formula, name: str, piece: Interval) -> Iterator[Term]:
         image = enclose(term, {name: piece}, 64)[term]
         if image and image.bounded and (y := simplest(*image)).height_bits() <= _SIMPLE_BITS:
             found.append(inverse(exact(y)))
+    if (high - low) * _NARROW < abs(low):
+        found += _turning_points(formula, name, simplest(low - abs(low) / _NARROW, high))
     numbers = [n for n in nodes if isinstance(n, Term) and not n.free and n.op != "const"]
     for guess in (*found, *numbers, *(1 / number for number in numbers)):
         value = _enclosure(guess)
         if value and low < value.low < value.high < high:
             yield guess
+
+
+@lru_cache(maxsize=64)
+def _turning_points(formula: Formula, name: str, near: fmpq) -> list[Term]:
+    """Zeros of the conclusion's slope that have a closed form, such as exp(exp(1))."""
+    conclusion = formula.args[1] if formula.op == "implies" else formula
+    if conclusion.op not in ("lt", "le"):
+        return []
+    with suppress(TooHard):
+        slope = derivative(conclusion.args[1] - conclusion.args[0], variable(name))
+        form = Form(slope, lambda term: sign_at(term, name, near))
+        factors = factors_of(form.top) if form.top else ()
+        equations = (isolated(Condition("eq", form.sum(factor), ZERO)) for factor, _ in factors)
+        return [equation.right for equation in equations if equation.left.op == "var"]
+    return []
 
 
 @lru_cache(maxsize=1024)
