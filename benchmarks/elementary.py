@@ -1,7 +1,7 @@
 """True bounds on elementary functions, of the kinds on which such provers are measured.
 
 Run `powerproof check benchmarks/elementary.py`. Most are tight, often to a high order, at 0, at 1
-or at infinity. `HELD_OUT` was not run while the prover was tuned on `TUNING`.
+or at infinity. The prover was tuned on `FIRST`. `SECOND` was scored once before any tuning on it.
 """
 
 from math import factorial
@@ -10,6 +10,7 @@ from powerproof.verify import (
     atan,
     claim,
     cos,
+    erf,
     exact,
     exp,
     implies,
@@ -59,7 +60,7 @@ def for_acute(statement):
     return {"x": HALF_LINE}, lambda x: implies((x > 0) & (x < pi / 2), statement(x))
 
 
-TUNING = {
+FIRST = {
     "exp_above_seventh_order": of_x(REAL, lambda x: exp(x) >= exp_series(x, 7)),
     "exp_below_pade": of_x((0, 4), lambda x: exp(x) <= pade(x) / pade(-x)),
     "exp_of_a_ratio": of_x((-1, None), lambda x: implies(x > -1, exp(x / (1 + x)) <= 1 + x)),
@@ -126,9 +127,6 @@ TUNING = {
         lambda x, y: x**0.3 * y**0.7 <= 0.3 * x + 0.7 * y,
     ),
     "sine_is_lipschitz": ({"x": REAL, "y": REAL}, lambda x, y: abs(sin(x) - sin(y)) <= abs(x - y)),
-}
-
-HELD_OUT = {
     "exp_of_minus_x_by_pade": of_x(HALF_LINE, lambda x: exp(-x) >= pade(-x) / pade(x)),
     "exp_with_a_square": of_x(HALF_LINE, lambda x: exp(x - x**2 / 2) <= 1 + x),
     "exp_below_a_line_and_a_gaussian": of_x(REAL, lambda x: exp(x) <= x + exp(x**2)),
@@ -167,7 +165,127 @@ HELD_OUT = {
     ),
 }
 
+SECOND = {
+    "exp_less_a_line_in_size": of_x(
+        REAL, lambda x: abs(exp(x) - (1 + x)) <= abs(exp(abs(x)) - (1 + abs(x)))
+    ),
+    "exp_of_a_negative_ratio": of_x(
+        (None, 1), lambda x: implies(x < 1, exp(-x / (1 - x)) <= 1 - x)
+    ),
+    "exp_below_a_pole": of_x((None, 1), lambda x: implies(x < 1, exp(x) <= 1 / (1 - x))),
+    "exp_above_a_twentieth_power": of_x((-20, None), lambda x: (1 + x / 20) ** 20 <= exp(x)),
+    "compounding_error": of_x((0, 7), lambda x: exp(-x) - (1 - x / 7) ** 7 <= x**2 * exp(-x) / 7),
+    "exp_above_a_real_power": of_x(HALF_LINE, lambda x: x ** exp(exact(1)) <= exp(x)),
+    "bose_factor": for_positive(
+        lambda x: (exp(-x) < x / (exp(x) - 1)) & (x / (exp(x) - 1) < exp(-x / 2))
+    ),
+    "nested_exponentials": of_x(REAL, lambda x: exp(exp(x) - 1) >= 1 + x + x**2 * exp(-abs(x)) / 2),
+    "gap_to_e": for_positive(
+        lambda x: (
+            (exp(1) / (2 * x + 2) < exp(1) - (1 + 1 / x) ** x)
+            & (exp(1) - (1 + 1 / x) ** x < exp(1) / (2 * x + 1))
+        )
+    ),
+    "log_of_a_ratio_by_a_cubic": for_positive(
+        lambda x: log((1 + x) / x) <= (12 * x**2 + 12 * x + 1) / (12 * x**3 + 18 * x**2 + 6 * x)
+    ),
+    "log_of_a_ratio_by_a_root": for_positive(lambda x: log((1 + x) / x) < 1 / sqrt(x**2 + x)),
+    "log_in_size_from_above": of_x(
+        (-1, 1),
+        lambda x: implies(abs(x) < 1, abs(log(1 + x)) <= abs(x) * (1 + abs(x)) / abs(1 + x)),
+    ),
+    "log_by_a_rounded_constant": of_x((0, "0.5828"), lambda x: abs(log(1 - x)) <= 3 * x / 2),
+    "product_of_logs": of_x(
+        UNIT, lambda x: implies((x > 0) & (x < 1), log(x) * log(1 - x) <= log(2) ** 2)
+    ),
+    "entropy_below_a_root": of_x(
+        UNIT,
+        lambda x: implies(
+            (x > 0) & (x < 1),
+            -x * log(x) - (1 - x) * log(1 - x) <= 2 * log(2) * sqrt(x * (1 - x)),
+        ),
+    ),
+    "three_logs_deep": of_x((3, None), lambda x: log(log(log(x))) <= log(x) / 10),
+    "log_cubed_against_a_root": of_x((1, None), lambda x: log(x) ** 3 <= 10.76 * sqrt(x)),
+    "shifted_powers": of_x((3, None), lambda x: (x + 1) ** x < x ** (x + 1)),
+    "steps_of_a_root": of_x(
+        (1, None),
+        lambda x: (
+            (2 * sqrt(x + 1) - 2 * sqrt(x) < 1 / sqrt(x))
+            & (1 / sqrt(x) < 2 * sqrt(x) - 2 * sqrt(x - 1))
+        ),
+    ),
+    "root_by_a_continued_fraction": of_x(
+        HALF_LINE,
+        lambda x: sqrt(x) <= polynomial(x, 1, 28, 70, 28, 1) / polynomial(x, 8, 56, 56, 8),
+    ),
+    "cosecant_squared": for_acute(lambda x: 1 / sin(x) ** 2 < 1 / x**2 + 1 - 4 / pi**2),
+    "huygens": for_acute(lambda x: 2 * sin(x) + tan(x) > 3 * x),
+    "kober": of_x(HALF_LINE, lambda x: implies(x <= pi / 2, cos(x) <= 1 - x**2 / pi)),
+    "cosine_below_a_gaussian": for_acute(lambda x: cos(x) < exp(-(x**2) / 2)),
+    "nested_waves": of_x(REAL, lambda x: sin(cos(x)) < cos(sin(x))),
+    "sine_and_tangent_swapped": of_x(UNIT, lambda x: sin(tan(x)) <= tan(sin(x))),
+    "fejer_sum": of_x(
+        HALF_LINE,
+        lambda x: implies((x > 0) & (x < pi), sin(x) + sin(2 * x) / 2 + sin(3 * x) / 3 > 0),
+    ),
+    "two_waves": of_x(REAL, lambda x: abs(sin(x) + sin(2 * x) / 2) <= 1.3),
+    "circuit_response": of_x(
+        HALF_LINE,
+        lambda x: (
+            0.0025
+            + 0.004 * exp(-0.019 * x) * (1.3 * sin(0.87 * x) - 0.6 * cos(0.87 * x))
+            - 1e-5 * exp(-2.6 * x)
+            < 0.008
+        ),
+    ),
+    "arctangent_from_above": for_positive(
+        lambda x: atan(x) < 8 * x / (3 + sqrt(25 + 256 * x**2 / pi**2))
+    ),
+    "arctangent_in_size": of_x(REAL, lambda x: abs(x) / (1 + x**2) <= abs(atan(x))),
+    "tanh_and_arctangent": for_positive(lambda x: tanh(x) < atan(x)),
+    "tanh_below_a_root": of_x(HALF_LINE, lambda x: tanh(x) <= sqrt(1 - exp(-(x**2)))),
+    "lazarevic": for_positive(
+        lambda x: (exp(x) + exp(-x)) / 2 < ((exp(x) - exp(-x)) / (2 * x)) ** 3
+    ),
+    "polya": of_x(HALF_LINE, lambda x: erf(x) ** 2 <= 1 - exp(-4 * x**2 / pi)),
+    "young": (
+        {"x": HALF_LINE, "y": REAL},
+        lambda x, y: implies(x > 0, x * y <= x * log(x) - x + exp(y)),
+    ),
+    "mean_of_exponentials": (
+        {"x": REAL, "y": REAL},
+        lambda x, y: implies(x != y, (exp(x) - exp(y)) / (x - y) < (exp(x) + exp(y)) / 2),
+    ),
+    "log_sum": for_two_positive(lambda x, y: x * log(x) + y * log(y) >= (x + y) * log((x + y) / 2)),
+    "crossed_powers": for_two_positive(lambda x, y: x**y * y**x <= x**x * y**y),
+    "tanh_is_subadditive": (
+        {"x": HALF_LINE, "y": HALF_LINE},
+        lambda x, y: tanh(x + y) <= tanh(x) + tanh(y),
+    ),
+    "arctangent_is_lipschitz": (
+        {"x": REAL, "y": REAL},
+        lambda x, y: abs(atan(x) - atan(y)) <= abs(x - y),
+    ),
+    "hoeffding": (
+        {"p": UNIT, "x": REAL},
+        lambda p, x: log(1 - p + p * exp(x)) <= p * x + x**2 / 8,
+    ),
+    "exp_is_convex": (
+        {"x": REAL, "y": REAL, "t": UNIT},
+        lambda x, y, t: exp(t * x + (1 - t) * y) <= t * exp(x) + (1 - t) * exp(y),
+    ),
+    "product_of_three_exponentials": (
+        {"x": UNIT, "y": UNIT, "z": UNIT},
+        lambda x, y, z: exp(x + y + z) >= (1 + x) * (1 + y) * (1 + z),
+    ),
+    "three_sines_on_a_box": (
+        {"x": (0, 2), "y": (0, 2), "z": (0, 2)},
+        lambda x, y, z: sin(x) + sin(y) + sin(z) + sin(x + y + z) / 4 <= 2.8,
+    ),
+}
+
 CORPUS = [
     claim(statement, over=over, name=name, expect="proved")
-    for name, (over, statement) in (TUNING | HELD_OUT).items()
+    for name, (over, statement) in (FIRST | SECOND).items()
 ]

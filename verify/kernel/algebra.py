@@ -223,6 +223,9 @@ class Field:
             if index in self.powers:
                 degree, value = self.powers[index]
                 total = self.add(total, self.log_magnitude(value), fmpq(count, degree))
+            elif index >= 0 and self.meanings[index][0] == "rpow":
+                base, exponent = self.meanings[index][1]
+                total = self.add(total, self.multiply(exponent, self.log(base)), count)
             else:
                 total = self.add(total, self.logs.get(index) or self.atom("log", factor)[0], count)
         return total

@@ -135,7 +135,7 @@ class Expansion:
                 result = self.do("exp", self.do("mul", b, _applied("log", 0, base)))
                 return result._replace(power=power + result.power)
             case "log":
-                return _applied(op, *self.base(a, None))
+                return self.log(a)
             case "exp" | "sin" | "cos" | "atan" | "erf" | "tanh" | "expint":
                 return self.function(op, self.without_zero(a) if a.power < 0 else a)
         raise NoGerm
@@ -161,17 +161,33 @@ class Expansion:
             else _applied(op, 0, self.with_power(a, 0))
         )
 
+    def log(self, a: Germ) -> Germ:
+        """log t has no series. But it is (t log t) / t, and t log t falls until t = 1/e."""
+        sign, a = self.signed(a)
+        if sign < 0 or (a.power and not 0 < self.radius < fmpq(1, 3)):
+            raise NoGerm
+        if not a.power:
+            return _applied("log", 0, a)
+        t, bound = self.t.term, (self.radius * self.radius.log()).union(0)
+        singular = _only_bounded(-1, a.power * t * t.log(), a.power * bound)
+        return self.do("add", singular, _applied("log", 0, a))
+
     def at_infinity(self, op: str, a: Germ) -> Germ:
+        whole = apply(op, a.term / _raised(self.t, -a.power).term)
         if op in ("sin", "cos") and not self.limit_only:
-            wave = arb_series([arb(0, 1)], prec=1)
-            return Germ(0, apply(op, a.term / _raised(self.t, -a.power).term), wave, wave)
+            return _only_bounded(0, whole, arb(0, 1))
         sign, a = self.signed(a)
         if op == "atan":
             inverse = self.do("div", self.constant(ONE), a)
             return self.do("sub", self.constant(sign * pi / 2), self.do("atan", inverse))
-        if self.limit_only and (op, sign) in _FLAT:
+        if (op, sign) not in _FLAT:
+            raise NoGerm
+        if self.limit_only:
             return self.constant(exact(_FLAT[op, sign]))
-        raise NoGerm
+        # The function is monotone, and its argument is least in size where t is greatest.
+        nearest = a.throughout[0] * self.radius**a.power
+        value = nearest.expint(1) if op == "expint" else getattr(nearest, op)()
+        return _only_bounded(0, whole, value.union(_FLAT[op, sign]))
 
     def with_power(self, a: Germ, power: int) -> Germ:
         """The same germ, written with a power that is no higher."""
@@ -234,6 +250,10 @@ class Expansion:
 def _applied(op: str, power: int, *args: Germ) -> Germ:
     _, terms, at_zero, throughout = zip(*args, strict=True)
     return Germ(power, apply(op, *terms), _SERIES[op](*at_zero), _SERIES[op](*throughout))
+
+
+def _only_bounded(power: int, term: Term, bound: arb) -> Germ:
+    return Germ(power, term, arb_series([bound], prec=1), arb_series([bound], prec=1))
 
 
 def _raised(a: Germ, n: int) -> Germ:

@@ -91,6 +91,8 @@ def premises(goal: Goal, step: Any) -> list[Goal]:
             return _monotone(goal, name, read_term(goal, anchor), sides, strictly)
         case [("concave" | "ends") as rule, str(name)] if op in ("lt", "le") and name in goal.box:
             return _least_at_an_end(goal, name, by_curvature=rule == "concave")
+        case ["log of sides"] if op in ("lt", "le"):  # Where both are defined, logs keep the order.
+            return [goal.showing(Formula(op, args[0].log(), args[1].log()))]
         case ["series", str(name), centre, int(root), int(order)] if name in goal.box:
             return series.around(goal, name, read_term(goal, centre), root, order)
         case ["limit", str(name), (">" | "<") as side, int(root), int(order)] if (

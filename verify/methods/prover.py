@@ -9,7 +9,12 @@ from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.intervals import Infinity
 from powerproof.verify.kernel.terms import Term, exact, has_average, ordered, variable
 from powerproof.verify.methods.analysis.line import in_one_variable
-from powerproof.verify.methods.analysis.strategies import by_expanding_angles, by_two_bounds, by_symmetry, by_positive_bases
+from powerproof.verify.methods.analysis.strategies import (
+    by_expanding_angles,
+    by_positive_bases,
+    by_symmetry,
+    by_two_bounds,
+)
 from powerproof.verify.methods.subdivision import cut_of, subdivide
 from powerproof.verify.methods.tactics import Proof, Proving, Strategy
 from powerproof.verify.trusted_solvers import smt

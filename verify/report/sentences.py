@@ -45,6 +45,7 @@ _METHODS = {
     "cases": "cases",
     "kink": "cases",
     "name": "change of variable",
+    "log of sides": "logarithms",
     "series": "Taylor series",
     "limit": "limit at an end of a range",
     "monotone": "monotonicity",

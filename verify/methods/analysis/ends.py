@@ -18,6 +18,8 @@ from powerproof.verify.kernel.series import MAX_ROOT
 from powerproof.verify.kernel.signs import Signing
 from powerproof.verify.kernel.terms import (
     PARTIAL,
+    ZERO,
+    Node,
     Term,
     all_of,
     exact,
@@ -110,7 +112,8 @@ class End:
         """Prove the sign that the term ends up with, and then go on."""
         if not (sign := self.sign(term)):
             return None
-        lemma = ["have", term > 0 if sign > 0 else term < 0]
+        small, large = term.args[::-1] if term.op == "sub" else (ZERO, term)
+        lemma = ["have", small < large if sign > 0 else large < small]
         return self._close_by([term], lambda g: self.prover.by(lemma, g, self.line.prove, finish))
 
     def _doubtful_argument(self) -> Term | None:
@@ -144,7 +147,11 @@ class End:
         return self._knowing(lead, lambda goal: by(["rewrite", kink, branch], goal, equal, prove))
 
     def _inequality(self) -> Proof | None:
-        gap = self.goal.gap
+        gap, sides = self.goal.gap, self.goal.conclusion.args
+        if any(map(self._is_tower, sides)) and all(self.sign(side) == 1 for side in sides):
+            return self._close_by(
+                [*sides], lambda g: self.prover.by(["log of sides"], g, self.line.prove)
+            )
         self.prover.budget -= _FORM_WORK * len(ordered(gap))
         form = Form(gap, self.sign)
         if form.top.is_zero():
@@ -160,8 +167,16 @@ class End:
         longest = max(hard or factors or [form.top], key=len)
         return self._divided(form, longest, form.ring.constant(1), None)
 
-    def _is_wild(self, term: Term) -> bool:
+    def _is_wild(self, term: Node) -> bool:
         return not points.has_series(term, self.name, exact(self.point), self.side, self.root)
+
+    def _is_tower(self, term: Term) -> bool:
+        """Whether it has a factor such as x^x, whose log is much simpler than it is."""
+        if term.op in ("named", "mul", "div", "pow", "sqrt"):
+            return any(map(self._is_tower, term.args))
+        if term.op == "exp":
+            return any(n.op == "log" and self._is_wild(n) for n in ordered(term) if n.free)
+        return term.op == "rpow" and bool(term.args[1].free) and self._is_wild(term)
 
     @staticmethod
     def _is_growth(form: Form, factor: Polynomial) -> bool:

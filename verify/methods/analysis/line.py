@@ -26,9 +26,12 @@ from powerproof.verify.methods.tactics import Proof, Proving
 
 MAX_SIZE = 1_000
 MAX_NESTING = 14
-ORDERS = (12, 28, 64)
+ORDERS = (12, 24, 40, 64)
 """Lengths of series. A zero of high order needs a longer one."""
 _SPARE_ORDER = 8
+_USUAL_LIMIT = 32
+"""The longest series for a piece without a special point."""
+_EARLY = fmpq(1, 2**20)
 _WIDE = 4_096
 """A range whose ends are in a greater ratio is treated as if it reached 0 or infinity."""
 _LOPSIDED = 3
@@ -195,15 +198,17 @@ class Line:
         fitting = (
             r for r in roots if points.has_series(goal.conclusion, self.name, point, side, r)
         )
-        # Without a series for the conclusion, a hypothesis may yet be false.
-        root = next(fitting, 0)
-        for order in ORDERS if root else ORDERS[:1]:
-            close = goal.on(self.name, *points.surroundings(point, side, points.tiny(root or 1)))
+        if root := next(fitting, 0):
+            tries = [(root, order, points.tiny(root)) for order in ORDERS]
+        else:  # Mere bounds may do, or a hypothesis may be false. That must show early to be of use.
+            tries = [(root, ORDERS[0], _EARLY) for root in (roots[-1], 2 * roots[-1])]
+        for root, order, width in tries:
+            close = goal.on(self.name, *points.surroundings(point, side, width))
             self._charge(goal, order // 2)
             with suppress(Rejected):
-                around(close, self.name, point, root or 1, order)
-                self.order = max(self.order, (order + _SPARE_ORDER) // (root or 1))
-                yield root or 1, order + _SPARE_ORDER
+                around(close, self.name, point, root, order)
+                self.order = max(self.order, min(order // root + _SPARE_ORDER, _USUAL_LIMIT))
+                yield root, order + _SPARE_ORDER
 
     def expand(self, goal: Goal, centre: Term, root: int = 1, order: int = 0) -> Proof | None:
         order = order or self.order

@@ -9,9 +9,6 @@ from flint import fmpq
 
 from powerproof.verify.kernel.algebra import TooHard
 from powerproof.verify.kernel.calculus import derivative
-from powerproof.verify.methods.analysis.forms import Form, factors_of
-from powerproof.verify.methods.cases import Condition
-from powerproof.verify.methods.touching import isolated
 from powerproof.verify.kernel.germs import Expansion, NoGerm, expanding
 from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.intervals import Interval, enclose
@@ -31,6 +28,9 @@ from powerproof.verify.kernel.terms import (
     variable,
 )
 from powerproof.verify.kernel.truth import truth_on
+from powerproof.verify.methods.analysis.forms import Form, factors_of
+from powerproof.verify.methods.cases import Condition
+from powerproof.verify.methods.touching import isolated
 
 BITS = 400
 _PROBE_ORDER = 24
@@ -140,11 +140,11 @@ def _enclosure(number: Term) -> Interval | None:
 
 
 def has_series(root_node: Node, name: str, point: Term, side: int, root: int) -> bool:
-    """Whether each term under the node has a germ on that side of the point."""
+    """Whether each term under the node has a power series on that side of the point."""
     terms = [node for node in ordered(root_node) if isinstance(node, Term)]
     with expanding(_PROBE_ORDER, BITS), suppress(NoGerm, RecursionError):
         expansion = Expansion({}, name, point, side, root, tiny(root))
-        return all(expansion.of(term) for term in reversed(terms) if term.free)
+        return all(expansion.of(term).at_zero.prec > 1 for term in reversed(terms) if term.free)
     return False
 
 

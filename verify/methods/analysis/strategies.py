@@ -11,8 +11,8 @@ from powerproof.verify.kernel.algebra import TooHard
 from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.intervals import Box, Interval, enclose
 from powerproof.verify.kernel.terms import (
-    OPERATORS,
     ONE,
+    OPERATORS,
     Formula,
     Term,
     ordered,
@@ -92,7 +92,9 @@ def by_symmetry(prover: Proving, goal: Goal, depth: int) -> Proof | None:
     for change in _changes(goal):
         with suppress(TooHard):
             old = variable(change.old)
-            if _separated(prover, goal, substitute(goal.gap, {change.old: change.back(old)}), change.old):
+            if _separated(
+                prover, goal, substitute(goal.gap, {change.old: change.back(old)}), change.old
+            ):
                 return _changed(prover, goal, change)
     return None
 
