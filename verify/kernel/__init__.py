@@ -6,6 +6,6 @@ Read it in this order.
     As JSON      encoding, carrying
     Arithmetic   intervals, algebra, truth, germs
     Averages     averages/
-    Evidence     goals, rules, lemmas, signs, series, sites, coverage
+    Evidence     goals, rules, lemmas, signs, series, models, sites, coverage
     Verdicts     verdicts, universal, sampled, theorems, judgement, certificates
 """

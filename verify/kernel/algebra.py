@@ -279,6 +279,8 @@ class Field:
         if self.is_exponential(rest.top) and self.is_exponential(rest.bottom):
             exponent = self.add(self.log_magnitude(rest.top), self.log_magnitude(rest.bottom), -1)
             result = self.exp(Ratio(exponent.top / degree, exponent.bottom))
+        elif count := self.power_of_pi(rest):
+            result = self.power(self.radical(self.atom("pi", None)[0], degree), count)
         elif rest.top.is_constant() and rest.bottom != 1:
             result = self.power(self.radical(Ratio(rest.top * rest.bottom, self.one), degree), -1)
         else:
@@ -354,6 +356,12 @@ class Field:
         """Whether it is 1, or a product of atoms that are exponentials."""
         atoms = {index for index, degree in enumerate(polynomial.degrees()) if degree}
         return len(polynomial) == 1 == polynomial.leading_coefficient() and atoms <= {*self.logs}
+
+    def power_of_pi(self, a: Ratio) -> int:
+        """The n for which the ratio is pi^n, or else 0."""
+        count = int(a.top.total_degree() - a.bottom.total_degree())
+        is_power = ("pi", "None") in self.atoms and a == self.power(self.atom("pi", None)[0], count)
+        return count if is_power else 0
 
     def index_of(self, a: Ratio) -> int:
         """Which atom the ratio is, or -1."""

@@ -31,10 +31,12 @@ from powerproof.verify.kernel.terms import (
     variable,
 )
 
-_SERIES: dict[str, Callable[..., Any]] = {
+SERIES: dict[str, Callable[..., Any]] = {
     **{op: getattr(operator, op) for op in ("add", "sub", "mul", "neg")},
     **{op: getattr(arb_series, op) for op in ("exp", "log", "sqrt", "sin", "cos", "atan", "erf")},
     "div": lambda a, b: a * b.inv(),
+    "tan": arb_series.tan,
+    "tanh": lambda a: 1 - 2 * ((2 * a).exp() + 1).inv(),
     "abs": lambda a: arb_series([abs(a[0])], prec=1),
     "expint": lambda a: a[0].expint(1) - ((-a).exp() * a.inv() * a.derivative()).integral(),
 }
@@ -150,16 +152,9 @@ class Expansion:
     def function(self, op: str, a: Germ) -> Germ:
         if a.power < 0:
             return self.at_infinity(op, a)
-        if op == "tanh":
-            one, square = self.constant(ONE), self.do("exp", self.do("add", a, a))
-            return self.do(
-                "sub", one, self.do("div", self.constant(exact(2)), self.do("add", square, one))
-            )
-        return (
-            _applied(op, *self.base(a, None))
-            if op == "expint"
-            else _applied(op, 0, self.with_power(a, 0))
-        )
+        if op == "expint":
+            return _applied(op, *self.base(a, None))
+        return _applied(op, 0, self.with_power(a, 0))
 
     def log(self, a: Germ) -> Germ:
         """log t has no series. But it is (t log t) / t, and t log t falls until t = 1/e."""
@@ -249,7 +244,7 @@ class Expansion:
 
 def _applied(op: str, power: int, *args: Germ) -> Germ:
     _, terms, at_zero, throughout = zip(*args, strict=True)
-    return Germ(power, apply(op, *terms), _SERIES[op](*at_zero), _SERIES[op](*throughout))
+    return Germ(power, apply(op, *terms), SERIES[op](*at_zero), SERIES[op](*throughout))
 
 
 def _only_bounded(power: int, term: Term, bound: arb) -> Germ:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from powerproof.verify.kernel import lemmas, series, signs
+from powerproof.verify.kernel import lemmas, models, series, signs
 from powerproof.verify.kernel.algebra import vanishes
 from powerproof.verify.kernel.averages import steps as averages
 from powerproof.verify.kernel.calculus import derivative
@@ -13,6 +13,7 @@ from powerproof.verify.kernel.goals import Goal, read_formula, read_term, within
 from powerproof.verify.kernel.intervals import ABOVE, BELOW
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import (
+    RELATIONS,
     ZERO,
     Formula,
     Term,
@@ -61,6 +62,8 @@ def premises(goal: Goal, step: Any) -> list[Goal]:
             return []
         case ["mean value"] if truth_on(goal.formula, goal.box, mean_value=True) is True:
             return []
+        case ["model", int(degree)] if models.shows(goal, degree):
+            return []
         case ["exact"] if not goal.formula.free and truth_at(goal.formula, {}) is True:
             return []
         case ["signs"] if signs.evident(goal):
@@ -91,7 +94,7 @@ def premises(goal: Goal, step: Any) -> list[Goal]:
             return _monotone(goal, name, read_term(goal, anchor), sides, strictly)
         case [("concave" | "ends") as rule, str(name)] if op in ("lt", "le") and name in goal.box:
             return _least_at_an_end(goal, name, by_curvature=rule == "concave")
-        case ["log of sides"] if op in ("lt", "le"):  # Where both are defined, logs keep the order.
+        case ["log of sides"] if op in RELATIONS:  # Where both are defined, logs keep the order.
             return [goal.showing(Formula(op, args[0].log(), args[1].log()))]
         case ["series", str(name), centre, int(root), int(order)] if name in goal.box:
             return series.around(goal, name, read_term(goal, centre), root, order)

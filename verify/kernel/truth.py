@@ -41,8 +41,9 @@ def truth_on(
     mean_value: bool = False,
     algebra: bool = False,
     given: tuple[Term, ...] = (),
+    refine: _Gap | None = None,
 ) -> Truth:
-    """What plain intervals leave open is tried in mean-value form, or as an identity, if asked.
+    """What plain intervals leave open is tried in mean-value form, as an identity, or by `refine`.
 
     With `given` terms, the answer is for the points of the box at which they are all zero.
     """
@@ -50,7 +51,7 @@ def truth_on(
     if mean_value:
         return _truth(formula, box, bits, lambda gap: _centred(gap, box, bits))
     return _truth(
-        formula, box, bits, partial(_exact_zero, box=box, given=given) if algebra else None
+        formula, box, bits, partial(_exact_zero, box=box, given=given) if algebra else refine
     )
 
 

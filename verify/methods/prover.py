@@ -8,13 +8,15 @@ from powerproof.verify.kernel.encoding import encode
 from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.intervals import Infinity
 from powerproof.verify.kernel.terms import Term, exact, has_average, ordered, variable
+from powerproof.verify.methods.analysis.boxes import by_taylor_models
 from powerproof.verify.methods.analysis.line import in_one_variable
 from powerproof.verify.methods.analysis.strategies import (
     by_expanding_angles,
+    by_logs_of_sides,
     by_positive_bases,
-    by_symmetry,
     by_two_bounds,
 )
+from powerproof.verify.methods.analysis.symmetry import by_symmetry
 from powerproof.verify.methods.subdivision import cut_of, subdivide
 from powerproof.verify.methods.tactics import Proof, Proving, Strategy
 from powerproof.verify.trusted_solvers import smt
@@ -27,7 +29,7 @@ RLIMIT_PER_WORK = 5
 MAX_ARGUED_SIZE = 1_500
 MAX_ARGUED_VARIABLES = 8
 
-BY_SHAPE: list[Strategy] = [by_expanding_angles, by_two_bounds, by_symmetry]
+BY_SHAPE: list[Strategy] = [by_expanding_angles, by_two_bounds, by_symmetry, by_logs_of_sides]
 """Tried in turn on a goal that no method settles outright. Each soon declines other kinds."""
 LAST_RESORTS: list[Strategy] = [by_positive_bases]
 """Tried after the arguments by monotonicity, concavity and splitting have failed too."""
@@ -43,7 +45,8 @@ class Prover(Proving):
 
     def deepening(self, goal: Goal, depth: int) -> Proof | None:
         """The shallowest proof, with at most `depth` analytic arguments nested."""
-        return next(filter(None, (self.prove(goal, d) for d in range(depth + 1))), None)
+        spare, proofs = Proving(self.budget), (self.prove(goal, d) for d in range(depth + 1))
+        return next(filter(None, proofs), None) or by_taylor_models(spare, goal)
 
     def prove(self, goal: Goal, depth: int, last: str = "") -> Proof | None:
         if self.budget <= 0:

@@ -12,6 +12,7 @@ from powerproof.verify.kernel.rules import premises
 from powerproof.verify.kernel.sites import Site
 from powerproof.verify.kernel.statements import ForAll
 from powerproof.verify.kernel.terms import (
+    PARTIAL,
     RELATIONS,
     Formula,
     Term,
@@ -20,9 +21,10 @@ from powerproof.verify.kernel.terms import (
     defined,
     has_average,
     implies,
+    obligation,
     ordered,
 )
-from powerproof.verify.kernel.truth import Point
+from powerproof.verify.kernel.truth import Point, truth_on
 from powerproof.verify.kernel.universal import ENOUGH_POINTS, doubts_about, hypotheses_of
 from powerproof.verify.kernel.verdicts import Evidence
 from powerproof.verify.methods.adversary import Adversary
@@ -47,7 +49,14 @@ _MAY_NOT_EXIST = (
 )
 
 
-_POLES = ". A tangent is undefined at pi/2, so write x < pi / 2"
+_NEEDS = {
+    "div": "each divisor away from 0",
+    "log": "each argument of a log above 0",
+    "sqrt": "each argument of a root at least 0",
+    "expint": "each argument of expint above 0",
+    "rpow": "each base of a real power above 0, or at 0 with a positive exponent",
+    "tan": "each argument of tan away from the odd multiples of pi/2",
+}
 
 
 class _Refuted(Exception):
@@ -77,6 +86,15 @@ def undefined(operation: Term, point: Point) -> Evidence:
         "undecided": f"{text(operation, 80)} is undefined{point_text(point, ' at ')}; "
         "narrow the range, or exclude the point with implies(...)"
     }
+
+
+def _maybe_undefined(guard: Formula, box: Box) -> Evidence:
+    """It names only the operations that are in doubt."""
+    partial = [node for node in ordered(guard) if isinstance(node, Term) and node.op in PARTIAL]
+    doubtful = {node.op for node in partial if not truth_on(obligation(node), box)}
+    needs = " and ".join(need for op, need in _NEEDS.items() if op in doubtful)
+    advice = f"; keep {needs}, by the range or with implies(...)" * bool(needs)
+    return {"undecided": f"it may be undefined somewhere in the range{advice}"}
 
 
 def unmet(hypothesis: Formula) -> Evidence:
@@ -225,12 +243,7 @@ class _Attempt:
             if guard.args and not prover.deepening(clause.showing(guard), 1):
                 if has_average(guard):
                     return {"undecided": _MAY_NOT_EXIST}
-                return {
-                    "undecided": "it may be undefined somewhere in the range; keep each divisor "
-                    "and each argument of a log away from 0, by the range or with implies(...)"
-                    + _POLES
-                    * any(node.op == "tan" for node in ordered(clause.formula))
-                }
+                return _maybe_undefined(guard, clause.box)
         sites: list[Site] = []
         for hypothesis in hypotheses_of(self.formula):
             tested = list(islice(self._tested_sites(hypothesis), 4 * ENOUGH_POINTS))

@@ -319,11 +319,22 @@ def _whole(root: Node, limit: int) -> _Shown | None:
 def _shown_args(node: Node) -> Sequence[Node]:
     if node.op in AVERAGES:
         return averages.parts(node)
+    if power := _power_of_a_number(node):
+        return power
     return node.args[: {"named": 0, "derivative": 1}.get(node.op)]
 
 
+def _power_of_a_number(node: Node) -> tuple[Term, Term] | None:
+    """The base and the exponent of `2**x`, which is kept as exp(x log 2)."""
+    if node.op != "exp" or node.args[0].op != "mul":
+        return None
+    exponent, log = node.args[0].args
+    is_power = log.op == "log" and log.args[0].op == "const" and log.args[0].value > 0
+    return (log.args[0], exponent) if is_power else None
+
+
 def _compose(node: Node, args: list[_Shown]) -> _Shown:
-    op = node.op
+    op = "rpow" if _power_of_a_number(node) else node.op
     if op == "const":
         return _number(node.value)
     if op == "float":
@@ -367,7 +378,7 @@ def _compose(node: Node, args: list[_Shown]) -> _Shown:
                 f"{tight.text}^{node.value}", f"{{{tight.latex}}}^{{{node.value}}}", _POWER
             )
         case "rpow":
-            exponent = args[1].latex if node.args[1].op != "const" else args[1].text
+            exponent = args[1].latex if _shown_args(node)[1].op != "const" else args[1].text
             return _Shown(
                 f"{tight.text}^{args[1].within(_ATOM).text}",
                 f"{{{tight.latex}}}^{{{exponent}}}",

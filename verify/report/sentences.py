@@ -47,6 +47,7 @@ _METHODS = {
     "name": "change of variable",
     "log of sides": "logarithms",
     "series": "Taylor series",
+    "model": "Taylor models",
     "limit": "limit at an end of a range",
     "monotone": "monotonicity",
     "concave": "concavity",

@@ -5,6 +5,7 @@ so that differentiating removes it. The quotient is then least at the far end of
 in the limit at the near end, and the sign of its slope is a simpler goal of the same kind.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -22,6 +23,7 @@ from powerproof.verify.kernel.terms import (
     Node,
     Term,
     all_of,
+    apply,
     exact,
     obligation,
     ordered,
@@ -148,35 +150,46 @@ class End:
 
     def _inequality(self) -> Proof | None:
         gap, sides = self.goal.gap, self.goal.conclusion.args
-        if any(map(self._is_tower, sides)) and all(self.sign(side) == 1 for side in sides):
+        factors = [factor for side in sides for factor in _factors(side)]
+        if any(map(self._is_tower, factors)) and all(self.sign(side) == 1 for side in sides):
             return self._close_by(
                 [*sides], lambda g: self.prover.by(["log of sides"], g, self.line.prove)
             )
+        if any(map(self._is_wild_root, factors)) and all(self.sign(side) == 1 for side in sides):
+            return self._close_by([*sides], self._squared)
         self.prover.budget -= _FORM_WORK * len(ordered(gap))
         form = Form(gap, self.sign)
         if form.top.is_zero():
             return self.prover.by(["factor", "1", "0"], self.goal, self.line.prove)
         wild = {i for i in form.atoms_in(form.top * form.bottom) if self._is_wild(form.atom(i))}
-        factors = [factor for factor, _ in factors_of(form.top)]
-        hard = [f for f in factors if wild & {*form.atoms_in(f)} and not self._is_growth(form, f)]
+        parts = [factor for factor, _ in factors_of(form.top)]
+        hard = [f for f in parts if wild & {*form.atoms_in(f)} and not self._is_growth(form, f)]
         if len(hard) == 1 and (hard[0], 1) in factors_of(form.top):
             return self._divided(form, hard[0], self._divisor(form, hard[0], wild), self._monotone)
         if not (wild or self._is_wild(gap)):
             return self._monotone(self.goal)
         # The gap is a product, or has a series once it is simplified.
-        longest = max(hard or factors or [form.top], key=len)
+        longest = max(hard or parts or [form.top], key=len)
         return self._divided(form, longest, form.ring.constant(1), None)
 
     def _is_wild(self, term: Node) -> bool:
         return not points.has_series(term, self.name, exact(self.point), self.side, self.root)
 
     def _is_tower(self, term: Term) -> bool:
-        """Whether it has a factor such as x^x, whose log is much simpler than it is."""
-        if term.op in ("named", "mul", "div", "pow", "sqrt"):
-            return any(map(self._is_tower, term.args))
+        """Whether it is such as x^x, whose log is much simpler than it is."""
         if term.op == "exp":
             return any(n.op == "log" and self._is_wild(n) for n in ordered(term) if n.free)
         return term.op == "rpow" and bool(term.args[1].free) and self._is_wild(term)
+
+    def _is_wild_root(self, term: Term) -> bool:
+        return term.op == "sqrt" and self._is_wild(term.args[0])
+
+    def _squared(self, goal: Goal) -> Proof | None:
+        """Positive sides compare as their squares do."""
+        (small, large), prove = goal.conclusion.args, self.line.prove
+        step = ["factor", 1 / (small + large), _square(large) - _square(small)]
+        positive = [(small > 0, prove), (large > 0, prove)]
+        return self.prover.having(positive, goal, lambda both: self.prover.by(step, both, prove))
 
     @staticmethod
     def _is_growth(form: Form, factor: Polynomial) -> bool:
@@ -217,3 +230,15 @@ class End:
         if points.value_of(goal.gap, self.name, exact(near)):
             return by(["monotone", self.name, exact(near), outwards, True], goal, prove)
         return by(["limit", self.name, outwards, self.root, _ORDER], goal, prove)
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    yield term
+    for arg in term.args if term.op in ("named", "mul", "div", "pow", "sqrt") else ():
+        yield from _factors(arg)
+
+
+def _square(term: Term) -> Any:
+    if term.op in ("mul", "div"):
+        return apply(term.op, *map(_square, term.args))
+    return term.args[0] if term.op == "sqrt" else term**2

@@ -200,7 +200,7 @@ class Line:
         )
         if root := next(fitting, 0):
             tries = [(root, order, points.tiny(root)) for order in ORDERS]
-        else:  # Mere bounds may do, or a hypothesis may be false. That must show early to be of use.
+        else:  # Mere bounds may do, or a hypothesis may be false. It is of use only if early.
             tries = [(root, ORDERS[0], _EARLY) for root in (roots[-1], 2 * roots[-1])]
         for root, order, width in tries:
             close = goal.on(self.name, *points.surroundings(point, side, width))
