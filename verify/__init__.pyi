@@ -8,11 +8,11 @@ from .exhibits import Plot as Plot
 from .exhibits import Series as Series
 from .exhibits import Table as Table
 from .kernel.averages.laws import Law as Law
-from .kernel.averages.laws import exponential as exponential
-from .kernel.averages.laws import normal as normal
-from .kernel.averages.laws import uniform as uniform
-from .kernel.averages.nodes import expectation as expectation
-from .kernel.averages.nodes import probability as probability
+from .averages import expectation as expectation
+from .averages import exponential as exponential
+from .averages import normal as normal
+from .averages import probability as probability
+from .averages import uniform as uniform
 from .kernel.calculus import derivative as derivative
 from .kernel.literals import StatementError as StatementError
 from .kernel.statements import Comparison as Comparison

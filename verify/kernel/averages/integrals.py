@@ -3,21 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from powerproof.verify.kernel.averages.laws import STANDARD, exponential, uniform
+from powerproof.verify.kernel.averages.laws import STANDARD, Law
 from powerproof.verify.kernel.averages.moments import TRUE, slope_of
 from powerproof.verify.kernel.averages.nodes import average
 from powerproof.verify.kernel.encoding import Rejected
-from powerproof.verify.kernel.terms import (
-    ZERO,
-    Formula,
-    Term,
-    apply,
-    exact,
-    exp,
-    fold,
-    substitute,
-    variable,
-)
+from powerproof.verify.kernel.terms import ONE, ZERO, Formula, Term, exact, exp, fold, substitute
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +61,7 @@ class Antiderivative:
             if node.op in ("erf", "expint"):
                 conditions.extend(self._rising(node.args[0]))
                 return exact(sign) if node.op == "erf" else ZERO
-            return apply(node.op, *args, value=node.value)
+            return Term(node.op, *args, value=node.value)  # `apply` would take u * 0 for 0.
 
         limit: Term = fold(self.rest, visit)[self.rest]
         if self.u.value in limit.free:
@@ -92,9 +82,9 @@ def as_expectation(term: Term, u: Term, low: Any, high: Any) -> Term:
     """By the change of variable that puts the piece on [0, 1], or on [0, infinity)."""
     if low is None and high is None:
         raise Rejected("an integral over the whole line needs a cut")
-    t = variable(f"{u.value}~")
     if low is None or high is None:
-        place, weight, law = high - t if low is None else low + t, exp(t), exponential(1)
+        place, weight = high - u if low is None else low + u, exp(u)
+        law = Law("exponential", (ONE,))
     else:
-        place, weight, law = low + (high - low) * t, high - low, uniform(0, 1)
-    return average(substitute(term, {u.value: place}) * weight, t.value, law)
+        place, weight, law = low + (high - low) * u, high - low, Law("uniform", (ZERO, ONE))
+    return average(substitute(term, {u.value: place}) * weight, u.value, law)

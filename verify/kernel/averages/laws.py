@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from flint import fmpq
 
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval
-from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import ONE, ZERO, Formula, Term, erf, exact, exp, pi, sqrt
 
 
@@ -62,30 +60,3 @@ class Law:
         shift = ZERO if self.kind == "exponential" else self.parameters[0]
         value: Term = shift + self.scale * standard
         return value
-
-
-def exponential(mean: Any = 1) -> Law:
-    """The law of a power gain in Rayleigh fading: `exponential(1)`. It takes a mean, not a rate.
-
-    The mean may be a term, and must be positive.
-    """
-    return _law("exponential", mean)
-
-
-def uniform(low: Any, high: Any) -> Law:
-    """The uniform law between two terms, of which the first is the smaller: `uniform(0, 1)`."""
-    return _law("uniform", low, high)
-
-
-def normal(mean: Any = 0, deviation: Any = 1) -> Law:
-    """The Gaussian law: `normal(0, sigma)`. It takes a positive deviation, not a variance."""
-    return _law("normal", mean, deviation)
-
-
-def _law(kind: str, *parameters: Any) -> Law:
-    terms = tuple(map(exact, parameters))
-    if not all(isinstance(term, Term) for term in terms):
-        raise StatementError(
-            f"{kind}(...) is the law of one real number: nest to average over more"
-        )
-    return Law(kind, terms)

@@ -8,10 +8,8 @@ An average need not be continuous in its arguments: Pr[x h > 0] jumps at x = 0.
 """
 
 import re
-from collections.abc import Callable, Sequence
-from contextvars import ContextVar
+from collections.abc import Sequence
 from dataclasses import dataclass
-from inspect import Parameter, signature
 from typing import Any
 
 from powerproof.verify.kernel.averages.laws import STANDARD, Law
@@ -24,9 +22,6 @@ from powerproof.verify.kernel.terms import (
     Formula,
     Node,
     Term,
-    as_formula,
-    elementwise,
-    exact,
     fold,
     ordered,
     substitute,
@@ -37,8 +32,6 @@ MAX_NESTING = 3
 MAX_SIZE = 2_000
 NAME = re.compile(r"[^\W\d]\w{0,40}~\d")
 """A random variable's name: the author's, and the number of averages around its own."""
-
-_DEPTH = ContextVar("depth", default=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,50 +54,6 @@ class Integrand:
         return enclosure(self.law, self.template, args, bits)
 
 
-def expectation(f: Callable[[Term], Any], law: Law) -> Any:
-    """The mean of `f(h)`, where h has the law: `expectation(lambda h: h**2, exponential(1))`.
-
-    It is undefined unless the mean of `abs(f(h))` is finite. Nest two for independent variables.
-    """
-    name, body = _called("expectation", f, law)
-    if isinstance(body, Formula):
-        raise StatementError("expectation takes a term: for a comparison, use probability")
-    return elementwise(lambda entry: average(entry, name, law), exact(body))
-
-
-def probability(f: Callable[[Term], Any], law: Law) -> Term:
-    """The probability that `f(h)` holds: `probability(lambda h: h < 1, exponential(1))`.
-
-    For an event about two independent variables, take the `expectation` of a `probability`.
-    """
-    name, body = _called("probability", f, law)
-    if isinstance(body, Term):
-        raise StatementError(
-            "probability takes a comparison: for a term, or an inner probability, use expectation"
-        )
-    return average(as_formula(body), name, law)
-
-
-def _called(caller: str, f: Any, law: Any) -> tuple[str, Any]:
-    if not (callable(f) and isinstance(law, Law)):
-        raise StatementError(
-            f"{caller} takes a function and a law, as in {caller}(lambda h: ..., exponential(1))"
-        )
-    if _DEPTH.get() == MAX_NESTING:
-        raise StatementError(f"expectations and probabilities nest at most {MAX_NESTING} deep")
-    own = hasattr(f, "__code__") and not f.__module__.startswith("powerproof.verify")
-    parameters = list(signature(f).parameters.values()) if own else []
-    if any(p.default is p.empty and p.kind < Parameter.VAR_POSITIONAL for p in parameters[1:]):
-        raise StatementError(f"{caller}'s function takes one variable: nest two for two variables")
-    label = parameters[0].name[:40] if parameters else "h"
-    name = f"{label}~{_DEPTH.get()}"
-    entered = _DEPTH.set(_DEPTH.get() + 1)
-    try:
-        return name, f(variable(name))
-    finally:
-        _DEPTH.reset(entered)
-
-
 def average(body: Node, name: str, law: Law) -> Term:
     """The expectation of a term, or the probability of a formula, over the variable so named."""
     args = list(law.parameters)
@@ -122,8 +71,8 @@ def average(body: Node, name: str, law: Law) -> Term:
             continue
         if node.op in BINDERS or node.op == "defined":
             raise StatementError(
-                "a sum over a size cannot depend on a random variable: put the expectation inside "
-                "the sum, or take the random variable out of it"
+                "a random variable cannot stand in this total, product or every: take it out as a "
+                "factor, as in h * total(...), or use a fixed number of terms"
             )
         if node.op in ("var", "named"):
             inside[node] = part(node.args[0]) if node.args else RANDOM

@@ -118,7 +118,8 @@ class _Cutter:
     bits: int
 
     def refined(self, cells: list[_Cell]) -> Interval | None:
-        best, patience, cuts = None, _PATIENCE, _CUTS_PER_BIT * self.accuracy
+        best, cuts = None, _CUTS_PER_BIT * self.accuracy
+        patience = min(_PATIENCE, 3 + self.accuracy)
         while True:
             worst = [cell for cell in cells if not cell.integral.is_finite()]
             if worst:

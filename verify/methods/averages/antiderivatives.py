@@ -26,7 +26,7 @@ from powerproof.verify.kernel.terms import (
     variable,
 )
 from powerproof.verify.methods.averages.regions import Region
-from powerproof.verify.methods.averages.symbols import Expression, Unsolved
+from powerproof.verify.methods.averages.symbols import Expression, Unsolved, cancel
 from powerproof.verify.trusted_solvers.sympy_bridge import from_sympy, to_sympy
 
 _SMALL_ENOUGH_FOR_SYMPY = 24
@@ -125,14 +125,14 @@ class _Integrator:
                     other *= symbol ** (power % 2)
                 else:
                     other *= symbol**power
-            yield _Summand(sympy.cancel(ratio), exponential, sympy.cancel(exponent), other)
+            yield _Summand(cancel(ratio), exponential, cancel(exponent), other)
 
     def argument(self, symbol: Expression, place: int = 0) -> Expression:
         return self.symbols.of(self.symbols.terms[symbol].args[place])
 
     def singular_at_zero(self, part: _Summand) -> bool:
         arguments = map(self.argument, part.other.free_symbols)
-        return any(sympy.cancel(argument).subs(self.x, 0) == 0 for argument in arguments)
+        return any(cancel(argument).subs(self.x, 0) == 0 for argument in arguments)
 
     def of_summand(self, part: _Summand) -> Expression:
         moving = self.symbols.moving(part.ratio + part.exponent, self.u)
@@ -150,15 +150,15 @@ class _Integrator:
             raise Unsolved
         if part.exponential == 1 and first.is_polynomial(self.x) and op == "log":
             # Of the antiderivatives, the one that is 0 where the logarithm is infinite.
-            zeros = sympy.roots(sympy.numer(sympy.cancel(self.argument(part.other))), self.x)
+            zeros = sympy.roots(sympy.numer(cancel(self.argument(part.other))), self.x)
             first -= next((first.subs(self.x, z) for z in zeros if len(zeros) == 1), 0)
         slope = self.symbols.of(derivative(self.symbols.terms[part.other], self.u))
         return first * part.other - self.integral(first * slope)
 
     def plain(self, part: _Summand, ratio: Expression) -> Expression:
         """Of ratio * exp(Q)."""
-        x, slope, total = self.x, sympy.cancel(part.exponent.diff(self.x)), sympy.Integer(0)
-        polynomial = sympy.div(*sympy.fraction(sympy.cancel(ratio)), x)[0]
+        x, slope, total = self.x, cancel(part.exponent.diff(self.x)), sympy.Integer(0)
+        polynomial = sympy.div(*sympy.fraction(cancel(ratio)), x)[0]
         for weight, pole, order in self.partial_fractions(ratio):
             if order > 1:
                 lower = weight / (order - 1) / (x - pole) ** (order - 1)
@@ -177,26 +177,26 @@ class _Integrator:
             quotient, remainder = sympy.div(polynomial, slope, x)
             total += quotient * part.exponential
             total += remainder * self.gaussian(part, slope) if remainder != 0 else 0
-            polynomial = sympy.cancel(-quotient.diff(x))
+            polynomial = cancel(-quotient.diff(x))
         return total
 
     def partial_fractions(self, ratio: Expression) -> Iterator[tuple[Expression, Expression, int]]:
         """Each weight / (x - pole)^order."""
         x = self.x
-        for factor, count in sympy.factor_list(sympy.denom(sympy.cancel(ratio)))[1]:
+        for factor, count in sympy.factor_list(sympy.denom(cancel(ratio)))[1]:
             if factor.has(x):
                 pole = self.root(factor)
-                regular = sympy.cancel(ratio * (x - pole) ** count)
+                regular = cancel(ratio * (x - pole) ** count)
                 for k in range(count):
-                    weight = sympy.cancel(regular.diff(x, k).subs(x, pole)) / sympy.factorial(k)
+                    weight = cancel(regular.diff(x, k).subs(x, pole)) / sympy.factorial(k)
                     yield weight, pole, count - k
 
     def root(self, linear: Expression) -> Expression:
-        slope = sympy.cancel(linear.diff(self.x))
+        slope = cancel(linear.diff(self.x))
         if slope.has(self.x) or self.symbols.moving(linear, self.u):
             raise Unsolved
         self.piece.nonzero(self.symbols.term(slope))
-        return sympy.cancel(self.x - linear / slope)
+        return cancel(self.x - linear / slope)
 
     def exponential_at(self, part: _Summand, place: Expression) -> Expression:
         return self.symbols.function("exp", part.exponent.subs(self.x, place))
@@ -212,9 +212,9 @@ class _Integrator:
     def with_power(self, part: _Summand) -> Expression:
         """With T = y^a for a linear y, and R a sum of whole powers of y."""
         term, y, x = self.symbols.terms[part.other], self.argument(part.other), self.x
-        zero, k, decay = self.root(y), sympy.cancel(y.diff(x)), -sympy.cancel(part.exponent.diff(x))
+        zero, k, decay = self.root(y), cancel(y.diff(x)), -cancel(part.exponent.diff(x))
         a = _HALF if term.op == "sqrt" else self.argument(part.other, 1)
-        top, bottom = sympy.fraction(sympy.cancel(part.ratio.subs(x, zero + x / k)))
+        top, bottom = sympy.fraction(cancel(part.ratio.subs(x, zero + x / k)))
         (depth,), divisor = (below := sympy.Poly(bottom, x).terms())[0]
         if len(below) > 1 or decay.has(x) or (decay != 0 and (a != _HALF or depth > 1)):
             raise Unsolved

@@ -17,6 +17,7 @@ from powerproof.verify.kernel.binders import rewritten
 from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import (
+    ONE,
     ZERO,
     Formula,
     Node,
@@ -40,10 +41,10 @@ def comparisons(goal: Goal, name: str, spent: frozenset[Node]) -> Iterator[Step]
     """Steps worth trying, the plainest first. Averages in `spent` are taken as constants."""
     u, gap, symbols = variable(name), goal.gap, Symbols()
     nodes = [node for node in outermost(gap) if node not in spent]
-    for chosen in _groups(nodes):
-        law, mean = STANDARD_LAWS[kind := chosen[0].value.law]
+    for shares in _groups(nodes):
+        law, mean = STANDARD_LAWS[kind := next(iter(shares)).value.law]
         with suppress(Unsolved, StatementError):
-            weighted = _linearised(gap, chosen, symbols)
+            weighted = _linearised(gap, shares, symbols)
             rest = symbols.tidied(gap - sum((c * node for c, node in weighted), start=ZERO))
             bodies = [(weight, standardised(node, u)) for weight, node in weighted]
             strict = [[side, mean] for side in "><"] if goal.conclusion.op == "lt" else [None]
@@ -54,21 +55,26 @@ def comparisons(goal: Goal, name: str, spent: frozenset[Node]) -> Iterator[Step]
                 yield from (["average", name, pairs, whole, where] for where in strict)
 
 
-def _groups(nodes: list[Term]) -> Iterator[list[Term]]:
-    """Averages whose variables to identify: all of one law, or only the most deeply nested."""
+def _groups(nodes: list[Term]) -> Iterator[dict[Term, Term]]:
+    """Averages of one law whose variables to identify, each with the share of it to take.
+
+    Beside a nested average, a plain one can go with the outer variable, the inner one, or both.
+    """
     for kind in dict.fromkeys(node.value.law for node in nodes):
-        yield (alike := [node for node in nodes if node.value.law == kind])
-        deepest = [n for n in alike if n.value.nesting == max(m.value.nesting for m in alike)]
-        if len(deepest) < len(alike):
-            yield deepest
+        depths = {node: node.value.nesting for node in nodes if node.value.law == kind}
+        yield dict.fromkeys(depths, ONE)
+        if min(depths.values()) < (most := max(depths.values())):
+            yield {node: ONE for node in depths if depths[node] == most}
+            yield {node: ONE * depth / most for node, depth in depths.items()}
 
 
-def _linearised(gap: Term, nodes: list[Term], symbols: Symbols) -> Weighted:
-    """The gap's slope in each average."""
+def _linearised(gap: Term, shares: dict[Term, Term], symbols: Symbols) -> Weighted:
+    """That share of the gap's slope in each average."""
     names = {node: variable(f"#{index}") for index, node in enumerate(outermost(gap))}
     plain = rewritten(gap, lambda node, depth: names.get(node))
     back = {name.value: node for node, name in names.items()}
-    return [(symbols.tidied(substitute(slope_through(plain, names[n]), back)), n) for n in nodes]
+    slopes = {node: share * slope_through(plain, names[node]) for node, share in shares.items()}
+    return [(symbols.tidied(substitute(slope, back)), node) for node, slope in slopes.items()]
 
 
 def _multiples(bodies: list[tuple[Term, Any]], u: Term, kind: str, op: str) -> Iterator[Weighted]:
@@ -101,6 +107,7 @@ def _multiples(bodies: list[tuple[Term, Any]], u: Term, kind: str, op: str) -> I
             top, bottom = (sympy.Poly(side, symbols.of(u)) for side in sympy.fraction(elasticity))
             if top.degree() == bottom.degree():  # It grows like a logarithm.
                 yield [(symbols.term(top.LC() / bottom.LC()), log(u))]
+                yield [(substitute(slope, {u.value: mean}), log(u))]
     first, second = (substitute(term, {u.value: ZERO}) for term in (slope, slope_through(slope, u)))
     yield [(first, u)]
     yield [(first, u), (second / 2, u**2)]

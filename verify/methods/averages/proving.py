@@ -51,6 +51,11 @@ def prove(prover: Proving, goal: Goal, depth: int) -> Proof | None:
     return _Reduction(prover, depth).prove(goal)
 
 
+def by_bounds(prover: Proving, goal: Goal) -> Proof | None:
+    """From the hypotheses alone, with each average as an unknown number."""
+    return _Reduction(prover, 1).named(goal, facts=False)
+
+
 @dataclass(frozen=True)
 class _Reduction:
     prover: Proving
@@ -90,7 +95,7 @@ class _Reduction:
             yield partial(existence, self.prover, goal)
             return
         if op == "defined":
-            yield partial(self._named, goal, facts=False)
+            yield partial(self.named, goal, facts=False)
         elif not all(side(goal.showing(defined(n))) for n in outermost(goal.conclusion)):
             return
         if op in ("le", "eq"):
@@ -106,7 +111,7 @@ class _Reduction:
         yield partial(self._closed, goal, special=False)
         if self.spent.isdisjoint(nodes) and (self.depth > 2 or not _unpromising(goal)):
             yield partial(self._closed, goal, special=True)
-        yield partial(self._named, goal, facts=True)
+        yield partial(self.named, goal, facts=True)
 
     def _screened(self, step: Any, goal: Goal) -> Proof | None:
         """The step, unless one of its premises seems false."""
@@ -133,7 +138,9 @@ class _Reduction:
             if _undefined_somewhere(weights[-1], goal):
                 continue
             means = (*self.means, (step[1], STANDARD_LAWS[nodes[0].value.law][1]))
-            inner = replace(self, spent=self.spent.union(nodes), means=means)
+            deepest = max(node.value.nesting for node in nodes)
+            used = (node for node in nodes if node.value.nesting == deepest)
+            inner = replace(self, spent=self.spent.union(used), means=means)
             if proof := inner._screened(step, goal):
                 return proof
             if self.prover.budget <= 0:
@@ -149,7 +156,7 @@ class _Reduction:
             ratios = [slope_through(goal.gap, x) / slope_through(room, x) for x in shared]
             for multiple in dict.fromkeys([*map(symbols.tidied, ratios), ONE]):
                 lemma = ["have", multiple * room <= goal.gap]
-                tactics = partial(self._screened, ["keep", plain]), partial(self._named, facts=True)
+                tactics = partial(self._screened, ["keep", plain]), partial(self.named, facts=True)
                 if proof := self.prover.by(lemma, goal, *tactics):
                     return proof
         return None
@@ -183,7 +190,7 @@ class _Reduction:
 
         return self.prover.by(["cases", case], goal, deeper, otherwise)
 
-    def _named(self, goal: Goal, *, facts: bool) -> Proof | None:
+    def named(self, goal: Goal, *, facts: bool) -> Proof | None:
         """With a new variable for each average, of which only bounds are known."""
         if not (nodes := outermost(goal.formula)):
             return self._scalar(goal) if facts else side_condition(self.prover, goal)
@@ -193,7 +200,7 @@ class _Reduction:
 
         def without_equation(named: Goal) -> Proof | None:
             step = ["keep", list(range(len(named.hypotheses) - 1))]
-            return self.prover.by(step, named, partial(self._named, facts=facts))
+            return self.prover.by(step, named, partial(self.named, facts=facts))
 
         step, side = ["name", new_name(goal, "m"), nodes[0]], partial(side_condition, self.prover)
         return self.prover.having(

@@ -1,22 +1,26 @@
 """The search for a counterexample to a formula with averages, which are dear to enclose.
 
 Floats screen each point first. Where enclosures cannot decide, as for nested averages or equal
-sides, closed forms at the point give a proof that the formula fails there.
+sides, closed forms or a comparison at the point give a proof that the formula fails there.
 """
 
+import math
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
+from powerproof.verify.kernel.averages.steps import denied
 from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.intervals import Box
 from powerproof.verify.kernel.terms import (
     AVERAGES,
     RELATIONS,
     Formula,
+    Node,
     Term,
+    defined,
     has_average,
     ordered,
     substitute,
@@ -26,6 +30,7 @@ from powerproof.verify.kernel.universal import hypotheses_of, inside
 from powerproof.verify.methods.averages import undefined
 from powerproof.verify.methods.averages.closed_forms import closed_form, worked_out
 from powerproof.verify.methods.averages.integrating import following
+from powerproof.verify.methods.averages.proving import by_bounds
 from powerproof.verify.methods.averages.regions import Region, Undetermined
 from powerproof.verify.methods.averages.symbols import Unsolved
 from powerproof.verify.methods.floats import evaluated, margins, nearest_in
@@ -34,39 +39,67 @@ from powerproof.verify.methods.search import Search
 from powerproof.verify.methods.tactics import Proof
 
 TRIES = 40
-EVALUATIONS = 60
-"""Points at which the formula is enclosed or worked out, and found not to fail."""
+FALSE_ALARMS = 10
+"""Points to examine at which floats say, wrongly, that the formula fails."""
+CLOSE_LOOKS = 3
+"""Points to examine in each stage at which floats cannot tell."""
 _PROOF_WORK, _RLIMIT = 60_000, 300_000
-_TRUSTED_MARGIN = {1: 1e-6, 2: 1e-3, 3: 1e-2}
+_TRUSTED_MARGIN = {1: 1e-7, 2: 1e-3, 3: 1e-2}
 """By the depth of nesting: the relative margin beyond which floats are believed."""
 _SPOT_CHECKS = 5
-_MOST_TIES = 6
-"""Points where the sides seem equal at which to look for closed forms."""
 
 
 class AverageSearch(Search):
     def __init__(self, formula: Formula, box: Box, seed: int, effort: int = 1) -> None:
         super().__init__(formula, box, seed, effort)
-        self.stated = formula
-        self.tries, self.evaluations = TRIES * effort, EVALUATIONS * effort
-        self.nesting = max(n.value.nesting for n in ordered(formula) if n.op in AVERAGES)
-        self._ties = 0
+        self.stated, self.effort, self.tries = formula, effort, TRIES * effort
+        self.nesting = max(node.value.nesting for node in _averages(formula))
+        self._alarms, self._looks = FALSE_ALARMS * effort, self.tries
+        self._glancing = self._guessing = False
+        self._examined: dict[Formula, bool] = {}
         self._reasons: dict[Formula, Proof | None] = {}
 
+    def glance(self) -> Point | None:
+        """It comes before any proof is tried, so it spends little on points where the sides tie."""
+        self._looks, self._glancing = 2, True
+        found = super().glance()
+        self._looks, self._glancing = CLOSE_LOOKS * self.effort, False
+        return found
+
+    def landmarks(self) -> Point | None:
+        self._looks = CLOSE_LOOKS * self.effort
+        found = super().landmarks()
+        self._looks = CLOSE_LOOKS * self.effort
+        return found
+
     def confirm(self, points: Iterable[Point], *, roughly: bool = False) -> Point | None:
+        """Points that floats cannot judge come last, and those that seem worst come first."""
+        unclear = []
         for point in points:
             there = substitute(self.formula, point)
-            if self.evaluations <= 0 or self._clearly_holds(there) or not inside(point, self.box):
+            if (doubt := self._doubt(there)) < -1 or not inside(point, self.box):
                 continue
-            truth = truth_on(there, {}) if self.nesting == 1 else None
-            if truth is False or (truth is None and self._fails(there, roughly=roughly)):
+            if doubt <= 1:
+                unclear.append((doubt, point, there))
+            elif self._guessing or (self._alarms > 0 and self._fails(there)):
                 return point
-            self.evaluations -= 1
+            else:
+                self._alarms -= 1
+        for _, point, there in sorted(unclear, key=lambda entry: -entry[0]):
+            if self._examined.get(there):
+                return point
+            if self._looks > 0 and there not in self._examined:
+                self._looks -= 1
+                if self._seen_to_fail(there) if self._glancing else self._fails(there):
+                    return point
         return None
 
     def simplified(self, witness: Point) -> Point:
-        self.evaluations, self._ties = _SPOT_CHECKS * len(self.box), 0
-        return super().simplified(witness)
+        """By floats alone, if the point that they end at is confirmed."""
+        self._guessing, self._looks = True, 0
+        guess = super().simplified(witness)
+        self._guessing = False
+        return guess if self._fails(substitute(self.formula, guess)) else witness
 
     def because(self, witness: Point) -> Proof | None:
         return self._reasons.get(substitute(self.formula, witness))
@@ -86,40 +119,65 @@ class AverageSearch(Search):
             {n: nearest_in(self.box[n], x, 4) for n, x in zip(columns, row, strict=True)}
             for row in rows
         )
-        truths = [truth_on(substitute(self.formula, point), {}) for point in points]
-        if 2 * truths.count(None) <= len(truths):
+        spots = [substitute(self.formula, point) for point in points]
+        open_spots = [there for there in spots if truth_on(there, {}) is None]
+        if 2 * len(open_spots) <= len(spots):
             return ""
-        return "no proof was found, and no counterexample. " + (
-            "A nested average cannot be enclosed closely enough to test the claim at sampled points"
-            if self.nesting > 1
-            else "At sampled points the two sides cannot be told apart; a bound on their "
-            "difference, such as abs(a - b) <= 1e-9, can be tested"
-        )
+        if self.nesting > 1:
+            why = "A nested expectation cannot be enclosed closely enough to test the claim"
+        elif all(truth_on(defined(node), {}) for node in _averages(open_spots[0])):
+            why = (
+                "At sampled points the two sides cannot be told apart; a bound on their "
+                "difference, such as abs(a - b) <= 1e-9, can be tested"
+            )
+        else:
+            why = (
+                "An expectation or a probability could not be enclosed, and may not exist: "
+                "look for a pole inside its law's support, or a tail that is too heavy"
+            )
+        return f"no proof was found, and no counterexample. {why}"
 
-    def _clearly_holds(self, there: Formula) -> bool:
+    def _doubt(self, there: Formula) -> float:
+        """By floats: above 1 if it clearly fails, and below -1 if it clearly holds."""
         relations = (node for node in ordered(there) if node.op in RELATIONS and has_average(node))
-        sides = [side for relation in relations for side in relation.args]
-        sides += [node for node in ordered(there) if node.op in AVERAGES]
-        size = max((abs(evaluated(side, {})) for side in sides), default=0)
-        return bool(margins(there, {}).holds > _TRUSTED_MARGIN[self.nesting] * size > 0)
+        sides = [*(side for relation in relations for side in relation.args), *_averages(there)]
+        size = np.fmax.reduce([abs(evaluated(side, {})) for side in sides], initial=1e-280)
+        holds, fails = map(float, margins(there, {}))
+        if holds == fails == -math.inf or size == math.inf:
+            return -1
+        return float((-holds if holds > 0 else fails) / (_TRUSTED_MARGIN[self.nesting] * size))
 
-    def _fails(self, there: Formula, *, roughly: bool) -> bool:
-        """Where a first enclosure leaves it open."""
-        if self.nesting == 1:
-            truth = truth_on(there, {}, algebra=True) if roughly else truth_at(there, {})
-            if truth is not None or self._ties == _MOST_TIES:
-                return truth is False
-            self._ties += 1
-        elif np.isneginf(margins(there, {})).all():
+    def _seen_to_fail(self, there: Formula) -> bool:
+        return self.nesting == 1 and truth_on(there, {}, algebra=True) is False
+
+    def _fails(self, there: Formula) -> bool:
+        if there not in self._examined:
+            self._examined[there] = self._shown_to_fail(there)
+        return self._examined[there]
+
+    def _shown_to_fail(self, there: Formula) -> bool:
+        """By a first enclosure, or else by closed forms, a finer enclosure or a comparison."""
+        if self.nesting == 1 and (truth := truth_on(there, {}, algebra=True)) is not None:
+            return not truth
+        if np.isneginf(margins(there, {})).all():
             return False
         simpler = worked_out(there, Goal({}, there), with_e1=True)
-        truth = truth_on(simpler, {}, algebra=True) if roughly else truth_at(simpler, {})
-        if truth is not False:
-            return truth is None and self.nesting > 1 and truth_on(there, {}) is False
+        if any(node.value.nesting > 1 for node in _averages(simpler)):
+            if truth_on(there, {}) is False:
+                return True
+            attempt = _failure_by_comparison if self._doubt(there) > 1 else None
+        else:
+            attempt = _failure if truth_at(simpler, {}) is False else None
+        if attempt and self.nesting == 1 and truth_at(there, {}) is False:
+            return True
         provers = (Prover(_PROOF_WORK, rlimit) for rlimit in (0, _RLIMIT))
-        proofs = (_failure(prover, Goal({}, ~there)) for prover in provers)
+        proofs = (attempt(prover, Goal({}, ~there)) for prover in provers if attempt)
         self._reasons[there] = next(filter(None, proofs), None)
         return self._reasons[there] is not None
+
+
+def _averages(root: Node) -> list[Term]:
+    return [node for node in ordered(root) if isinstance(node, Term) and node.op in AVERAGES]
 
 
 def _assuming(formula: Formula, box: Box) -> Goal:
@@ -131,7 +189,7 @@ def _assuming(formula: Formula, box: Box) -> Goal:
 
 def _failure(prover: Prover, goal: Goal) -> Proof | None:
     """Put closed forms for averages, the nested ones first, until the rest can be evaluated."""
-    nodes = [n for n in ordered(goal.conclusion) if isinstance(n, Term) and n.op in AVERAGES]
+    nodes = _averages(goal.conclusion)
     if all(node.value.nesting == 1 for node in nodes) and (proof := prover.by(["exact"], goal)):
         return proof
     for node in sorted(nodes, key=lambda node: node.value.nesting == 1):
@@ -140,3 +198,11 @@ def _failure(prover: Prover, goal: Goal) -> Proof | None:
             closed = closed_form(node, region, partly=node.value.nesting > 1)
             return following(prover, [*region.script, closed], goal, partial(_failure, prover))
     return None
+
+
+def _failure_by_comparison(prover: Prover, goal: Goal) -> Proof | None:
+    """Prove the opposite of each comparison of averages that seems to fail."""
+    compared = (n for n in ordered(goal.conclusion) if isinstance(n, Formula) and n.op in RELATIONS)
+    failing = (each for each in compared if has_average(each) and margins(each, {}).fails > 0)
+    lemmas = [(denied(each), partial(prover.deepening, depth=2)) for each in failing]
+    return prover.having(lemmas, goal, partial(by_bounds, prover))

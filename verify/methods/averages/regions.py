@@ -14,7 +14,7 @@ import sympy
 
 from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.terms import ONE, ZERO, Formula, Term, all_of, log, sqrt
-from powerproof.verify.methods.averages.symbols import Expression, Symbols, Unsolved
+from powerproof.verify.methods.averages.symbols import Expression, Symbols, Unsolved, cancel
 from powerproof.verify.methods.floats import evaluated, margins
 from powerproof.verify.methods.scatter import Scatter
 
@@ -168,13 +168,13 @@ class Region:
         """For c f(y) + b, the sign of y minus the inverse of f at -b / c is asked first."""
         symbols = self.symbols
         moving, whole = symbols.moving(expression, self.u), symbols.term(expression)
-        weights = [sympy.cancel(expression.diff(symbol)) for symbol in moving]
-        level = sympy.cancel(sum(map(sympy.Mul, weights, moving)) - expression) / weights[0]
+        weights = [cancel(expression.diff(symbol)) for symbol in moving]
+        level = cancel(sum(map(sympy.Mul, weights, moving)) - expression) / weights[0]
         if any(self.u.value in symbols.term(part).free for part in (*weights, level)):
             return whole
         scale, terms = symbols.term(weights[0]), [symbols.terms[symbol] for symbol in moving]
         self.nonzero(scale)
-        shares = [sympy.cancel(weight / weights[0]) for weight in weights]
+        shares = [cancel(weight / weights[0]) for weight in weights]
         if all(t.op == "log" for t in terms) and all(share.is_Integer for share in shares):
             powers = (symbols.of(t.args[0]) ** n for t, n in zip(terms, shares, strict=True))
             ratio = symbols.term(math.prod(powers) / symbols.function("exp", level))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from powerproof.verify.kernel.averages.laws import Law, exponential, normal, uniform
+from powerproof.verify.kernel.averages.laws import Law
 from powerproof.verify.kernel.averages.nodes import average, standardised
 from powerproof.verify.kernel.binders import rewritten
 from powerproof.verify.kernel.calculus import derivative
@@ -19,9 +19,9 @@ from powerproof.verify.kernel.terms import (
 )
 
 STANDARD_LAWS: dict[str, tuple[Law, Term]] = {
-    "exponential": (exponential(1), ONE),
-    "uniform": (uniform(0, 1), exact("1/2")),
-    "normal": (normal(0, 1), ZERO),
+    "exponential": (Law("exponential", (ONE,)), ONE),
+    "uniform": (Law("uniform", (ZERO, ONE)), exact("1/2")),
+    "normal": (Law("normal", (ZERO, ONE)), ZERO),
 }
 """Each with its mean."""
 

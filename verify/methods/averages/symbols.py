@@ -6,7 +6,7 @@ sympy then does only exact algebra, and what comes back is in the form that the 
 import math
 import operator
 from collections.abc import Callable
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, TypeAlias
 
 import sympy
@@ -28,6 +28,28 @@ _RATIONAL: dict[str, Callable[..., Any]] = {
     "derivative": lambda original, slope: slope,
 }
 _AT_ZERO = {"exp": 1, "cos": 1} | dict.fromkeys(("erf", "sqrt", "sin", "tan", "atan", "tanh"), 0)
+
+
+@lru_cache(maxsize=4096)
+def cancel(expression: Expression) -> Expression:
+    """In lowest terms. sympy's polynomial rings do this several times faster than its `cancel`."""
+    expression = sympy.sympify(expression)
+    if expression.is_Atom or not expression.free_symbols:
+        return expression
+    if expression.has(sympy.zoo, sympy.nan):
+        raise Unsolved
+    try:
+        return _field(frozenset(expression.free_symbols)).from_expr(expression).as_expr()
+    except ZeroDivisionError:
+        raise Unsolved from None
+
+
+@lru_cache(maxsize=256)
+def _field(symbols: frozenset[Expression]) -> Any:
+    return sympy.field(sorted(symbols, key=str), sympy.ZZ)[0]
+
+
+_factor = lru_cache(maxsize=4096)(sympy.factor)
 
 
 class Unsolved(Exception):
@@ -76,21 +98,21 @@ class Symbols:
 
     def cancelled(self, expression: Expression) -> Expression:
         """In lowest terms, and without squares of square roots."""
-        expression = sympy.cancel(expression)
+        expression = cancel(expression)
         for symbol in sorted(expression.free_symbols, key=str, reverse=True):
             if self.terms[symbol].op == "sqrt":
                 square = self.of(self.terms[symbol].args[0])
                 powers = (p for p in expression.atoms(sympy.Pow) if p.base == symbol)
                 lower = {p: square ** (p.exp // 2) * symbol ** (p.exp % 2) for p in powers}
                 lower = {p: value for p, value in lower.items() if abs(p.exp) > 1}
-                expression = sympy.cancel(expression.xreplace(lower)) if lower else expression
+                expression = cancel(expression.xreplace(lower)) if lower else expression
         return expression
 
     def term(self, expression: Expression) -> Term:
         """In factors, so that signs are as evident as can be."""
         if expression.has(sympy.zoo, sympy.nan):
             raise Unsolved
-        term: Term = self._built(sympy.factor(expression))
+        term: Term = self._built(_factor(expression))
         return term
 
     def tidied(self, term: Term) -> Term:
