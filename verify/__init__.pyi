@@ -1,4 +1,9 @@
 from .arrays import array as array
+from .averages import expectation as expectation
+from .averages import exponential as exponential
+from .averages import normal as normal
+from .averages import probability as probability
+from .averages import uniform as uniform
 from .declaring import Claim as Claim
 from .declaring import Run as Run
 from .declaring import claim as claim
@@ -8,11 +13,6 @@ from .exhibits import Plot as Plot
 from .exhibits import Series as Series
 from .exhibits import Table as Table
 from .kernel.averages.laws import Law as Law
-from .averages import expectation as expectation
-from .averages import exponential as exponential
-from .averages import normal as normal
-from .averages import probability as probability
-from .averages import uniform as uniform
 from .kernel.calculus import derivative as derivative
 from .kernel.literals import StatementError as StatementError
 from .kernel.statements import Comparison as Comparison

@@ -141,14 +141,17 @@ def margins(formula: Formula, columns: Mapping[str, Any]) -> Margins:
 
 def evaluated(root: Node, columns: Mapping[str, Any]) -> Any:
     """The values of a term, or the margins of a formula."""
+    return all_evaluated(root, columns)[root]
 
+
+def all_evaluated(root: Node, columns: Mapping[str, Any]) -> dict[Node, Any]:
     def visit(node: Node, args: list[Any]) -> Any:
         if isinstance(node, Formula):
             return _combine(node.op, args)
         return columns[node.value] if node.op == "var" else _operation(node)(*args)
 
     with np.errstate(all="ignore"):
-        return fold(root, visit)[root]
+        return fold(root, visit)
 
 
 def _combine(op: str, args: list[Any]) -> Margins:

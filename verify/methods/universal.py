@@ -110,7 +110,7 @@ class _Attempt:
         self.statement, self.formula, self.box = statement, statement.formula, statement.domain.box
         self.seed, self.effort = seed, statement.effort
         self.rlimit = RLIMIT * self.effort
-        self.search = _search(self.formula, self.box, seed, self.effort)
+        self.search = search_for(self.formula, self.box, seed, self.effort)
         supplied = statement.candidates
         values = supplied() if callable(supplied) else supplied
         self.candidates = [statement.domain.point(value) for value in values]
@@ -210,7 +210,7 @@ class _Attempt:
 
     def _site_meeting(self, hypothesis: Formula) -> Site | None:
         denial = implies(hypothesis, False)
-        search = _search(denial, self.box, self.seed, self.effort)
+        search = search_for(denial, self.box, self.seed, self.effort)
         goal = Goal(self.box, any_of([])).showing(any_of([]), hypothesis)
 
         def attempts() -> Iterator[Site | Point | None]:
@@ -293,7 +293,7 @@ class _Attempt:
         return "A narrower range, or for_all(..., effort=10), may settle it."
 
 
-def _search(formula: Formula, box: Box, seed: int, effort: int) -> Search:
+def search_for(formula: Formula, box: Box, seed: int, effort: int = 1) -> Search:
     if not has_average(formula):
         return Search(formula, box, seed, effort)
     from powerproof.verify.methods.averages.refuting import AverageSearch

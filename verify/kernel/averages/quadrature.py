@@ -41,7 +41,7 @@ from powerproof.verify.kernel.terms import (
 from powerproof.verify.kernel.truth import truth_on
 
 RANDOM = variable("#")
-"""The random variable in a template. Here it also serves as the distance u from an end."""
+"""The random variable in a template. Here it also serves as the standard variable's size u."""
 COARSE, FINE = 36, 110
 """Bits of relative accuracy to aim for, at first and when more precision is asked."""
 _CUTS_PER_BIT = 5
@@ -67,7 +67,9 @@ class _Cell(NamedTuple):
 def enclosure(kind: str, template: Node, args: Sequence[Interval], bits: int) -> Interval | None:
     accuracy = min(FINE if bits >= 512 else COARSE, *map(_known_bits, args))
     # An inner average is enclosed afresh on each cell, which converges too slowly to pursue.
-    if bits < 128 or has_average(template):
+    if has_average(template) and accuracy < COARSE:
+        return None
+    if has_average(template) or bits < 128:
         accuracy = 0
     return _enclosure(kind, template, tuple(map(_rounded, args)), accuracy)
 
@@ -97,12 +99,8 @@ def _enclosure(
         return None
     longest = max((end.height_bits() for arg in args if arg.bounded for end in arg), default=0)
     bits = 64 * (2 + (accuracy + min(longest, 1_400)) // 64) if accuracy else 64
-    values, ends = [law.value(RANDOM)], [fmpq(0), _NEAR, fmpq(1), _FAR, ABOVE]
-    if kind == "normal":
-        values.append(law.value(-RANDOM))
-    if kind == "uniform":
-        values.append(law.parameters[1] - law.scale * RANDOM)
-        ends = [fmpq(0), _NEAR, fmpq(1, 2)]
+    values = [law.value(RANDOM), *[law.value(-RANDOM)] * (kind == "normal")]
+    ends = [fmpq(0), _NEAR, fmpq(1), *[_FAR, ABOVE] * (kind != "uniform")]
     with ctx.workprec(bits):
         cutter = _Cutter(kind, box, accuracy, bits)
         bodies = [substitute(template, {RANDOM.value: value}) for value in values]

@@ -111,7 +111,7 @@ class _Batch:
         return np.where((holds == -np.inf) & (fails == -np.inf), np.nan, mass * (holds > 0))
 
     def integrals(self, low: Any, high: Any) -> Any:
-        places, weights = special.roots_legendre(_points(self.node))
+        places, weights = _legendre(_points(self.node))
         radius = (high - low)[..., None] / 2
         u = (low[..., None] + radius * (1 + places)).reshape(len(low), -1)
         values = self.at(self.body, u) * _DENSITIES[self.law](u)
@@ -121,6 +121,9 @@ class _Batch:
         far = np.maximum(-low, high) == EDGES[self.law][-1]
         stray = (sizes * (near | far)).sum(1) > _STRAY_SHARE * sizes.sum(1)
         return np.where(stray[:, None] | np.isinf(parts), np.nan, parts)
+
+
+_legendre = lru_cache(special.roots_legendre)
 
 
 def _points(node: Node) -> int:

@@ -33,7 +33,7 @@ from powerproof.verify.methods.averages.integrating import following
 from powerproof.verify.methods.averages.proving import by_bounds
 from powerproof.verify.methods.averages.regions import Region, Undetermined
 from powerproof.verify.methods.averages.symbols import Unsolved
-from powerproof.verify.methods.floats import evaluated, margins, nearest_in
+from powerproof.verify.methods.floats import all_evaluated, margins, nearest_in
 from powerproof.verify.methods.prover import Prover
 from powerproof.verify.methods.search import Search
 from powerproof.verify.methods.tactics import Proof
@@ -41,8 +41,8 @@ from powerproof.verify.methods.tactics import Proof
 TRIES = 40
 FALSE_ALARMS = 10
 """Points to examine at which floats say, wrongly, that the formula fails."""
-CLOSE_LOOKS = 3
-"""Points to examine in each stage at which floats cannot tell."""
+LOOKS, CLOSE_LOOKS = 6, 2
+"""In each stage, points to enclose at which floats cannot tell, and those to examine further."""
 _PROOF_WORK, _RLIMIT = 60_000, 300_000
 _TRUSTED_MARGIN = {1: 1e-7, 2: 1e-3, 3: 1e-2}
 """By the depth of nesting: the relative margin beyond which floats are believed."""
@@ -54,26 +54,25 @@ class AverageSearch(Search):
         super().__init__(formula, box, seed, effort)
         self.stated, self.effort, self.tries = formula, effort, TRIES * effort
         self.nesting = max(node.value.nesting for node in _averages(formula))
-        self._alarms, self._looks = FALSE_ALARMS * effort, self.tries
-        self._glancing = self._guessing = False
+        self._alarms, self._guessing = FALSE_ALARMS * effort, False
+        self._allow(TRIES, TRIES)  # For the points that the author supplies.
         self._examined: dict[Formula, bool] = {}
         self._reasons: dict[Formula, Proof | None] = {}
 
     def glance(self) -> Point | None:
         """It comes before any proof is tried, so it spends little on points where the sides tie."""
-        self._looks, self._glancing = 2, True
+        self._allow(2, 0)
         found = super().glance()
-        self._looks, self._glancing = CLOSE_LOOKS * self.effort, False
+        self._allow(LOOKS, CLOSE_LOOKS)
         return found
 
     def landmarks(self) -> Point | None:
-        self._looks = CLOSE_LOOKS * self.effort
         found = super().landmarks()
-        self._looks = CLOSE_LOOKS * self.effort
+        self._allow(LOOKS, CLOSE_LOOKS)
         return found
 
     def confirm(self, points: Iterable[Point], *, roughly: bool = False) -> Point | None:
-        """Points that floats cannot judge come last, and those that seem worst come first."""
+        """Points that floats cannot judge come last, led by those that lean towards failing."""
         unclear = []
         for point in points:
             there = substitute(self.formula, point)
@@ -85,18 +84,13 @@ class AverageSearch(Search):
                 return point
             else:
                 self._alarms -= 1
-        for _, point, there in sorted(unclear, key=lambda entry: -entry[0]):
-            if self._examined.get(there):
-                return point
-            if self._looks > 0 and there not in self._examined:
-                self._looks -= 1
-                if self._seen_to_fail(there) if self._glancing else self._fails(there):
-                    return point
-        return None
+        unclear.sort(key=lambda entry: entry[0] <= 0)
+        return next((point for _, point, there in unclear if self._fails_on_a_look(there)), None)
 
     def simplified(self, witness: Point) -> Point:
         """By floats alone, if the point that they end at is confirmed."""
-        self._guessing, self._looks = True, 0
+        self._allow(0, 0)
+        self._guessing = True
         guess = super().simplified(witness)
         self._guessing = False
         return guess if self._fails(substitute(self.formula, guess)) else witness
@@ -141,14 +135,25 @@ class AverageSearch(Search):
         """By floats: above 1 if it clearly fails, and below -1 if it clearly holds."""
         relations = (node for node in ordered(there) if node.op in RELATIONS and has_average(node))
         sides = [*(side for relation in relations for side in relation.args), *_averages(there)]
-        size = np.fmax.reduce([abs(evaluated(side, {})) for side in sides], initial=1e-280)
-        holds, fails = map(float, margins(there, {}))
+        values = all_evaluated(there, {})
+        size = np.fmax.reduce([abs(values[side]) for side in sides], initial=1e-280)
+        holds, fails = map(float, values[there])
         if holds == fails == -math.inf or size == math.inf:
             return -1
         return float((-holds if holds > 0 else fails) / (_TRUSTED_MARGIN[self.nesting] * size))
 
-    def _seen_to_fail(self, there: Formula) -> bool:
-        return self.nesting == 1 and truth_on(there, {}, algebra=True) is False
+    def _allow(self, looks: int, close_looks: int) -> None:
+        self._looks, self._close_looks = looks * self.effort, close_looks * self.effort
+
+    def _fails_on_a_look(self, there: Formula) -> bool:
+        if there not in self._examined and self._looks > 0:
+            self._looks -= 1
+            if self.nesting == 1 and (truth := truth_on(there, {}, algebra=True)) is not None:
+                self._examined[there] = not truth
+            elif self._close_looks > 0:
+                self._close_looks -= 1
+                return self._fails(there)
+        return self._examined.get(there, False)
 
     def _fails(self, there: Formula) -> bool:
         if there not in self._examined:
@@ -167,7 +172,9 @@ class AverageSearch(Search):
                 return True
             attempt = _failure_by_comparison if self._doubt(there) > 1 else None
         else:
-            attempt = _failure if truth_at(simpler, {}) is False else None
+            dear = self.nesting > 1 and has_average(simpler)
+            truth = truth_on(simpler, {}) if dear else truth_at(simpler, {})
+            attempt = _failure if truth is False else None
         if attempt and self.nesting == 1 and truth_at(there, {}) is False:
             return True
         provers = (Prover(_PROOF_WORK, rlimit) for rlimit in (0, _RLIMIT))

@@ -9,7 +9,7 @@ from powerproof.verify.kernel.instances import instance, written_out
 from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.kernel.sized import occasions
 from powerproof.verify.kernel.statements import ForAll
-from powerproof.verify.kernel.terms import Formula, implies
+from powerproof.verify.kernel.terms import Formula, has_average, implies
 from powerproof.verify.kernel.verdicts import HOLDING, Evidence
 from powerproof.verify.methods import universal
 from powerproof.verify.methods.locating import encoded_site
@@ -52,6 +52,12 @@ def _refutation(hunt: Hunt, failure: Failure) -> Evidence:
     try:
         there, site = hunt.written(failure)
     except Rejected as refusal:
+        with suppress(Rejected):  # A nested expectation fails by a proof, and not by evaluation.
+            there = instance(hunt.statement, failure.sizes)
+            if has_average(there.formula):
+                evidence = universal.examine(there, hunt.seed, refute_only=True)
+                if "found_by" in evidence:
+                    return _failing(hunt, failure.sizes, evidence)
         return {"undecided": f"it seems to fail at {in_words([failure.sizes])}, but {refusal}"}
     found = {"crossing" if site.equations else "witness": encoded_site(site, there.formula)}
     return _failing(hunt, failure.sizes, found | {"found_by": failure.method})

@@ -16,9 +16,8 @@ from powerproof.verify.kernel.terms import Formula, Term, exact
 from powerproof.verify.kernel.truth import Point
 from powerproof.verify.kernel.universal import guarded
 from powerproof.verify.methods.adversary import Adversary
-from powerproof.verify.methods.search import Search
 from powerproof.verify.methods.sizes.levels import FURTHER, USUAL, Levels, Pattern
-from powerproof.verify.methods.universal import first_failure
+from powerproof.verify.methods.universal import first_failure, search_for
 from powerproof.verify.trusted_solvers import smt
 
 Sizes = dict[str, int]
@@ -73,7 +72,7 @@ class Hunt:
             sizes = {name: int(values[name]) for name in self.least}
             if all(n >= self.least[name] and n == values[name] for name, n in sizes.items()):
                 there = instance(self.statement, sizes)
-                search = Search(there.formula, there.domain.box, self.seed)
+                search = search_for(there.formula, there.domain.box, self.seed)
                 if (point := search.confirm([there.domain.point(values)])) is not None:
                     return Failure(sizes, Site(point), "supplied point")
         return None
@@ -152,7 +151,7 @@ class Hunt:
             else (there.formula, there.domain.box)
         )
         if not site.equations:
-            site = Site(Search(formula, box, self.seed).simplified(site.path))
+            site = Site(search_for(formula, box, self.seed).simplified(site.path))
         site = failure.levels.lifted(site, there) if failure.levels else site
         if site.truth(guarded(there.formula)) is not False:
             raise Rejected("it could not be confirmed there")
@@ -165,7 +164,7 @@ class Hunt:
     def _search(
         self, sizes: Sizes, formula: Formula, box: Box, dives: int, levels: Levels | None = None
     ) -> Failure | None:
-        search, effort = Search(formula, box, self.seed), self.statement.effort
+        search, effort = search_for(formula, box, self.seed), self.statement.effort
         point, method = search.glance(), "search of corners and random points"
         if point is None and dives > 1 and 0 < len(formula.free) <= _FEW_VARIABLES:
             point, method = search.confirm_partial(smt.ask(formula, box, _RLIMIT).model), "z3 model"
