@@ -38,7 +38,7 @@ class Scale:
 
         def write(amount: float) -> str:
             small = 0 < abs(amount) < 10.0 ** (1 - self.decimals)
-            return f"{amount:.1e}" if small else f"{amount:.{self.decimals}f}"
+            return f"{amount:.2g}" if small else f"{amount:.{self.decimals}f}"
 
         return self._written(amounts, write)
 

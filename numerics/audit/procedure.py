@@ -130,8 +130,9 @@ def audit(
     kinds = screen_channels(whole, tol)
     solvable = kinds == "feasible"
     if not solvable.any():
+        nearly = " or within rounding of it" * bool((kinds == "undecided").any())
         raise InputError(
-            "every channel is infeasible: no powers meet the minimum rates, so there is nothing "
+            f"with these minimum rates every channel is infeasible{nearly}, so there is nothing "
             "to audit; lower them, or check the noise and the limits"
         )
     start, steps = time.monotonic(), step_limit(batch, time_limit)

@@ -20,7 +20,7 @@ from powerproof.numerics.instances import Floats
 from powerproof.numerics.objectives import Name
 from powerproof.numerics.statistics import Range
 
-FORMAT = 1
+FORMAT = 2
 
 Columns = dict[str, NDArray[Any]]
 """One value for each sample, by name. They go to the CSV and not to the JSON."""

@@ -61,7 +61,7 @@ def enclose_optimum(
     label: str = "optimum",
 ) -> BracketedOptimum:
     """Search, and let `known` powers raise the lower end wherever they are exactly feasible."""
-    hint = "" if time_limit is None else f"Searching for {time_limit:.0f} s at most (--time-limit)."
+    hint = "" if time_limit is None else f"The {label} gets {time_limit:.1f} s of --time-limit."
     with progress(label, problem.samples, hint=hint) as advance:
         found = search(problem, tol, time_limit, advance)
     searched = Scored(found.powers, problem.merit_of(found.value))

@@ -15,8 +15,8 @@ from powerproof.numerics.files.seals import read_intact, write_sealed
 from powerproof.numerics.files.stored import Contents
 from powerproof.numerics.instances import Floats, Instances
 
-FORMAT = 1
 Kind: TypeAlias = Literal["channels", "powers"]
+FORMATS: dict[Kind, int] = {"channels": 1, "powers": 2}
 
 _UNSEALED_ARRAYS = {
     *("powerproof", "format", "gains", "noise", "p_max", "weights", "description"),
@@ -76,11 +76,10 @@ def is_native(contents: Contents, kind: Kind) -> bool:
     """Whether we wrote this file. One of ours of another kind or a newer format is refused."""
     if "powerproof" not in contents:
         return False
-    version = int(field(contents, "format"))
-    require_readable("it", version, FORMAT)
     found = str(field(contents, "powerproof"))
     if found != kind:
         raise InputError(f"it holds {found!r} where {kind} are expected; check the order of files")
+    require_readable("it", int(field(contents, "format")), FORMATS[kind])
     return True
 
 
@@ -92,7 +91,7 @@ def field(contents: Contents, name: str) -> NDArray[Any]:
 
 def _write(path: Path, kind: Kind, **arrays: Any) -> None:
     require_writable(path, kind)
-    write_sealed(path, {"powerproof": kind, "format": FORMAT, **arrays})
+    write_sealed(path, {"powerproof": kind, "format": FORMATS[kind], **arrays})
 
 
 def _compact(per_user: Floats) -> Floats:

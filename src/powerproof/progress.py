@@ -18,7 +18,7 @@ Advance = Callable[[int], None]
 
 @contextmanager
 def progress(
-    label: str, total: int, *, note: Callable[[], str] = str, hint: str = ""
+    label: str, total: int, *, note: Callable[[], str] | None = None, hint: str = ""
 ) -> Iterator[Advance]:
     """`note` gives news to show beside the count. `hint` is said once, if the work is slow."""
     done, started = 0, time.monotonic()
@@ -31,8 +31,10 @@ def progress(
         return due
 
     if sys.stderr.isatty():
+        name, line, *estimates = Progress.get_default_columns()
         news = TextColumn("{task.fields[note]}", markup=False)
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn(), news)
+        # In 80 columns there is room for the news or the estimates, and not for both.
+        columns = (name, line, MofNCompleteColumn(), *([news] if note else estimates))
         console = Console(stderr=True)
         with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(escape(label), total=total, note="")
@@ -40,7 +42,7 @@ def progress(
             def advance_bar(units: int) -> None:
                 nonlocal done
                 done += units
-                bar.update(task, completed=done, note=note())
+                bar.update(task, completed=done, note=note and note())
                 if due := hint_if_due():
                     console.print(due, markup=False, highlight=False)
 
@@ -54,7 +56,7 @@ def progress(
         done += units
         due = hint_if_due()
         if due or time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
-            line = ", ".join(filter(None, [f"{label}: {done}/{total}", note()]))
+            line = ", ".join(filter(None, [f"{label}: {done}/{total}", note and note()]))
             print(*filter(None, [due, line]), sep="\n", file=sys.stderr, flush=True)
             last_line = time.monotonic()
 

@@ -11,6 +11,7 @@ from powerproof.cli import app
 from powerproof.errors import InputError
 from powerproof.numerics import channels as models
 from powerproof.numerics import sum_rate
+from powerproof.numerics.rates import link_rates
 from powerproof.numerics.training.checkpoints import load_tensors
 
 
@@ -63,6 +64,29 @@ def test_outputs_are_rounded_as_trained_unless_apply_is_told_otherwise(trained, 
     ) == on_off
     with np.load("p.npz") as written:
         assert np.isin(written["powers"], [0, 1]).all() == on_off
+
+
+def test_a_policy_keeps_its_objective_and_constraints_from_training_to_the_audit():
+    aim = "--objective max-min --total-power 27dBm --min-rate 40kbit/s --bandwidth 2MHz"
+    trained = json.loads(
+        powerproof(f"train ul channels.npz --steps 5 --out run {aim} --json").stdout
+    )
+    applied = json.loads(powerproof("train apply run channels.npz -o p.npz --json").stdout)
+    audited = json.loads(powerproof(f"audit channels.npz p.npz {aim} --json").stdout)
+    for printed in trained, applied, audited:
+        assert (printed["objective"], printed["unit"]) == ("max-min", "bit/s")
+    assert min(trained["validation_value"], trained["baselines"]["full_power"]) >= 40e3
+    assert 0 < trained["infeasible"] == 300 - applied["feasible_samples"] < 300
+    assert (audited["feasible"], audited["infeasible_channels"]) == (True, trained["infeasible"])
+
+    with np.load("p.npz") as written, np.load("channels.npz") as channels:
+        least = 2e6 * link_rates(channels["gains"], written["powers"]).min(-1)
+        assert written["powers"].sum(-1).max() <= 10**-0.3
+        assert (written["feasible"] == (least >= 40e3)).all()
+    assert applied["mean_value"] == pytest.approx(least[least >= 40e3].mean())
+    assert audited["mean_value"] == pytest.approx(applied["mean_value"])
+    shown = powerproof("train apply run channels.npz -o p.npz").stdout
+    assert f"On {trained['infeasible']} of them its powers miss the minimum rates" in shown
 
 
 def test_path_loss_in_a_foreign_file_with_labels_from_another():

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from powerproof.numerics import sum_rate
 from powerproof.numerics.duality.learning.learner import PrimalDual
-from powerproof.numerics.files import read_channels, read_powers
+from powerproof.numerics.files import read_channels, read_powers, write_powers
 from powerproof.numerics.learners import fit
 from powerproof.numerics.learners.steps import Trainer
 
@@ -46,8 +46,9 @@ def stored(path):
 
 
 def assert_repeats(today, released, tolerance):
-    """Fields may be added, but none is lost or changed."""
+    """Fields may be added, but none is lost or changed, except the version."""
     found, expected = stored(today), stored(released)
+    assert found.pop("/format", 0) >= expected.pop("/format", 0)
     assert expected
     for place, value in expected.items():
         near = pytest.approx(value, tolerance, tolerance) if isinstance(value, float) else value
@@ -77,11 +78,20 @@ def test_powers_earn_the_rate_stored_beside_them(name):
         assert_allclose(rate, arrays["rate"], rtol=1e-12)
 
 
+def test_powers_are_replaced_by_the_next_format():
+    before = read_powers("wmmse.npz", channels := read_channels("channels.npz"))
+    write_powers("wmmse.npz", before / 2, method="halved")
+    with np.load("wmmse.npz") as today, np.load(RELEASED / "wmmse.npz") as released:
+        assert (released["format"], today["format"]) == (1, 2)
+    assert_array_equal(read_powers("wmmse.npz", channels), before / 2)
+
+
 def test_an_audit_is_repeated_in_its_own_folder():
     before = Path("audit/audit.json").stat().st_mtime_ns
     command = [sys.executable, "-m", "powerproof", *WRITER["COMMANDS"][-1].split()]
     subprocess.run(command, check=True)
     assert Path("audit/audit.json").stat().st_mtime_ns > before
+    assert stored(Path("audit/audit.json"))["/format"] == 2
     # The audit finds the optimum to within this.
     for name in ("audit/audit.json", "audit/samples.csv"):
         assert_repeats(Path(name), RELEASED / name, tolerance=0.01)

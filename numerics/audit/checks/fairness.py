@@ -48,10 +48,11 @@ class Fairness:
         starved = np.flatnonzero((np.array(self.served) == 0) & (np.array(best.served) >= OFTEN))
         if not len(starved) or self.jain_of_means is None:
             return []
-        least = min(best.served[user] for user in starved)
+        least, several = min(best.served[user] for user in starved), len(starved) > 1
         return [
-            f"Never served: user{'s' * (len(starved) > 1)} {listed(starved)}. The best points "
-            f"serve each in at least {percent(least)} of samples."
+            f"Never served: user{'s' * several} {listed(starved)} (under {percent(SERVED)} of the "
+            f"highest rate in every sample). The best points serve {'each' if several else 'it'} "
+            f"in {'at least ' * (several and least < 1)}{percent(least)} of samples."
         ]
 
 

@@ -28,10 +28,11 @@ def findings(audit: Findings, policy: PolicyAudit) -> dict[str, Passage]:
         else "One channel is too few for a significance test."
     )
     users = score.fairness.sentences(audit.optimum.fairness, rate_scale(audit))
+    diagnosis = _diagnosis(audit, score, _deferral(policy, score))
     sections = {
         "rivals": Passage("What beats it", defeats or [undefeated]),
         "gap": _gap(audit, score),
-        "stationarity": Passage("Diagnosis", [*silences(audit, score), *_diagnosis(audit, score)]),
+        "stationarity": Passage("Diagnosis", [*silences(audit, score), *diagnosis]),
         "fairness": Passage("Users", users),
     }
     if score.labels:
@@ -47,15 +48,16 @@ def what_mending_gives(audit: Findings, policy: PolicyAudit) -> str:
         "clipped to the limits": "power limit" in broken,
         "rounded to on/off": "on/off" in broken,
         "scaled down to the total": "total power" in broken and not on_off,
-        "counted as zero on each channel where they break a constraint": (
-            "min_rate" in audit.objective_settings or ("total power" in broken and on_off)
-        ),
     }
+    mends = " and ".join(step for step, taken in steps.items() if taken)
+    terms = [f"its powers {mends}"] if mends else []
+    if "min_rate" in audit.objective_settings or ("total power" in broken and on_off):
+        terms.append("a score of zero on each channel where it breaks a constraint")
     merit, best = policy.mean_merit_if_mended, audit.optimum.merit.low
     share = f", or {percent_of_best(Range(0, merit / best))} of the best found" if best else ""
     return (
-        f"With its powers {' and '.join(step for step, taken in steps.items() if taken)}, its "
-        f"{audit.merit} would average {merit_scale(audit).amount(merit)}{share}."
+        f"With {', and '.join(terms)}, its {audit.merit} would average "
+        f"{merit_scale(audit).amount(merit)}{share}."
     )
 
 
@@ -77,19 +79,27 @@ def _gap(audit: Findings, score: Score) -> Passage:
     return Passage("Gap to the optimum", [sentence], tables)
 
 
-def _diagnosis(audit: Findings, score: Score) -> list[str]:
+def _deferral(policy: PolicyAudit, score: Score) -> str:
+    """What to say in place of advice, if a warning may explain the loss."""
+    if score.collapsed:
+        return "The policy has collapsed, so look for the cause of that first."
+    if policy.suspected:
+        return "The warning may explain the loss, so look into that first."
+    return ""
+
+
+def _diagnosis(audit: Findings, score: Score, deferral: str) -> list[str]:
     state, scale = score.stationarity, merit_scale(audit)
     near = f"{percent(state.near_best)} of samples are within 1% of the best point found."
     if state.near_best == 1:
         return [near]
-    collapse = "The policy has collapsed, so look for the cause of that first." * score.collapsed
     on_off = "on_off" in audit.objective_settings
     if audit.objective in ("max-min", "proportional-fair") and not on_off:
         convex = (
             "This objective is convex in the logs of the powers and has no poor local optima, so "
             "the rest have not converged: refining the powers would recover the whole loss."
         )
-        return [f"{near} {collapse or convex}"]
+        return [f"{near} {deferral or convex}"]
 
     stuck, unconverged = percent(state.poor_local_optimum), percent(state.not_converged)
     if state.median_residual is None:
@@ -114,7 +124,7 @@ def _diagnosis(audit: Findings, score: Score) -> list[str]:
     return [
         f"{near} {states}",
         f"{method} from these powers gains {scale.amount(closed)}, and leaves "
-        f"{scale.number(left)}. {collapse or advice}",
+        f"{scale.number(left)}. {deferral or advice}",
     ]
 
 

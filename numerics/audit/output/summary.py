@@ -193,7 +193,7 @@ def _overview(audit: Findings) -> Passage:
     converged, settings = audit.wmmse_converged_samples, audit.objective_settings
     if converged is not None and converged < audit.audited_samples:
         sentences.append(
-            f"WMMSE had not converged after {audit.wmmse_step_limit:,} steps on "
+            f"The WMMSE baseline had not converged after {audit.wmmse_step_limit:,} steps on "
             f"{counted(audit.audited_samples - converged, 'sample')}."
         )
     if "total_power" in settings and "on_off" not in settings:
@@ -292,6 +292,8 @@ def _diagnoses(audit: Findings) -> Passage:
             *score.fairness.never_served(audit.optimum.fairness),
         )
     ]
+    if audit.best_schedule:
+        sentences.append("On/off policies are diagnosed as if their powers could take any level.")
     return Passage("Diagnosis", sentences, tables)
 
 

@@ -170,8 +170,8 @@ def _search(
 
     limit = settings.get("time_limit")
     hint = (
-        "These channels are hard, and there is no --time-limit. Give one to share that many "
-        "seconds between them."
+        "The search runs until every channel is certified, which can take hours on hard ones. "
+        "Give --time-limit S to share S seconds between them."
         if limit is None
         else f"Searching for {limit:g} s at most (--time-limit)."
     )

@@ -1,4 +1,4 @@
-"""What `powerproof solve` stores and says. With a bandwidth, all of it is in bit/s."""
+"""What `solve` and `train apply` store and say. With a bandwidth, all of it is in bit/s."""
 
 import json
 import math
@@ -10,9 +10,12 @@ import numpy as np
 
 from powerproof.numerics.audit.problems import Problem
 from powerproof.numerics.instances import Floats
+from powerproof.numerics.objectives import Objective
 from powerproof.numerics.solvers import Allocation, Optimum, Status
+from powerproof.plurals import counted
 
-FORMAT = 1
+FORMAT = 2
+LEARNED = "learned policy"
 
 WHAT_HAPPENED = {
     Status.INFEASIBLE: "{count} of them are infeasible: no powers meet the minimum rates.",
@@ -47,21 +50,31 @@ def as_arrays(problem: Problem, found: Allocation) -> dict[str, Any]:
     return arrays | {"rate": problem.sum_rate(found.powers), "value": _shown(problem, value)}
 
 
-def summary(
-    method: str, problem: Problem, arrays: dict[str, Any], seconds: float, interrupted: bool
-) -> dict[str, Any]:
-    """What `--json` prints. A mean is over the feasible powers, and None if it is infinite."""
-    goal = problem.objective
-    solved = arrays.get("feasible", np.ones(problem.samples, dtype=bool))
-    value = arrays["value"][solved]
-    found = {
-        "format": FORMAT,
-        "method": method,
+def about_objective(goal: Objective) -> dict[str, Any]:
+    """The fields that name the objective in every command's JSON."""
+    return {
         "objective": goal.name,
         "objective_settings": goal.settings(),
         "objective_description": goal.description,
         "unit": goal.unit,
         "rate_unit": goal.rate_unit,
+    }
+
+
+def summary(
+    method: str,
+    problem: Problem,
+    arrays: dict[str, Any],
+    seconds: float,
+    interrupted: bool = False,
+) -> dict[str, Any]:
+    """What `--json` prints. A mean is over the feasible powers, and None if it is infinite."""
+    solved = arrays.get("feasible", np.ones(problem.samples, dtype=bool))
+    value = arrays["value"][solved]
+    found = {
+        "format": FORMAT,
+        "method": method,
+        **about_objective(problem.objective),
         "samples": problem.samples,
         "feasible_samples": int(solved.sum()),
         "users": problem.users,
@@ -88,12 +101,16 @@ def in_words(summary: dict[str, Any], out: Path | None) -> str:
     result = f"mean {title} {mean} {unit}" if solved else "no feasible powers"
     if 0 < solved < samples:
         result += f", on the {solved} with feasible powers"
+    size = f"{counted(samples, 'sample')} of {counted(summary['users'], 'user')}"
     lines = [
         f"Objective ({summary['objective']}): the {summary['objective_description']}.",
-        f"{summary['method']} on {samples} samples of {summary['users']} users: {result}",
+        f"{summary['method']} on {size}: {result}",
     ]
     if "statuses" in summary:
         lines += _about_the_search(summary)
+    elif summary["method"] == LEARNED:
+        if solved < samples:
+            lines.append(f"On {samples - solved} of them its powers miss the minimum rates.")
     else:
         if summary["objective"] != "sum-rate" and summary["method"] != "full-power":
             lines.append("This method aims at the sum rate, and was only scored on this objective.")
@@ -104,8 +121,8 @@ def in_words(summary: dict[str, Any], out: Path | None) -> str:
 
 def interval_so_far(problem: Problem, values: Floats, uppers: Floats) -> str:
     """For the progress line. Channels that are proved infeasible do not count."""
-    counted = uppers > -np.inf
-    low, high = (_finite(np.mean, _shown(problem, each)[counted]) for each in (values, uppers))
+    possible = uppers > -np.inf
+    low, high = (_finite(np.mean, _shown(problem, each)[possible]) for each in (values, uppers))
     if high is None:
         return ""
     goal = problem.objective

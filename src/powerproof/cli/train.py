@@ -1,7 +1,7 @@
 """`powerproof train`: Song's four learners, and applying the policy that one has learned."""
 
 import json
-import math
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -15,17 +15,17 @@ from powerproof.errors import InputError, did_you_mean
 from powerproof.numerics.learners.recipe import Inputs, Optimiser
 
 if TYPE_CHECKING:
+    from powerproof.numerics.audit.problems import Problem
     from powerproof.numerics.instances import Instances
-    from powerproof.numerics.objectives import Objective
 
 app = typer.Typer(help="Train a policy, or apply one to channels.", no_args_is_help=True)
 
-FORMAT = 1
+FORMAT = 2
 METHODS = {
     "sl": "Supervised: fit labels by least squares, Song's (3).",
-    "ul": "Unsupervised: maximise the sum rate, Song's (4).",
-    "ssl": "Semi-supervised: the sum rate, regularised by a few labels, Song's (14).",
-    "pretrained": "Fit a few labels first, then maximise the sum rate.",
+    "ul": "Unsupervised: maximise the objective, Song's (4).",
+    "ssl": "Semi-supervised: the objective, regularised by a few labels, Song's (14).",
+    "pretrained": "Fit a few labels first, then maximise the objective.",
 }
 RESUMING = (
     "Writes policy.safetensors, curve.csv and a checkpoint to --out. Repeat the command to resume "
@@ -94,8 +94,9 @@ def learn(
     powers_sample_axis: options.PowersSampleAxisOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
+    from powerproof.cli.solve_results import about_objective
     from powerproof.numerics import learners
-    from powerproof.numerics.instances import instances
+    from powerproof.numerics.audit.problems import posed
     from powerproof.numerics.learners.policy import POLICY
     from powerproof.outputs import OutputFolder
 
@@ -104,10 +105,9 @@ def learn(
     channels = reading.read(channels_path)
     objective = aim.make((channels.samples, channels.users))
     method: Any = context.info_name
-    problem = channels.gains, channels.noise, channels.p_max, channels.weights
     trained = learners.train(
         method,
-        *problem,
+        *(channels.gains, channels.noise, channels.p_max, channels.weights),
         network=network,
         inputs=inputs,
         labels=_labels(
@@ -126,26 +126,30 @@ def learn(
         device=device,
         out=out,
     )
-    held_out = instances(*(array[trained.held_out] for array in problem))
+    held_out = posed(channels, objective).subset(trained.held_out)
+
+    def shown(value: float | None) -> float | None:
+        return None if value is None else objective.shown(value, held_out.weights.sum(-1).mean())
+
     summary = {
         "format": FORMAT,
         "method": method,
         "network": network,
-        "objective": objective.settings(),
+        **about_objective(objective),
         "steps": trained.curve[-1]["step"],
         "best_step": trained.best_step,
         "held_out": len(trained.held_out),
-        "validation_rate": trained.validation_rate,
-        "validation_value": trained.validation_value,
-        "baselines": _baselines(objective, held_out),
+        "validation_rate": trained.validation_rate * held_out.hertz,
+        "validation_value": shown(trained.validation_value),
+        "baselines": {name: shown(value) for name, value in _baselines(held_out).items()},
         "infeasible": trained.infeasible,
         "labelled": trained.labelled,
-        "label_rate": trained.label_rate,
-        "label_value": trained.label_value,
+        "label_rate": trained.label_rate and trained.label_rate * held_out.hertz,
+        "label_value": shown(trained.label_value),
         "policy": str(out / POLICY),
     }
     options.say_how_read(channels)
-    print(json.dumps(summary, indent=2) if as_json else _in_words(summary, objective, held_out))
+    print(json.dumps(summary, indent=2) if as_json else _in_words(summary))
 
 
 for name, description in METHODS.items():
@@ -176,39 +180,27 @@ def apply(
     as_json: options.JsonOption = False,
 ) -> None:
     """Write the powers that a trained policy gives a file of channels."""
+    from powerproof.cli import solve_results as results
     from powerproof.numerics import learners
+    from powerproof.numerics.audit.problems import posed
     from powerproof.numerics.files import native
+    from powerproof.numerics.solvers import Allocation
 
     sources = reading.files(channels_path, policy_path)
     native.require_writable(out, "powers", sources)
     policy = learners.load_policy(policy_path, device=device)
     channels = reading.read(channels_path)
     objective = policy.objective if on_off is None else replace(policy.objective, on_off=on_off)
-    gains, noise, limits, weights = channels.gains, channels.noise, channels.p_max, channels.weights
-    powers = policy.powers(gains, noise, limits, weights, on_off=on_off)
-    rates = objective.rates(gains, powers, noise)
-    rate, value = (weights * rates).sum(-1), objective.value_of_rates(rates, powers, weights)
-    met = objective.meets(gains, powers, noise, limits, slack=1e-12) & (value > -math.inf)
-    native.write_powers(out, powers, method="learned policy", rate=rate)
+    problem, start = posed(channels, objective), time.monotonic()
+    powers = policy.powers(
+        problem.gains, problem.noise, problem.p_max, problem.weights, on_off=on_off
+    )
+    arrays = results.as_arrays(problem, Allocation(powers, problem.sum_rate(powers)))
+    arrays["feasible"] = problem.meets(powers, slack=1e-12)
+    summary = results.summary(results.LEARNED, problem, arrays, time.monotonic() - start)
+    native.write_powers(out, method=results.LEARNED, **arrays)
     options.say_how_read(channels)
-    summary: dict[str, Any] = {
-        "format": FORMAT,
-        "samples": channels.samples,
-        "users": channels.users,
-        "objective": objective.settings(),
-        "mean_rate": float(rate.mean()),
-        "mean_value": float(value[met].mean()) if met.any() else None,
-        "unmet": int((~met).sum()),
-    }
-    if as_json:
-        print(json.dumps(summary, indent=2))
-        return
-    if met.any():
-        mean = objective.shown(summary["mean_value"], weights[met].sum(-1).mean())
-        print(f"Mean {objective.description}: {mean:.7g} {objective.unit} on {met.sum()} samples")
-    if summary["unmet"]:
-        print(f"On {summary['unmet']} samples it found no powers that meet the constraints.")
-    print(f"Wrote {out}")
+    print(json.dumps(summary, indent=2) if as_json else results.in_words(summary, out))
 
 
 def _labels(given: str | None, channels: "Instances", **description: Any) -> Any:
@@ -225,38 +217,35 @@ def _labels(given: str | None, channels: "Instances", **description: Any) -> Any
     return read_powers(given, channels, **description)
 
 
-def _baselines(objective: "Objective", channels: "Instances") -> dict[str, float]:
+def _baselines(problem: "Problem") -> dict[str, float]:
     """Their powers are made to meet the constraints as the policy's outputs are."""
     from powerproof.numerics import solvers
+    from powerproof.numerics.audit.problems import arguments, fractions
     from powerproof.numerics.learners.scoring import usable_fractions
-    from powerproof.numerics.learners.units import fractions_of_limit, snr_of
+    from powerproof.numerics.learners.units import snr_of
 
-    gains, noise, limits, weights = channels.gains, channels.noise, channels.p_max, channels.weights
-    is_fair = objective.name in ("max-min", "proportional-fair")
+    goal, snr, limits = problem.objective, snr_of(problem, slice(None)), problem.p_max
     values = {}
-    for name in ["full_power"] if is_fair else ["wmmse", "strongest_link"]:
-        found = getattr(solvers, name)(gains, noise, limits, weights)
-        outputs = fractions_of_limit(found.powers, limits)
-        fractions = usable_fractions(objective, snr_of(channels, slice(None)), limits, outputs)
-        values[name] = float(objective.value(gains, fractions * limits, noise, weights).mean())
+    for name in ["full_power"] if problem.is_about_fairness else ["wmmse", "strongest_link"]:
+        outputs = fractions(problem, getattr(solvers, name)(*arguments(problem)).powers)
+        powers = usable_fractions(goal, snr, limits, outputs) * limits
+        values[name] = goal.value(problem.gains, powers, problem.noise, problem.weights).mean()
     return values
 
 
-def _in_words(summary: dict[str, Any], objective: "Objective", held_out: "Instances") -> str:
-    def shown(value: float) -> str:
-        return f"{objective.shown(value, held_out.weights.sum(-1).mean()):.5g}"
-
+def _in_words(summary: dict[str, Any]) -> str:
+    means = {"policy": summary["validation_value"]}
+    means |= {BASELINES[name]: value for name, value in summary["baselines"].items()}
     lines = [
         f"{summary['method']}, {summary['network']} network: "
         f"kept step {summary['best_step']} of {summary['steps']}",
-        f"Objective: {objective.description}",
-        f"Mean on {summary['held_out']} held-out channels, in {objective.unit}:",
-        f"  policy          {shown(summary['validation_value'])}",
-        *(f"  {BASELINES[name]:16}{shown(value)}" for name, value in summary["baselines"].items()),
+        f"Objective ({summary['objective']}): the {summary['objective_description']}.",
+        f"Mean on {summary['held_out']} held-out channels, in {summary['unit']}:",
+        *(f"  {name:16}{value:.5g}" for name, value in means.items()),
     ]
     if summary["labelled"]:
         lines.append(
-            f"The {summary['labelled']} labels have a mean of {shown(summary['label_value'])}."
+            f"The {summary['labelled']} labels have a mean of {summary['label_value']:.5g}."
         )
     if summary["infeasible"]:
         lines.append(f"Left out {summary['infeasible']} channels whose constraints cannot be met.")

@@ -82,6 +82,12 @@ def test_a_solution_of_another_problem_is_named_with_its_option(problem, option)
     assert f"{option}." in suspected(GAINS[best.feasible], best.powers[best.feasible]).warning
 
 
+def test_advice_defers_to_a_warning_that_explains_the_loss():
+    text = words(audit(FEW, solution(FEW, {"objective": "max-min"}), NOISE))
+    assert "The warning may explain the loss" in text
+    assert "refining" not in text
+
+
 def test_sum_rate_powers_are_named_under_another_objective():
     found = suspected(GAINS, solution(GAINS, {}).powers ** 0.9, "max-min")
     assert "--objective sum-rate" in found.warning
