@@ -54,7 +54,8 @@ class Brackets:
 
     def problem(self, at: Samples | slice) -> Normalised:
         problem = normalised(self.batch, at)
-        return problem._replace(direct=problem.direct / self.objective.snr_gap)
+        np.divide(problem.direct, self.objective.snr_gap, out=problem.direct)
+        return problem
 
     def start(self, *, bound_roots: bool, keep_going: Callable[[], bool] = always) -> None:
         """Begin every sample with a greedy point and a bound that needs no search."""
@@ -63,9 +64,11 @@ class Brackets:
             if not keep_going():
                 return
             problem, at = self.problem(chunk), np.arange(chunk.start, chunk.stop)
-            self._set_allowance(chunk, problem, reach=1)
-            alone = self.batch.weights[chunk] * np.log1p(np.minimum(problem.direct, self.cap))
-            self.upper[chunk] = alone.sum(-1) / NATS_PER_BIT * (1 + self.margin)
+            alone = self._rates_alone(chunk, problem.direct)
+            self._set_allowance(chunk, problem, alone)
+            if self.cap < math.inf:
+                alone = self._rates_alone(chunk, np.minimum(problem.direct, self.cap))
+            self.upper[chunk] = alone.sum(-1) * (1 + self.margin)
             if bound_roots:
                 self.accept(at, _root_bound(problem) * problem.unit + self.allowance[chunk])
             self.ceiling[chunk] = self.upper[chunk]
@@ -93,7 +96,8 @@ class Brackets:
         """Search these samples with the path bound from now on."""
         for sample in samples[~self.on_paths[samples]]:
             at = slice(sample, sample + 1)
-            self._set_allowance(at, self.problem(at), REACH)
+            problem = self.problem(at)
+            self._set_allowance(at, problem, self._rates_alone(at, REACH * problem.direct))
             self.on_paths[at] = True
 
     def accept(self, at: Samples, bounds: Floats) -> None:
@@ -128,8 +132,10 @@ class Brackets:
             climb_all(direct, cross, weights, fractions, rates)
         return rates
 
-    def _set_allowance(self, at: slice, problem: Normalised, reach: float) -> None:
-        alone = self.batch.weights[at] * np.log1p(reach * problem.direct) / NATS_PER_BIT
+    def _rates_alone(self, at: slice, snr: Floats) -> Floats:
+        return self.batch.weights[at] * np.log1p(snr) / NATS_PER_BIT
+
+    def _set_allowance(self, at: slice, problem: Normalised, alone: Floats) -> None:
         silenced = (alone * (problem.weights == 0)).sum(-1)
         self.allowance[at] = ALLOWANCE_IN_MARGINS * self.margin * alone.sum(-1) + silenced
 

@@ -24,12 +24,12 @@ def sweep(
     floors: Floats | None = None,
     quota: int = NO_QUOTA,
     keep_going: Callable[[], bool] = always,
-    haste: Callable[[int], float] = lambda spent: 1.0,
+    haste: Callable[[int], float] = lambda spent: 0.0,
 ) -> Floats:
     """Try to bring each upper bound within the tolerance, or only down to its floor.
 
-    `haste` gives a factor by which to raise the floor, from the boxes spent on the sample so far.
-    Returns the bounds that this sweep proved, which are infinite where it gave up.
+    Given the boxes spent on a sample so far, `haste` says how far to go back from its floor (0)
+    towards its present bound (1). Returns the bounds proved, which are infinite where it gave up.
     """
     proved = np.full(len(samples), np.inf)
     wanted = np.zeros(len(samples)) if floors is None else floors
@@ -41,7 +41,7 @@ def sweep(
             while searches.passed < len(mine) and keep_going():
                 new = searches.run()
                 proved[mine[new]], finished = searches.write_back(new)
-                searches.hurry(haste)
+                searches.retreat(haste(int(searches.memory.cursor[SPENT])))
                 yield finished
 
     for on_paths in False, True:
@@ -56,7 +56,7 @@ class _Searches:
     """One thread's samples, which all use one kernel, in normalised units."""
 
     def __init__(self, brackets: Brackets, at: Samples, floors: Floats, quota: int) -> None:
-        self.brackets, self.at, self.quota = brackets, at, quota
+        self.brackets, self.at, self.floors, self.quota = brackets, at, floors, quota
         self.problem, self.on_paths = brackets.problem(at), brackets.on_paths[at[0]]
         self.allowance, self.boxes_before = brackets.allowance[at], brackets.boxes[at]
         users, unit = brackets.batch.users, self.problem.unit
@@ -70,7 +70,7 @@ class _Searches:
             thresholds=floors / unit,
             boxes=np.zeros(len(at), dtype=np.int64),
         )
-        self.passed, self.factor = 0, 1.0
+        self.passed = 0
 
     def run(self) -> slice:
         """Search for a few milliseconds, and return the samples whose search ended."""
@@ -83,8 +83,6 @@ class _Searches:
             problem = Normalised(*(field[one] for field in self.problem))
             state.rates[one] = brackets.polish(problem, state.powers[one])
         before, self.passed = self.passed, int(self.memory.cursor[SAMPLE])
-        if self.passed > before:
-            self.factor = 1.0
         return slice(before, self.passed)
 
     def write_back(self, ended: slice) -> tuple[Floats, int]:
@@ -104,8 +102,9 @@ class _Searches:
         brackets.searched[at[ended]] = finished = closed | (self.quota == NO_QUOTA)
         return proved, int(finished.sum())
 
-    def hurry(self, haste: Callable[[int], float]) -> None:
+    def retreat(self, share: float) -> None:
         """Raise the threshold of the sample at hand. What was discarded so far is below it too."""
-        factor = max(haste(int(self.memory.cursor[SPENT])), self.factor)
-        self.state.thresholds[self.passed : self.passed + 1] *= factor / self.factor
-        self.factor = factor
+        n, thresholds = self.passed, self.state.thresholds
+        if share > 0 and n < len(self.at):
+            floor = self.floors[n] + share * (self.brackets.upper[self.at[n]] - self.floors[n])
+            thresholds[n] = max(thresholds[n], floor / self.problem.unit[n])

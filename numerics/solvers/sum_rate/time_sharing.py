@@ -16,6 +16,7 @@ FIRST_QUOTA = 2048
 QUOTA_GROWTH = 8
 PATIENCE = 0.15
 """The share of the time left that a stage may spend without finishing samples."""
+LATER_PATIENCE = 0.04
 TRIAL_SHARE = 0.05
 """Of their time, what crowded samples spend unsplit, to give their groups a bound to beat."""
 
@@ -48,10 +49,11 @@ def share_time(brackets: Brackets, deadline: float, *, may_split: bool = True) -
 def _finish_easy_samples(brackets: Brackets, samples: Samples, quota: int, deadline: float) -> bool:
     """One sweep, abandoned if it uses up time faster than it finishes samples."""
     started, before = time.monotonic(), brackets.reported
+    patience = PATIENCE if quota == FIRST_QUOTA else LATER_PATIENCE
 
     def on_pace() -> bool:
         finished = (brackets.reported - before) / max(len(samples), 1)
-        earned = PATIENCE + (1 - PATIENCE) * finished
+        earned = patience + (1 - patience) * finished
         return time.monotonic() - started < earned * (deadline - started)
 
     sweep(brackets, samples, quota=quota, keep_going=on_pace)
