@@ -7,7 +7,7 @@ the links, of the most that rate + income - bill can be. That holds for every pa
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +28,11 @@ from powerproof.numerics.solvers.lanes import (
 from powerproof.numerics.solvers.sum_rate.pruning import TINY
 
 LEGS = 3
-MOST_CHOICES = LEGS * (LEGS + 1)
-COLUMNS = 46
+CORNERS = LEGS + 1
+MOST_CHOICES = LEGS * CORNERS
+COLUMNS = 48
+
+Legs: TypeAlias = tuple[Column, ...]
 
 
 class Channel(NamedTuple):
@@ -38,11 +41,14 @@ class Channel(NamedTuple):
     weights: Floats
     live: NDArray[np.uintp]
     """The users that are not silent in every box at hand."""
+    lit: NDArray[np.uintp]
+    """The users that cannot be silent in some box at hand."""
     free: NDArray[np.uintp]
     """The users whose power is not fixed in every box at hand."""
     on_off: bool
     cap: float
-    """The highest SINR that counts. It is infinite unless powers are on/off."""
+    capped: float
+    """The highest SINR that counts, and its rate. Both are infinite unless powers are on/off."""
 
 
 class Boxes(NamedTuple):
@@ -72,8 +78,9 @@ class Boxes(NamedTuple):
     """The power at which that term is highest."""
     taken: tuple[Column, ...]
     assumed: tuple[Column, ...]
-    """The part of each step, and of each rise, that the link's best choices use on average."""
+    """The part of each step, and the share of each rise, that its best choices use on average."""
     spare: tuple[Column, ...]
+    sums: tuple[Column, ...]
 
 
 class Choices(NamedTuple):
@@ -81,8 +88,6 @@ class Choices(NamedTuple):
 
     value: Column
     power: Column
-    extra: Column
-    """The interference above `quiet`."""
 
 
 def columns_for(users: int) -> Floats:
@@ -111,8 +116,9 @@ def views(memory: Floats) -> tuple[Boxes, Choices, tuple[Column, ...]]:
         taken=c[34:37],
         assumed=c[37:40],
         spare=c[40:43],
+        sums=c[43:46],
     )
-    return box, Choices(c[43], c[44], c[45]), c[:7]
+    return box, Choices(c[46], c[47]), c[:7]
 
 
 @subroutine
@@ -133,8 +139,8 @@ def lay_path(channel: Channel, box: Boxes) -> Lanes:
             box.charges[leg][j] = lanes(TINY)
         noise = maximum(low, noise)
     for k in channel.live:
-        box.quiet[k] = noise + interference(channel, k, box.low)
-        box.rises[0][k], box.rises[1][k], box.rises[2][k] = at_receiver(channel, k, box.steps)
+        box.quiet[k] = noise + interference(channel, k, channel.lit, box.low)
+    at_receivers(channel, box.steps, box.rises)
     return noise
 
 
@@ -157,24 +163,22 @@ def set_prices(channel: Channel, box: Boxes) -> None:
             stake = maximum(most - least, 0.0)
             price = minimum((least + box.blends[leg][k] * stake) / rise, price)
             box.losses[leg][k], box.stakes[leg][k], box.prices[leg][k] = most, stake, price
-    for j in channel.free:
-        charges = at_transmitter(channel, j, box.prices)
-        box.charges[0][j], box.charges[1][j], box.charges[2][j] = charges
+    at_transmitters(channel, box.prices, box.charges)
 
 
 @subroutine
-def choose_power(channel: Channel, box: Boxes, k: int, choices: Choices) -> int:
-    """List the link's candidates with continuous power, and return their number.
+def choose_power(channel: Channel, box: Boxes, k: int, choices: Choices) -> None:
+    """List the link's candidates with continuous power: one for each of its legs and each corner.
 
     Within a leg, rate + income is convex in the interference, so it is highest at a corner. The
     bill is linear in the power within a leg, so water-filling gives the best power there.
     """
-    weight, direct, bill, count = channel.weights[k], channel.direct[k], lanes(0.0), 0
+    weight, direct, bill = channel.weights[k], channel.direct[k], lanes(0.0)
     for leg in range(LEGS):
         start, end, charge = box.powers[leg][k], box.powers[leg + 1][k], box.charges[leg][k]
         level, peak = weight / charge, lanes(-math.inf)
         extra = income = lanes(0.0)
-        for corner in range(LEGS + 1):
+        for corner in range(CORNERS):
             if corner:
                 extra += box.rises[corner - 1][k]
                 income += box.rises[corner - 1][k] * box.prices[corner - 1][k]
@@ -182,45 +186,36 @@ def choose_power(channel: Channel, box: Boxes, k: int, choices: Choices) -> int:
             power = clip(level - heard * (1 / direct), start, end)
             rate = weight * log1p_ratio(direct * power, heard)
             value = rate + income - (bill + charge * (power - start))
-            choices.value[count], choices.power[count], choices.extra[count] = value, power, extra
-            peak, count = maximum(value, peak), count + 1
+            row = CORNERS * leg + corner
+            choices.value[row], choices.power[row], peak = value, power, maximum(value, peak)
         box.peaks[leg][k] = peak
         bill += charge * box.steps[leg][k]
-    return count
 
 
 @subroutine
-def choose_on_or_off(channel: Channel, box: Boxes, k: int, choices: Choices) -> int:
-    """List the link's candidates with its power at `low` or at `high`, and return their number.
+def choose_on_or_off(channel: Channel, box: Boxes, k: int, choices: Choices) -> None:
+    """List the link's candidates at each corner: first when it is off, and then at `high`.
 
     Under a cap, interference costs nothing up to a knee. A corner before the knee gives way to
     the knee, or to the next corner if that comes first.
     """
-    weight, strong = channel.weights[k], channel.direct[k] * box.high[k]
-    knee, rate = strong * (1 / channel.cap), weight * log1p_ratio(strong, box.quiet[k])
-    capped = weight * math.log1p(channel.cap) if channel.cap < math.inf else math.inf
-    bill = extra = income = lanes(0.0)
+    weight, strong, heard = channel.weights[k], channel.direct[k] * box.high[k], box.quiet[k]
+    knee, rate = strong * (1 / channel.cap), weight * log1p_ratio(strong, heard)
+    capped, barred = weight * channel.capped, where(box.low[k] > 0.0, -math.inf, 0.0)
+    bill = income = lanes(0.0)
     for leg in range(LEGS):
         bill += box.charges[leg][k] * box.steps[leg][k]
-    for corner in range(LEGS + 1):
-        rise = box.rises[corner][k] if corner < LEGS else lanes(0.0)
-        price = box.prices[corner][k] if corner < LEGS else lanes(0.0)
-        harmless = clip(knee - (box.quiet[k] + extra), lanes(0.0), rise)
-        off, on = 2 * corner, 2 * corner + 1
-        choices.value[off] = where(box.low[k] > 0.0, -math.inf, income)
-        choices.value[on] = minimum(rate, capped) + (income + price * harmless) - bill
-        choices.power[off], choices.extra[off] = box.low[k], extra
-        choices.power[on], choices.extra[on] = box.high[k], extra + harmless
+    if_on = lanes(-math.inf)
+    for corner in range(CORNERS):
+        choices.value[corner], value = barred + income, minimum(rate, capped) + income - bill
         if corner < LEGS:
+            rise, price = box.rises[corner][k], box.prices[corner][k]
+            value += price * clip(knee - heard, lanes(0.0), rise)
             rate -= box.losses[corner][k]
-            extra += rise
+            heard += rise
             income += price * rise
-    if_off = if_on = lanes(-math.inf)
-    for corner in range(LEGS + 1):
-        if_off = maximum(choices.value[2 * corner], if_off)
-        if_on = maximum(choices.value[2 * corner + 1], if_on)
-    box.peaks[0][k], box.peaks[1][k], box.peaks[2][k] = if_off, if_on, if_on
-    return 2 * (LEGS + 1)
+        choices.value[CORNERS + corner], if_on = value, maximum(value, if_on)
+    box.peaks[0][k], box.peaks[1][k], box.peaks[2][k] = barred + income, if_on, if_on
 
 
 @subroutine
@@ -230,37 +225,46 @@ def term(box: Boxes, k: int) -> Lanes:
 
 
 @subroutine
-def interference(channel: Channel, k: int, powers: Column) -> Lanes:
+def interference(channel: Channel, k: int, senders: NDArray[np.uintp], powers: Column) -> Lanes:
     total = lanes(0.0)
-    for j in channel.live:
+    for j in senders:
         total += channel.cross[k, j] * powers[j]
     return total
 
 
 @subroutine
-def at_receiver(channel: Channel, k: int, legs: tuple[Column, ...]) -> tuple[Lanes, Lanes, Lanes]:
-    """For each leg, the sum over the free transmitters j of cross[k, j] * legs[j]."""
-    first = second = third = lanes(TINY)
-    for j in channel.free:
-        gain = lanes(channel.cross[k, j])
-        first += gain * legs[0][j]
-        second += gain * legs[1][j]
-        third += gain * legs[2][j]
-    return first, second, third
+def at_receivers(channel: Channel, legs: Legs, sums: Legs) -> None:
+    """For each leg and live receiver k, add up cross[k, j] * legs[j] over the free j."""
+    _multiply(channel.cross, channel.live, channel.free, legs, sums)
 
 
 @subroutine
-def at_transmitter(
-    channel: Channel, j: int, legs: tuple[Column, ...]
-) -> tuple[Lanes, Lanes, Lanes]:
-    """For each leg, the sum over the live receivers k of cross[k, j] * legs[k]."""
-    first = second = third = lanes(TINY)
-    for k in channel.live:
-        gain = lanes(channel.cross[k, j])
-        first += gain * legs[0][k]
-        second += gain * legs[1][k]
-        third += gain * legs[2][k]
-    return first, second, third
+def at_transmitters(channel: Channel, legs: Legs, sums: Legs) -> None:
+    """For each leg and free transmitter j, add up cross[k, j] * legs[k] over the live k."""
+    _multiply(channel.cross.T, channel.free, channel.live, legs, sums)
+
+
+@subroutine
+def _multiply(
+    matrix: Floats, rows: NDArray[np.uintp], columns: NDArray[np.uintp], legs: Legs, sums: Legs
+) -> None:
+    """Three rows go together, so that the processor need not wait for one sum's last step."""
+    last = len(rows) - 1
+    for i in range(0, len(rows), 3):
+        a, b, c = rows[i], rows[min(i + 1, last)], rows[min(i + 2, last)]
+        at_a = at_b = at_c = lanes(TINY), lanes(TINY), lanes(TINY)
+        for j in columns:
+            given = legs[0][j], legs[1][j], legs[2][j]
+            at_a = _plus(at_a, matrix[a, j], given)
+            at_b = _plus(at_b, matrix[b, j], given)
+            at_c = _plus(at_c, matrix[c, j], given)
+        for leg in range(LEGS):
+            sums[leg][a], sums[leg][b], sums[leg][c] = at_a[leg], at_b[leg], at_c[leg]
+
+
+@subroutine
+def _plus(total: tuple[Lanes, ...], gain: float, given: tuple[Lanes, ...]) -> tuple[Lanes, ...]:
+    return total[0] + gain * given[0], total[1] + gain * given[1], total[2] + gain * given[2]
 
 
 @subroutine

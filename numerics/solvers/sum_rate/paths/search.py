@@ -37,6 +37,8 @@ FIRST_HINTS = (0.02, 0.25, 0.9, 0.8, 0.6)
 REACH = 64.0
 """The widest range that a root gives to a continuous power."""
 SPLIT_AT = 0.25
+TRY_EVERY = 8
+"""Steps between tries at a better point. A box that is one point is always tried."""
 RETRY_WITHIN = 0.7
 """A box is bounded again, not split, if this share of its bound's last fall would close it."""
 
@@ -67,7 +69,7 @@ def search(
     stack, columns, cursor = memory
     box, choices, kept = bound.views(columns)
     users, improved = direct.shape[1], -1
-    live, free = np.empty(users, dtype=np.uintp), np.empty(users, dtype=np.uintp)
+    lists, capped = np.empty((3, users), dtype=np.uintp), math.log1p(cap)
     last_bounds = np.empty(WIDTH)
     n, size, spent = cursor[SAMPLE], cursor[OPEN], cursor[SPENT]
     while n < len(direct) and run_length > 0 and improved < 0:
@@ -80,29 +82,32 @@ def search(
             size, spent, run_length = size - taken, spent + taken, run_length - WIDTH
             for lane in range(taken):
                 last_bounds[lane] = stack[size + lane, LAST_BOUND, 0]
-            alive, unfixed = _load(stack, size, taken, kept, live, free)
-            channel = Channel(d, a, w, live[:alive], free[:unfixed], on_off, cap)
+            live, lit, free = _load(stack, size, taken, kept, lists)
+            channel = Channel(d, a, w, live, lit, free, on_off, cap, capped)
             scale = 0.75 * math.sqrt(stake * threshold / users) + TINY
             noise, upper = bound.lay_path(channel, box), lanes(0.0)
             bound.set_prices(channel, box)
             for k in channel.live:
                 if on_off:
-                    count = bound.choose_on_or_off(channel, box, k, choices)
+                    bound.choose_on_or_off(channel, box, k, choices)
+                    steering.average_switches(box, k, choices, scale)
                 else:
-                    count = bound.choose_power(channel, box, k, choices)
-                steering.average_choices(box, k, choices, count, scale)
+                    bound.choose_power(channel, box, k, choices)
+                    steering.average_powers(box, k, choices, scale)
                 upper += bound.term(box, k)
             if not any_lane(upper > threshold):
                 continue
 
-            found, loudest = _try_point(channel, box)
-            for lane in range(taken):
-                if found[lane] > rates[n] * (1 + margin):
-                    rates[n], improved = found[lane], n
-                    threshold = max(threshold, rates[n] + gaps[n])
-                    for j in range(users):
-                        on = box.high[j, lane] > 0
-                        powers[n, j] = box.point[j, lane] / loudest[lane] if on else 0.0
+            extent = _extent(channel, box)
+            if spent // WIDTH % TRY_EVERY == 0 or any_lane((extent <= 0.0) & (upper > threshold)):
+                found, loudest = _try_point(channel, box)
+                for lane in range(taken):
+                    if found[lane] > rates[n] * (1 + margin):
+                        rates[n], improved = found[lane], n
+                        threshold = max(threshold, rates[n] + gaps[n])
+                        for j in range(users):
+                            on = box.high[j, lane] > 0
+                            powers[n, j] = box.point[j, lane] / loudest[lane] if on else 0.0
 
             steering.step_downhill(channel, box, scale)
             slack = upper - threshold
@@ -112,7 +117,7 @@ def search(
             else:
                 narrowing.drop_legs(channel, box, slack)
                 room = narrowing.keep_stationary(channel, box, noise, margin)
-            split, extent = steering.choose_split(channel, box, noise), _extent(channel, box)
+            split = steering.choose_split(channel, box, noise)
             for lane in range(taken):
                 if upper[lane] > threshold and room[lane] >= 0:
                     fall = last_bounds[lane] - upper[lane]
@@ -174,30 +179,26 @@ def _push_roots(cross: Floats, weights: Floats, on_off: bool, stack: Floats) -> 
 
 @subroutine
 def _load(
-    stack: Floats,
-    first: int,
-    taken: int,
-    kept: tuple[Column, ...],
-    live: NDArray[np.uintp],
-    free: NDArray[np.uintp],
-) -> tuple[int, int]:
-    """Put boxes into the lanes, repeating the last. Lists and counts the live and free users."""
-    users, alive, unfixed = stack.shape[2], 0, 0
+    stack: Floats, first: int, taken: int, kept: tuple[Column, ...], lists: NDArray[np.uintp]
+) -> tuple[NDArray[np.uintp], ...]:
+    """Put boxes into the lanes, repeating the last. Returns the live, lit and free users."""
+    users, live, lit, free = stack.shape[2], 0, 0, 0
     for lane in range(WIDTH):
         source = np.uintp(first + min(lane, taken - 1))
         for j in range(users):
             kept[LOW][j, lane] = stack[source, LOW, j]
             kept[HIGH][j, lane] = stack[source, HIGH, j]
     for j in range(users):
-        live[alive] = free[unfixed] = j
-        alive += any_lane(kept[HIGH][j] > 0.0)
-        unfixed += any_lane(kept[HIGH][j] > kept[LOW][j])
+        lists[0, live] = lists[1, lit] = lists[2, free] = j
+        live += any_lane(kept[HIGH][j] > 0.0)
+        lit += any_lane(kept[LOW][j] > 0.0)
+        free += any_lane(kept[HIGH][j] > kept[LOW][j])
     for lane in range(WIDTH):
         source = np.uintp(first + min(lane, taken - 1))
-        for i in range(alive):
+        for k in lists[0, :live]:
             for row in range(HIGH + 1, LAST_BOUND):
-                kept[row][np.intp(live[i]), lane] = stack[source, row, live[i]]
-    return alive, unfixed
+                kept[row][np.intp(k), lane] = stack[source, row, k]
+    return lists[0, :live], lists[1, :lit], lists[2, :free]
 
 
 @subroutine
@@ -208,7 +209,7 @@ def _try_point(channel: Channel, box: Boxes) -> tuple[Lanes, Lanes]:
         noise = maximum(box.point[j], noise)
     for k in channel.live:
         signal = channel.direct[k] * box.point[k]
-        heard = noise + bound.interference(channel, k, box.point)
+        heard = noise + bound.interference(channel, k, channel.live, box.point)
         rate += channel.weights[k] * log1p_ratio(signal, maximum(signal * (1 / channel.cap), heard))
     return rate, noise
 

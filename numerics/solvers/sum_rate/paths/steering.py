@@ -17,12 +17,13 @@ from powerproof.numerics.solvers.lanes import (
     where,
 )
 from powerproof.numerics.solvers.sum_rate.paths.bound import (
+    CORNERS,
     LEGS,
     Boxes,
     Channel,
     Choices,
-    at_receiver,
-    at_transmitter,
+    at_receivers,
+    at_transmitters,
     clip,
     term,
 )
@@ -38,27 +39,57 @@ LAST_TURN = 0.997
 
 
 @subroutine
-def average_choices(box: Boxes, k: int, choices: Choices, count: int, scale: float) -> None:
+def average_powers(box: Boxes, k: int, choices: Choices, scale: float) -> None:
     """Average a link's choices, with most weight on the best. That smooths the bound's slope."""
     best, zero = term(box, k), lanes(0.0)
-    total = point = zero
-    for leg in range(LEGS):
-        box.taken[leg][k] = box.assumed[leg][k] = zero
-    for row in range(count):
-        value, power, extra = choices.value[row], choices.power[row], choices.extra[row]
-        say = maximum(1.0 + (value - best) * (1 / (WINDOW * scale)), 0.0)
-        say *= say
-        say *= say
-        total += say
-        point = where(value >= best, power, point)
-        for leg in range(LEGS):
-            box.taken[leg][k] += say * clip(power - box.powers[leg][k], zero, box.steps[leg][k])
-            box.assumed[leg][k] += say * clip(extra, zero, box.rises[leg][k])
-            extra -= box.rises[leg][k]
+    total = point = past_first = past_second = past_third = zero
+    for leg in range(LEGS - 1, -1, -1):
+        taken = total * box.steps[leg][k]  # a choice on a later leg takes all of this one
+        first = CORNERS * leg
+        says = _says(choices, first, best, scale)
+        for corner in range(CORNERS):
+            power = choices.power[first + corner]
+            taken += says[corner] * (power - box.powers[leg][k])
+            point = where(choices.value[first + corner] >= best, power, point)
+        past = _totals_from(says)
+        total, box.taken[leg][k] = total + past[0], taken
+        past_first, past_second = past_first + past[1], past_second + past[2]
+        past_third += past[3]
     box.point[k], share = point, 1.0 / total
-    for leg in range(LEGS):
+    for leg, beyond in enumerate((past_first, past_second, past_third)):
         box.taken[leg][k] *= share
-        box.assumed[leg][k] *= share
+        box.assumed[leg][k] = beyond * share
+
+
+@subroutine
+def average_switches(box: Boxes, k: int, choices: Choices, scale: float) -> None:
+    """`average_powers`, for a link that is on or off."""
+    best = term(box, k)
+    off = _totals_from(_says(choices, 0, best, scale))
+    on = _totals_from(_says(choices, CORNERS, best, scale))
+    share = 1.0 / (off[0] + on[0])
+    box.point[k] = where(box.peaks[1][k] >= best, box.high[k], box.low[k])
+    for leg in range(LEGS):
+        box.taken[leg][k] = on[0] * share * box.steps[leg][k]
+        box.assumed[leg][k] = (off[leg + 1] + on[leg + 1]) * share
+
+
+@subroutine
+def _says(choices: Choices, first: int, best: Lanes, scale: float) -> tuple[Lanes, ...]:
+    """The weights of the choices at the four corners, from row `first` on."""
+
+    def say(row: int) -> Lanes:
+        near = maximum(1.0 + (choices.value[row] - best) * (1 / (WINDOW * scale)), 0.0)
+        return (near * near) * (near * near)
+
+    return say(first), say(first + 1), say(first + 2), say(first + 3)
+
+
+@subroutine
+def _totals_from(says: tuple[Lanes, ...]) -> tuple[Lanes, ...]:
+    """For each corner, the weight at that corner or a later one."""
+    last_two = says[2] + says[3]
+    return says[0] + says[1] + last_two, says[1] + last_two, last_two, says[3]
 
 
 @subroutine
@@ -70,24 +101,25 @@ def step_downhill(channel: Channel, box: Boxes, scale: float) -> None:
     """
     zero, one = lanes(0.0), lanes(1.0)
     expected = box.spare  # the fall in price at each corner, times the chance of getting there
+    at_receivers(channel, box.taken, box.sums)
     for k in channel.live:
-        caused, before = at_receiver(channel, k, box.taken), zero
+        before = expected[0][k] = zero
         for leg in range(LEGS):
-            per_rise = 1.0 / box.rises[leg][k]
-            excess = (caused[leg] - box.assumed[leg][k]) * per_rise
+            filled = box.sums[leg][k] / box.rises[leg][k]
+            excess = filled - box.assumed[leg][k]
             change = BLEND_STEP * scale * excess / (box.stakes[leg][k] + SMALL_STAKE * scale)
             box.blends[leg][k] = clip(box.blends[leg][k] + change, zero, one)
-            filled = caused[leg] * per_rise
             if leg:
                 saving = box.prices[leg - 1][k] - box.prices[leg][k]
                 expected[leg][k] = saving * 0.5 * (before + filled)
             before = filled
+    at_transmitters(channel, expected, box.sums)
     for j in channel.free:
-        usual, earliest = at_transmitter(channel, j, expected), lanes(FIRST_TURN)
+        earliest = lanes(FIRST_TURN)
         for leg in range(1, LEGS):
             saving = box.charges[leg - 1][j] - box.charges[leg][j]
             beyond = box.taken[leg][j] / (box.steps[leg][j] + TINY)
-            pull = (saving * beyond - usual[leg]) / (saving + 0.02 * box.charges[leg - 1][j])
+            pull = (saving * beyond - box.sums[leg][j]) / (saving + 0.02 * box.charges[leg - 1][j])
             pull, turn = TURN_STEP * clip(pull, lanes(-1.0), one), box.turns[leg - 1][j]
             ahead, behind = turn * (2.0 + pull), (1.0 - turn) * (2.0 - pull)
             earliest = clip(ahead / (ahead + behind), earliest, lanes(LAST_TURN))
@@ -101,7 +133,7 @@ def choose_split(channel: Channel, box: Boxes, noise: Lanes) -> Lanes:
     for k in channel.live:
         per_quiet[k] = 1.0 / box.quiet[k]
         per_total[k] = 1.0 / (box.quiet[k] + channel.direct[k] * box.high[k])
-    user, best = lanes(-1.0), lanes(0.0)
+    user = best = lanes(-1.0)
     for j in channel.free:
         width, harm = box.high[j] - box.low[j], lanes(TINY)
         more_noise = maximum(box.high[j] - maximum(box.low[j], noise), 0.0)
