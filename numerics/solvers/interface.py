@@ -51,7 +51,7 @@ class Search:
         self.iterations = np.zeros(batch.samples, dtype=np.int64)
         self.finished = np.zeros(batch.samples, dtype=bool)
         """Whether more time would not help, which can be so short of the tolerance."""
-        self.reported = 0
+        self.reported, self.is_watched = 0, watch is not None
         self._advance, self._watch, self._watched = advance, watch, -math.inf
 
     def start_clock(self) -> float:

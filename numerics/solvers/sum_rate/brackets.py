@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from powerproof.numerics.instances import Floats
 from powerproof.numerics.rates import NATS_PER_BIT
 from powerproof.numerics.solvers.interface import Search
-from powerproof.numerics.solvers.normalised import Normalised, normalised
+from powerproof.numerics.solvers.normalised import NEGLIGIBLE, Normalised, normalised
 from powerproof.numerics.solvers.sum_rate.local_search import climb_all, flip_all, greedy_schedules
 from powerproof.numerics.solvers.sum_rate.paths.search import REACH
 from powerproof.numerics.solvers.sum_rate.pruning import ALLOWANCE_IN_MARGINS, margin
@@ -54,7 +54,9 @@ class Brackets:
 
     def problem(self, at: Samples | slice) -> Normalised:
         problem = normalised(self.batch, at)
-        np.divide(problem.direct, self.objective.snr_gap, out=problem.direct)
+        if self.objective.snr_gap != 1:
+            np.divide(problem.direct, self.objective.snr_gap, out=problem.direct)
+            problem.weights[problem.direct < NEGLIGIBLE] = 0
         return problem
 
     def start(self, *, bound_roots: bool, keep_going: Callable[[], bool] = always) -> None:
@@ -94,11 +96,16 @@ class Brackets:
 
     def use_paths(self, samples: Samples) -> None:
         """Search these samples with the path bound from now on."""
-        for sample in samples[~self.on_paths[samples]]:
-            at = slice(sample, sample + 1)
-            problem = self.problem(at)
+        new = samples[~self.on_paths[samples]]
+
+        def task(chunk: slice) -> Iterator[int]:
+            at, problem = new[chunk], self.problem(new[chunk])
             self._set_allowance(at, problem, self._rates_alone(at, REACH * problem.direct))
             self.on_paths[at] = True
+            yield 0
+
+        if len(new):
+            run_in_chunks(task, len(new), self.batch.users, self.advance)
 
     def accept(self, at: Samples, bounds: Floats) -> None:
         """Keep each of these valid bounds that is lower than the one in hand."""
@@ -132,10 +139,10 @@ class Brackets:
             climb_all(direct, cross, weights, fractions, rates)
         return rates
 
-    def _rates_alone(self, at: slice, snr: Floats) -> Floats:
+    def _rates_alone(self, at: Samples | slice, snr: Floats) -> Floats:
         return self.batch.weights[at] * np.log1p(snr) / NATS_PER_BIT
 
-    def _set_allowance(self, at: slice, problem: Normalised, alone: Floats) -> None:
+    def _set_allowance(self, at: Samples | slice, problem: Normalised, alone: Floats) -> None:
         silenced = (alone * (problem.weights == 0)).sum(-1)
         self.allowance[at] = ALLOWANCE_IN_MARGINS * self.margin * alone.sum(-1) + silenced
 

@@ -57,10 +57,8 @@ def bound_by_groups(
     def add_up(values: Floats, uppers: Floats) -> None:
         brackets.accept(samples, uppers.reshape(-1, count).sum(-1) * (1 + brackets.margin))
 
-    batch, gaps = (
-        _split(brackets, samples, count, in_time),
-        (brackets.upper - brackets.rate)[samples],
-    )
+    batch = _split(brackets, samples, count, in_time)
+    gaps = (brackets.upper - brackets.rate)[samples]
     tol = max(brackets.tol, GROUP_TOLERANCE * float(np.median(brackets.rate[samples]))) / count
     groups = Search(batch, brackets.objective, tol, None, lambda _: brackets.advance(0), add_up)
     try:

@@ -15,21 +15,22 @@ FIRST_WAIT = 1.0
 """Seconds before the first look. Each later wait is twice as long."""
 SHARE_IF_STUCK = 0.3
 SHARE_OTHERWISE = 0.02
-"""A look lasts this share of the wait before it, depending on whether any sample finished."""
+"""A look lasts this share of the wait before it, and longer if watched while none finishes."""
 
 
 class Outlook:
     """Stands in for `brackets.advance`, and so is called often on the calling thread."""
 
-    def __init__(self, brackets: Brackets) -> None:
-        self.brackets, self.advance = brackets, brackets.advance
+    def __init__(self, brackets: Brackets, *, watched: bool) -> None:
+        self.brackets, self.advance, self.watched = brackets, brackets.advance, watched
         self.wait, self.since, self.stuck = FIRST_WAIT, time.monotonic(), True
 
     def __call__(self, finished: int) -> None:
         self.advance(finished)
         self.stuck &= not finished
         if time.monotonic() - self.since >= self.wait:
-            self._look(self.wait * (SHARE_IF_STUCK if self.stuck else SHARE_OTHERWISE))
+            share = SHARE_IF_STUCK if self.stuck and self.watched else SHARE_OTHERWISE
+            self._look(self.wait * share)
             self.wait, self.since, self.stuck = 2 * self.wait, time.monotonic(), True
 
     def _look(self, seconds: float) -> None:

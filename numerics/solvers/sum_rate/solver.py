@@ -24,7 +24,7 @@ def solve(search: Search) -> None:
     if deadline < math.inf:
         share_time(brackets, deadline)
         return
-    brackets.advance = Outlook(brackets)
+    brackets.advance = Outlook(brackets, watched=search.is_watched)
     hard = brackets.unfinished()
     if users < RESTARTS_PAY_FROM:
         hard = hard[:0] if brackets.on_off else brackets.crowded(hard)

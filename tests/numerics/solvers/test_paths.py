@@ -10,7 +10,7 @@ from hypothesis import given
 from powerproof.numerics import optimum, rayleigh, sum_rate
 from powerproof.numerics.instances import instances
 from powerproof.numerics.objectives import Objective
-from powerproof.numerics.solvers import exhaustive_on_off
+from powerproof.numerics.solvers import Status, exhaustive_on_off
 from powerproof.numerics.solvers.interface import Search
 from powerproof.numerics.solvers.normalised import normalised
 from powerproof.numerics.solvers.sum_rate import groups
@@ -54,6 +54,30 @@ def test_the_best_schedule_with_zeros_and_extreme_numbers(problem):
         assert best_by_enumeration(*parts, cap=cap) <= result.upper
 
 
+def extreme(users, samples):
+    """Gains that span up to 60 decades, anywhere within the limits, with zeros and odd weights."""
+    rng = np.random.default_rng(0)
+    low, high = np.sort(rng.uniform(-35, 30, (2, samples, 1, 1)), axis=0)
+    gains = 10 ** rng.uniform(low, high, (samples, users, users))
+    weights = 10 ** (rng.uniform(-1, 0, (samples, users)) * rng.choice([1, 40], (samples, 1)))
+    for values in gains, weights:
+        values[rng.random(values.shape) < 0.15] = 0
+    return gains, *np.ones((2, samples, users)), weights
+
+
+@pytest.mark.parametrize(
+    ("gap", "cap"), [(1, None), (1, 1e-25), (1, 1e4), (1e25, 1e28), (1e30, 1e-30), (1e30, 1)]
+)
+def test_only_the_allowance_parts_the_bound_from_the_best_schedule(gap, cap):
+    gains, _, _, weights = given = extreme(7, 150)
+    longer = (each.astype(np.longdouble) for each in given)
+    truth = np.array([best_by_enumeration(*one, gap, cap) for one in zip(*longer, strict=True)])
+    result = optimum(*given, tol=1e-300, on_off=True, snr_gap=gap, sinr_cap=cap)
+    alone = (weights * np.log1p(gains.diagonal(0, 1, 2) / gap)).sum(-1)
+    assert np.all(truth <= result.upper)
+    assert np.all(result.upper - result.value <= 1e-10 * alone + 1e-28)
+
+
 def test_twenty_links_against_exhaustive_search(layouts):
     gains = np.concatenate([layouts(20, 4), rayleigh(20, 2, seed=0), 99 * rayleigh(20, 2, seed=1)])
     result = optimum(gains, tol=1e-6, on_off=True)
@@ -88,6 +112,21 @@ def test_both_bounds_enclose_the_same_continuous_optimum(draw, users):
     assert np.all(found.upper - found.value <= 1e-3)
     assert np.all((found.fractions >= 0) & (found.fractions <= 1))
     assert found.value == pytest.approx(sum_rate(gains, found.fractions * p_max, noise, weights))
+
+
+def test_both_bounds_agree_on_extreme_numbers():
+    given = extreme(4, 300)
+    usual, found = optimum(*given, tol=1e-7), search_on_paths(given, tol=1e-3)
+    assert np.all((usual.rate <= found.upper) & (found.value <= usual.upper))
+    assert np.all(found.upper - found.value <= 1e-3)
+
+
+def test_a_full_stack_widens_the_interval_but_keeps_it_valid(layouts, monkeypatch):
+    gains = layouts(14, 20)
+    monkeypatch.setattr(paths, "STACK_BYTES", 8 * paths.ROWS * 14 * 4)
+    result = optimum(gains, on_off=True)
+    assert Status.PRECISION_LIMIT in result.status
+    assert np.all(exhaustive_on_off(gains).rate <= result.upper)
 
 
 def one_step(problem, low, high, threshold, rng, *, on_off, cap=np.inf):

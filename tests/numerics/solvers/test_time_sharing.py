@@ -1,7 +1,9 @@
 """The clock here counts boxes, so these tests do not depend on the machine or its load."""
 
 from dataclasses import astuple
+from functools import partial
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -16,6 +18,7 @@ from powerproof.numerics.solvers.sum_rate import (
     thresholds,
     time_sharing,
 )
+from powerproof.numerics.solvers.sum_rate.brackets import Brackets
 from powerproof.numerics.solvers.sum_rate.search import SPENT
 
 
@@ -112,6 +115,26 @@ def test_unfinished_intervals_hold_the_optimum_of_a_layout(clock, layouts, users
         assert np.all((truth.rate <= result.upper) & (result.rate <= truth.upper))
 
 
+@pytest.mark.parametrize("settings", [{}, {"snr_gap": 4}, {"snr_gap": 4, "sinr_cap": 100}])
+def test_ctrl_c_at_any_moment_of_a_split_search_keeps_valid_bounds(
+    clock, layouts, monkeypatch, settings
+):
+    gains, weights = layouts(34, 2), np.arange(34) % 7
+    solve = partial(optimum, gains, weights=weights, on_off=True, **settings)
+    truth, reports, splits = solve(tol=1e-6), [], []
+    monkeypatch.setattr(time_sharing, "FIRST_QUOTA", 64)
+    monkeypatch.setattr(Brackets, "crowded", lambda self, samples: samples)
+    monkeypatch.setattr(time_sharing, "improve_points", lambda *arguments: None)
+    monkeypatch.setattr(time_sharing, "affordable_groups", lambda *_, on_off: splits.append(4) or 4)
+    assert np.all(truth.value <= solve(time_limit=5_000, advance=reports.append).upper)
+    assert splits
+    for moment in range(0, len(reports), len(reports) // 12):
+        with pytest.raises(Interrupted) as caught:
+            solve(time_limit=5_000, advance=Mock(side_effect=[None] * moment + [KeyboardInterrupt]))
+        kept = caught.value.partial
+        assert np.all((truth.value <= kept.upper) & (kept.value <= truth.upper))
+
+
 @pytest.mark.parametrize(
     ("users", "on_off", "ratio"), [(20, False, 1.2), (50, False, 1.5), (70, True, 1.2)]
 )
@@ -140,7 +163,7 @@ def test_ctrl_c_keeps_finished_samples_and_bounds_the_rest(clock, layouts, monke
 
     monkeypatch.setattr(outlook, "FIRST_WAIT", 15_000)
     with pytest.raises(Interrupted) as caught:
-        optimum(np.concatenate([easy, hard]), advance=press_later)
-    partial = caught.value.partial
-    assert partial.status.tolist() == [Status.OPTIMAL, Status.INTERRUPTED, Status.INTERRUPTED]
-    assert np.all((partial.rate < partial.upper) & (partial.upper < 2 * partial.rate))
+        optimum(np.concatenate([easy, hard]), advance=press_later, watch=lambda *bounds: None)
+    kept = caught.value.partial
+    assert kept.status.tolist() == [Status.OPTIMAL, Status.INTERRUPTED, Status.INTERRUPTED]
+    assert np.all((kept.rate < kept.upper) & (kept.upper < 2 * kept.rate))
