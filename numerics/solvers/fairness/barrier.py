@@ -2,7 +2,7 @@
 
 With y = ln x, the log SINR S_k(y) is concave, and so is the increasing function
 u(S) = ln ln(1 + e^S). The barrier function adds to sum_k w_k u(S_k) the logs of the distances to
-the constraints, times a number mu that the solver lowers. docs/bounds.md derives the bound.
+the constraints, times a number mu that the solver lowers. docs/objectives.md derives the bound.
 """
 
 from typing import Any
@@ -45,25 +45,35 @@ class Barrier:
 
     def gradient(self, mu: Floats) -> Floats:
         slope, _ = self._in_log_sinr(mu)
-        pressure = self.stiffness / -self.y + self._spending()
-        return slope - self._harm(slope) - mu[:, None] * pressure
+        return slope - self._harm(slope) - self.limit_price(mu) - mu[:, None] * self._spending()
 
-    def newton_steps(self, mu: Floats, gradients: Floats) -> Floats:
-        """The step for each column of the (n, K, m) `gradients`."""
+    def newton_steps(self, mu: Floats, gradients: Floats, limit_price: Floats) -> Floats:
+        """The step for each column of the (n, K, m) `gradients`.
+
+        `limit_price` estimates the multipliers of the power limits, as in a primal-dual method.
+        """
         slope, bend = self._in_log_sinr(mu)
-        users = np.arange(self.y.shape[1])
-        blame = self.links.cross * self.x[:, None, :] / self.heard[:, :, None]
+        users, spending = np.arange(self.y.shape[1]), self._spending()
+        blame = self.links.cross * self.x[:, None, :]
+        blame /= self.heard[:, :, None]
         # With the Jacobian J = 1 - blame of S, this is J' bend J plus the curvature of S itself.
-        bent, spending = bend[:, :, None] * blame, self._spending()
-        system = blame.swapaxes(1, 2) @ ((bend - slope)[:, :, None] * blame)
-        system -= bent + bent.swapaxes(1, 2)
-        system += mu[:, None, None] * spending[:, :, None] * spending[:, None, :]
-        walls = mu[:, None] * (self.stiffness / self.y**2 + spending)
+        weighted = (bend - slope)[:, :, None] * blame
+        weighted[:, users, users] = -bend
+        system = blame.swapaxes(1, 2) @ weighted
+        system -= np.multiply(bend[:, :, None], blame, out=weighted)
+        if spending.any():
+            system += (mu[:, None] * spending)[:, :, None] * spending[:, None, :]
+        walls = limit_price / -self.y + mu[:, None] * spending
         system[:, users, users] += bend + self._harm(slope) + walls + (self.stiffness == 0)
         scale = system[:, users, users, None] ** -0.5
-        system *= scale * scale.swapaxes(1, 2)
+        system *= scale
+        system *= scale.swapaxes(1, 2)
         system[:, users, users] += RIDGE
         return np.asarray(scale * np.linalg.solve(system, scale * gradients))
+
+    def limit_price(self, mu: Floats) -> Floats:
+        """The multipliers of the power limits, if this were the barrier's maximum."""
+        return np.asarray(mu[:, None] * self.stiffness / -self.y)
 
     def bound(self, mu: Floats, newton: Floats, floor: Floats, known: Floats) -> Any:
         """No powers that meet `floor` have a higher sum of w ln(rate in nats), unless `known` is.

@@ -58,7 +58,8 @@ def _bisect(
     """Returns the least powers of the highest value that is within the limits."""
     floor = links.floor if proving else with_spare(links, links.floor)
     high = search.upper[links.at]
-    low, best = high * LOWEST_SHARE, search.fractions[links.at]
+    low = np.maximum(high * LOWEST_SHARE, search.value[links.at] / 1000)
+    best = search.fractions[links.at]
     secant = _Secant(links)
     for step in itertools.count():
         middle = np.sqrt(low) * np.sqrt(high)
@@ -89,7 +90,7 @@ def _bisect(
 
 
 class _Secant:
-    """Guesses the value at which the load is 1: its inverse is nearly linear in that of the SINR."""
+    """Guesses the value at which the load is 1, since 1 / load is nearly linear in 1 / SINR."""
 
     def __init__(self, links: Links) -> None:
         self.nats = NATS_PER_BIT / links.weights.min(-1)

@@ -21,8 +21,11 @@ from powerproof.numerics.solvers.normalised import SMALLEST_UNIT
 GAP_PER_WEIGHT = 1e-6
 """The search goes on to this gap even if the tolerance is wider: it takes only a few more steps."""
 FIRST_MU, LAST_MU, MU_FACTOR = 0.1, 1e-13, 0.1
-MOST_STEPS, MOST_STEPS_AT_LAST_MU = 300, 20
+MOST_STEPS, MOST_IDLE_STEPS = 300, 20
+"""A step is idle if mu can fall no further and the gap hardly closes."""
 LONGEST_STEP = 4.0
+PRICE_RANGE = 100
+"""The multiplier of a power limit stays within this factor of the barrier's own."""
 EDGE_RELIEF = 1e-7
 """Floors that leave no interior are lowered by this share. Only the bound is of use then."""
 
@@ -68,8 +71,9 @@ def _follow_path(search: Search, links: Links, deadline: float) -> Generator[int
     to_bits = -math.log(NATS_PER_BIT) * links.weights.sum(-1)
     aim = np.minimum(search.tol / 2 / unit, GAP_PER_WEIGHT * smooth.weights.sum(-1))
     last_mu = np.maximum(aim / (8 * (smooth.weights + (links.floor > 0)).sum(-1)), LAST_MU)
-    mu, patience = np.full(len(y), FIRST_MU), np.full(len(y), MOST_STEPS_AT_LAST_MU)
-    going = np.arange(len(y))
+    mu, patience = np.full(len(y), FIRST_MU), np.full(len(y), MOST_IDLE_STEPS)
+    going, gap = np.arange(len(y)), np.full(len(y), np.inf)
+    limit_price = mu[:, None] * smooth.weights / -y
     for _ in range(MOST_STEPS):
         if not len(going) or time.monotonic() >= deadline:
             break
@@ -78,15 +82,19 @@ def _follow_path(search: Search, links: Links, deadline: float) -> Generator[int
             here = Barrier(smooth, y[going])
             capped = np.log(np.log1p(np.minimum(here.sinr, smooth.cap)))
             value = (smooth.weights * capped).sum(-1)
-            newton, stepped, next_mu = _step(here, mu[going], last_mu[going])
+            newton, stepped, next_mu, limit_price[going] = _step(
+                here, mu[going], last_mu[going], limit_price[going]
+            )
             bound = np.maximum(here.bound(mu[going], newton, links.floor[going], value), value)
             upper = bound * unit[going] + to_bits[going]
             upper += links.margin * (abs(upper) + 2 * to_bits[going])
             search.upper[at] = np.fmin(search.upper[at], upper)
             search.iterations[at] += 1
         mu[going] = next_mu
-        patience[going] -= mu[going] <= last_mu[going]
-        still = ~(bound - value <= aim[going]) & (patience[going] > 0)
+        closing = bound - value < 0.7 * gap[going]
+        gap[going] = np.fmin(gap[going], bound - value)
+        patience[going] -= (mu[going] <= last_mu[going]) & ~closing
+        still = (gap[going] > aim[going]) & (patience[going] > 0)
         y[going[still]] = stepped[still]
         if not still.all():
             going, smooth = going[still], smooth.take(still)
@@ -94,20 +102,23 @@ def _follow_path(search: Search, links: Links, deadline: float) -> Generator[int
     return np.asarray(np.exp(y) * wanted)
 
 
-def _step(here: Barrier, mu: Floats, last_mu: Floats) -> tuple[Floats, Floats, Floats]:
-    """Newton's step, the next point and the next mu.
+def _step(
+    here: Barrier, mu: Floats, last_mu: Floats, limit_price: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Newton's step, and the next point, mu and multipliers of the power limits.
 
     Far from the barrier's maximum the step is damped. Near it, we follow it to a lower mu instead.
     """
-    gradient = here.gradient(mu)
+    gradient, central = here.gradient(mu), here.limit_price(mu)
+    limit_price = np.fmax(np.fmin(limit_price, central * PRICE_RANGE), central / PRICE_RANGE)
     drift = (gradient - here.gradient(0.99 * mu)) / 0.01
     lower_mu = np.maximum(MU_FACTOR * mu, np.minimum(last_mu, mu))
     predicted = gradient - (1 - lower_mu / mu)[:, None] * drift
     newton, following = np.moveaxis(
-        here.newton_steps(mu, np.stack([gradient, predicted], -1)), -1, 0
+        here.newton_steps(mu, np.stack([gradient, predicted], -1), limit_price), -1, 0
     )
     promise = (gradient * newton).sum(-1)
-    centred = (promise <= mu / 2) & (lower_mu < mu)
+    centred = (promise <= mu * _closeness(here)) & (lower_mu < mu)
     step = np.where(centred[:, None], following, newton)
 
     to_limit = np.where(step > 0, step / -here.y, 0).max(-1) / 0.95
@@ -123,7 +134,15 @@ def _step(here: Barrier, mu: Floats, last_mu: Floats) -> tuple[Floats, Floats, F
         if accepted.all():
             break
         length /= 2
-    return newton, y, np.where(centred | ~accepted, lower_mu, mu)
+    next_mu = np.where(centred | ~accepted, lower_mu, mu)
+    next_price = here.limit_price(next_mu) + limit_price * step / -here.y
+    return newton, y, next_mu, np.maximum(next_price, limit_price / 20)
+
+
+def _closeness(here: Barrier) -> Floats:
+    """How close to the maximum is near. The multipliers of the limits forgive a loose approach."""
+    only_limits = ~(here.has_floor.any(-1) | here.links.shares.any(-1) | here.capped)
+    return np.asarray(np.where(only_limits, 2 * here.links.weights.sum(-1), 0.5))
 
 
 def _keeps_its_distance(here: Barrier, trial: Barrier) -> Flags:
@@ -149,8 +168,7 @@ def _inner_point(links: Links) -> tuple[Links, Floats]:
     # The users without a floor may take a part of what the others have to spare.
     users, has_floor = links.cross.shape[-1], floor > 0
     tolerance = np.where(has_floor, 1 / (spare[:, None] * links.heard(x)), 0)
-    harm = (links.cross * tolerance[:, :, None]).max(1) + links.shares / (1 - links.spent(x))[
-        :, None
-    ]
+    unspent = 1 - links.spent(x)
+    harm = (links.cross * tolerance[:, :, None]).max(1) + links.shares / unspent[:, None]
     x = np.where(has_floor, x, 0.5 / np.maximum(users * harm, 1))
     return links._replace(floor=floor), np.log(x)

@@ -73,6 +73,13 @@ def test_the_dual_bound_holds_at_any_point_with_any_multipliers(draw):
         assert np.all(bound >= in_nats)
 
 
+def test_a_user_with_almost_no_weight_is_turned_down_until_it_does_no_harm():
+    """The best powers are 1 and 1.4e-40, and their value is within 1e-38 of ln 1."""
+    found = optimum([[1, 1], [0, 1]], weights=[1, 1e-40], objective="proportional-fair")
+    assert found.converged
+    assert -1e-6 < found.value <= 0 <= found.upper < 1e-6
+
+
 @pytest.mark.parametrize("objective", ["max-min", "proportional-fair"])
 def test_a_hundred_links_under_path_loss_are_certified_finely(objective):
     gains = device_to_device(100, 1, seed=0)
