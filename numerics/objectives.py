@@ -72,7 +72,7 @@ class Objective:
                 f"objective must be one of {', '.join(TITLES)}, not {self.name!r}."
                 + did_you_mean(str(self.name), TITLES)
             )
-        if self.on_off not in (True, False):
+        if np.ndim(self.on_off) or self.on_off not in (True, False):
             raise InputError(f"on_off must be True or False, not {self.on_off!r}")
         checked: dict[str, Any] = {
             "on_off": bool(self.on_off),

@@ -10,7 +10,7 @@ from powerproof.errors import InputError
 from powerproof.numerics.instances import instances
 from powerproof.numerics.objectives import Name, Objective
 from powerproof.numerics.solvers.interface import Search, Solver, Watch, with_gap
-from powerproof.numerics.solvers.normalised import require_moderate
+from powerproof.numerics.solvers.normalised import LARGEST, require_moderate
 from powerproof.numerics.solvers.results import Interrupted, Optimum, Status
 from powerproof.numerics.solvers.threads import log_when_slow
 from powerproof.progress import Advance
@@ -120,6 +120,12 @@ def maximise(
         # A limit above the total cannot be reached, so it can be lowered without loss.
         lowered = np.where(batch.p_max <= total, batch.p_max, 0 if objective.on_off else total)
         batch = replace(batch, p_max=lowered)
+
+    dearest = objective.inefficiency * float(batch.p_max.max(initial=0))
+    if dearest > LARGEST * (objective.circuit_power or math.inf):
+        raise InputError(
+            f"inefficiency * p_max / circuit_power must be at most {LARGEST:g}; check the units"
+        )
 
     advance = advance or log_when_slow("optimum", batch.samples, "time_limit ends it sooner")
     search = Search(batch, objective, tol, time_limit, advance, watch)

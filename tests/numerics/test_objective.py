@@ -79,6 +79,7 @@ def test_a_bandwidth_shows_the_value_of_rates_in_bits_per_second():
         ({"snr_gap": 1e-30, "objective": "max-min"}, "check the units"),
         ({"sinr_cap": np.nan}, "sinr_cap must be"),
         ({"on_off": "no"}, "True or False"),
+        ({"on_off": np.array([1, 0])}, "True or False"),
     ],
 )
 def test_bad_settings_are_refused(settings, cause):

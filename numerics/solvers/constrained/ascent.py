@@ -95,8 +95,8 @@ def _flip(problem: Packing, z: Floats) -> float:
         for j in range(len(z)):
             if problem.links[j].low < problem.links[j].high:
                 z[j] = 1 - z[j]
-                value = _value_at(problem, z) if _load_at(problem, z) <= 1 else 0.0
-                if value > best:
+                value = _value_at(problem, z)
+                if value > best and _load_at(problem, z) <= 1:
                     best, chosen = value, j
                 z[j] = 1 - z[j]
         if chosen < 0:

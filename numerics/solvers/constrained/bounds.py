@@ -1,7 +1,7 @@
 """What one step of branch and bound does to a box low <= z <= high of a `Packing`.
 
 A point is discarded only if its value is at most the threshold, or if it is not the maximum with
-the least sum of z. docs/bounds.md derives each rule and the allowance for rounding.
+the least sum of z. docs/objectives.md derives each rule and the allowance for rounding.
 """
 
 import math

@@ -6,7 +6,7 @@
 
 Without minimum rates z is the power. With them, z_k is what link k sends beyond the power that its
 minimum rate needs. The powers are then least + response @ z, because each link that hears more must
-send more, and the power limits become rows. docs/bounds.md has the derivation.
+send more, and the power limits become rows. docs/objectives.md has the derivation.
 """
 
 from typing import Any, NamedTuple

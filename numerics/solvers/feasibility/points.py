@@ -15,7 +15,9 @@ def offer(search: Search, links: Links, x: Floats) -> Flags:
     batch, at = search.batch, links.at
     x = np.clip(x, 0, 1)
     powers = x * batch.p_max[at]
-    sinr, spent = links.sinr(x), links.spent(x)
+    # With a tiny limit, a power can underflow to less than its fraction says.
+    sent = np.divide(powers, batch.p_max[at], out=np.zeros(x.shape), where=powers > 0)
+    sinr, spent = links.sinr(sent), links.spent(sent)
     doubtful = sinr < links.floor * (1 + links.margin)
     feasible = ~doubtful.any(-1) & (spent <= 1 - links.margin)
     possible = (sinr >= links.floor * (1 - links.margin)).all(-1) & (spent <= 1 + links.margin)

@@ -80,7 +80,9 @@ def _decide(search: Search, links: Links) -> None:
         impossible = beyond_limits(rest, least)
         hopeful, least = rest.take(~impossible), least[~impossible]
         found = offer(search, hopeful, least_powers(hopeful, with_spare(hopeful, hopeful.floor)))
-        offer(search, hopeful.take(~found), rounded(least[~found]))
+        close, least = hopeful.take(~found), least[~found]
+        for x in close.scaled_to_limits(least), rounded(least):
+            offer(search, close, x)
     search.infeasible[rest.at[impossible]] = True
     search.finished[links.at] = ~search.feasible[links.at]
 

@@ -140,6 +140,23 @@ def test_the_schedule_is_the_best_of_all(name, switches):
         assert np.all((found.powers == 0) | (found.powers == problem[2]))
 
 
+@pytest.mark.parametrize("unit", [1e-24, 1e24])
+@pytest.mark.parametrize("name", NAMES)
+def test_units_do_not_matter(name, unit):
+    rng = np.random.default_rng([SEED, NAMES.index(name)])
+    gains, noise, p_max, weights = draw(rng, 3, SAMPLES)
+    settings = draw_settings(rng, name, (True, True, True), 3, SAMPLES)
+    plain = optimum(gains, noise, p_max, weights, TOL, **settings)
+    for power in settings.keys() & {"total_power", "circuit_power"}:
+        settings[power] *= unit
+    worth = 1 if name == "energy-efficiency" else unit
+    problem = gains * unit**2, noise * unit**3, p_max * unit, weights * unit
+    scaled = optimum(*problem, TOL * worth, **settings)
+    assert np.array_equal(scaled.status, plain.status)
+    assert scaled.value / worth == pytest.approx(plain.value, abs=TOL)
+    assert np.all(scaled.upper / worth >= plain.value)
+
+
 @pytest.mark.parametrize("on_off", [False, True])
 @pytest.mark.parametrize("switches", SWITCHES)
 @pytest.mark.parametrize("name", ["sum-rate", "energy-efficiency"])

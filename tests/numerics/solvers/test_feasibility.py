@@ -12,6 +12,7 @@ from powerproof.numerics.solvers.feasibility import screening
 from powerproof.numerics.solvers.feasibility.exact import carries
 from powerproof.numerics.solvers.feasibility.least_powers import respond
 from powerproof.numerics.solvers.feasibility.links import links_of
+from powerproof.numerics.solvers.feasibility.points import offer
 from powerproof.numerics.solvers.interface import Search
 
 
@@ -86,6 +87,20 @@ def test_rates_beyond_any_power_are_infeasible(goal):
     assert optimum([[1]], min_rate=5e6, **goal).status == "infeasible"
     assert optimum([[0]], min_rate=1e-20, **goal).status == "infeasible"
     assert optimum([[1]], min_rate=1e-20, total_power=0, **goal).status == "infeasible"
+
+
+@pytest.mark.parametrize("time_limit", [0, None])
+def test_a_power_that_underflows_to_zero_does_not_count_as_feasible(goal, time_limit):
+    found = optimum([[1e300]], 1e-30, 1e-300, min_rate=1e-3, time_limit=time_limit, **goal)
+    assert found.feasible
+    assert link_rates(np.array([[1e300]]), found.powers, 1e-30) >= 1e-3
+
+
+def test_powers_are_judged_as_they_are_sent():
+    search = Search(instances([[1e300]], 1e-30, 1e-300), Objective(min_rate=1e-3), 1)
+    links = links_of(search, np.arange(1))
+    assert not offer(search, links, np.array([[1e-30]])).any()
+    assert offer(search, links, np.array([[1e-3]])).all()
 
 
 def test_a_schedule_fits_a_total_that_only_rounding_exceeds(goal):

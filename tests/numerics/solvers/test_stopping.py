@@ -117,3 +117,8 @@ def test_a_bound_borrowed_from_the_plain_sum_rate_is_lower_and_holds(objective):
 def test_too_many_users_are_refused():
     with pytest.raises(InputError, match="at most 200 users"):
         optimum(np.eye(201), total_power=1)
+
+
+def test_a_price_of_power_that_could_overflow_is_refused():
+    with pytest.raises(InputError, match="p_max / circuit_power must be at most"):
+        optimum([[1e-300]], p_max=1e300, objective="energy-efficiency", circuit_power=1e-20)
