@@ -1,7 +1,7 @@
 """Energy efficiency, minimum rates and a total power: `optimum` against the textbook search.
 
 The channels are the top-left 10 by 10 blocks of the public benchmark that optimum.py describes.
-Times are CPU time. The textbook search gets the first feasible channels, and is stopped after
+Times are CPU time. The textbook search gets the feasible channels, and is stopped after
 --most-iterations, in which case its time and the speed-up are lower bounds.
 """
 
@@ -29,9 +29,7 @@ WORK = {
 
 
 def race(name, snr, settings, samples, most_iterations):
-    started = time.process_time()
     everything = optimum(snr, tol=TOL, **settings)
-    whole = time.process_time() - started
     assert (everything.converged | (everything.status == "infeasible")).all()
     snr = np.ascontiguousarray(snr[everything.feasible][:samples])
 
@@ -56,7 +54,7 @@ def race(name, snr, settings, samples, most_iterations):
     print(
         f"| {name} | {len(snr)} | {stopped.sum()} | {slow * 1e3:,.0f} ms "
         f"| {iterations.mean():,.0f} | {fast * 1e3:.2g} ms | {result.iterations.mean():,.0f} "
-        f"| {slow / fast:,.0f}x | {whole:.2g} s, {everything.feasible.sum()} feasible |",
+        f"| {slow / fast:,.0f}x |",
         flush=True,
     )
 
@@ -64,15 +62,13 @@ def race(name, snr, settings, samples, most_iterations):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("public", type=Path, help="folder of the public benchmark")
-    parser.add_argument("--samples", type=int, default=20, help="channels in each row")
-    parser.add_argument("--most-iterations", type=int, default=1_000_000)
+    parser.add_argument("--samples", type=int, default=100, help="channels in each row")
+    parser.add_argument("--most-iterations", type=int, default=500_000)
     options = parser.parse_args()
     with h5py.File(options.public / "mmp-channels.h5") as file:
         gains = file["channels"][:, :10, :10].astype(float)
     optimum(np.eye(2), min_rate=0.1)
-    print(
-        "| Work | Samples | Stopped | Textbook | Iterations | `optimum` | Boxes | Speed-up | All |"
-    )
+    print("| Work | Samples | Stopped | Textbook | Iterations | `optimum` | Boxes | Speed-up |")
     for name, (noise, settings) in WORK.items():
         race(name, gains / noise, settings, options.samples, options.most_iterations)
 

@@ -3,6 +3,7 @@
 cvxpy gets the problems in log powers and solves them with Clarabel, from its vectorised atoms. It
 cannot state ln ln(1 + e^s), so for proportional fairness it gets tangents of that function. Max-min
 is also solved by bisection on a linear program, to the tolerance or 1% if that is less.
+Both sides get one channel in each call.
 """
 
 import argparse
@@ -67,11 +68,13 @@ def bisection(snr):
 
 
 def race(name, snr, objective, baseline):
-    optimum(snr[:1], objective=objective)
+    result = optimum(snr, objective=objective, tol=TOL)
     started, calls = time.process_time(), 0
     while time.process_time() - started < 0.3:
-        result, calls = optimum(snr, objective=objective, tol=TOL), calls + 1
-    fast = (time.process_time() - started) / calls / len(snr)
+        for one in snr:
+            optimum(one, objective=objective, tol=TOL)
+        calls += len(snr)
+    fast = (time.process_time() - started) / calls
     baseline(snr[0, :3, :3])
     started = time.process_time()
     powers = np.array([baseline(one) for one in snr])
@@ -83,7 +86,7 @@ def race(name, snr, objective, baseline):
     print(
         f"| {objective} | {name} | {baseline.__name__} | {slow * 1e3:,.0f} ms "
         f"| {answered.sum()} | {(result.upper - values)[answered].max(initial=0):.1g} "
-        f"| {fast * 1e3:.2g} ms "
+        f"| {fast * 1e3:.1f} ms "
         f"| {(result.upper - result.value).max():.1g} | {slow / fast:,.0f}x |",
         flush=True,
     )
@@ -91,7 +94,7 @@ def race(name, snr, objective, baseline):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=5, help="channels in each row")
+    parser.add_argument("--samples", type=int, default=10, help="channels in each row")
     samples = parser.parse_args().samples
     # Clarabel calls some of its answers inaccurate. The gaps in the table say how far off they are.
     warnings.filterwarnings("ignore", message="Solution may be inaccurate")
