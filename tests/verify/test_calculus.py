@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from powerproof.verify import (
-    StatementError,
+atan, cos, sin, tan, tanh,     StatementError,
     derivative,
     erf,
     exact,
@@ -27,6 +27,7 @@ U, V = x**2 + x / 3, 2 - 3 * x
 EVERY_RULE = [
     *(U + V, U - V, U * V, U / V, 5 / U, U * 5, -U, U**3, U**0, abs(V), named("label", U)),
     *(log(U), exp(U), sqrt(U), erf(U), expint(U), derivative(U**2, x)),
+    *(sin(U), cos(U), tan(U), atan(U), tanh(U), U**0.7, U**V, exact(2) ** V),
     *(extreme(*pair) for extreme in (maximum, minimum) for pair in ((U, V), (V, U))),
 ]
 

@@ -1,10 +1,12 @@
+import itertools
+
 import mpmath
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from powerproof.verify import (
-    derivative,
+atan, cos, sin, tan, tanh,     derivative,
     erf,
     exact,
     exp,
@@ -22,6 +24,7 @@ from powerproof.verify.kernel.terms import Term, UnknownOperator, variable
 x, y = variable("x"), variable("y")
 
 ZERO, TINY = log(6) - log(2) - log(3), exact("1e-100")
+THIRD = exact("1/3")
 
 IDENTITIES = [
     ((x + y) ** 3, x**3 + 3 * x**2 * y + 3 * x * y**2 + y**3),
@@ -60,6 +63,40 @@ IDENTITIES = [
     (erf(-x), -erf(x)),
     (erf(x - x), exact(0)),
     (expint(x + x), expint(2 * x)),
+    (exp(x / 2) * exp(x / 3), exp(5 * x / 6)),
+    (exp(-100 * x) * exp(100 * x + y), exp(y)),
+    (exp(log(x) / 2), sqrt(x)),
+    (exp(log(1 + x) * 3), (1 + x) ** 3),
+    (sqrt(exp(2 * x) / exp(y)), exp(x - y / 2)),
+    (sqrt(1 / x) * sqrt(x), exact(1)),
+    (sqrt(-1 / x) * sqrt(-x), exact(1)),
+    (sqrt(4 / pi**2), 2 / pi),
+    (sqrt(pi**3), pi * sqrt(pi)),
+    (log(sqrt(x / y)), log(x / y) / 2),
+    ((x / y) ** THIRD * (x / y) ** (2 * THIRD), x / y),
+    (x**THIRD * sqrt(x), x ** exact("5/6")),
+    ((8 * x) ** -THIRD, 1 / (2 * x**THIRD)),
+    ((x - x) ** y, exact(0)),
+    (x**y * log(x), exp(y * log(x)) * log(x)),
+    ((1 / x) ** y, exp(-y * log(1 / (1 / x)))),
+    (log((x + y) ** (2 * y)), 2 * y * log(x + y + x - x)),
+    (log(x**y * x**y), 2 * y * log(2 * x / 2)),
+    (sin(x + y), sin(x) * cos(y) + cos(x) * sin(y)),
+    (cos(2 * x - y), cos(2 * x) * cos(y) + sin(2 * x) * sin(y)),
+    (sin(x), 2 * sin(x / 2) * cos(x / 2)),
+    (sin(-100 * x), -sin(100 * x)),
+    (1 + tan(x) ** 2, 1 / cos(x) ** 2),
+    (sin(x + pi / 2), cos(x)),
+    (cos(x + 3 * pi), -cos(x)),
+    (sin(pi / 6), exact("1/2")),
+    (cos(-3 * pi / 4), -sqrt(2) / 2),
+    (tan(atan(x)), x),
+    (cos(2 * atan(-x)), (1 - x**2) / (1 + x**2)),
+    (atan(-x), -atan(x)),
+    (atan(0), exact(0)),
+    (atan(1), pi / 4),
+    (atan(-sqrt(3)), -pi / 3),
+    (tanh(x), 1 - 2 / (exp(2 * x) + 1)),
 ]
 
 DIFFERENT = [
@@ -85,6 +122,23 @@ DIFFERENT = [
     (abs(ZERO - TINY), ZERO - TINY),
     (abs(ZERO + TINY), -ZERO - TINY),
     (pi, exact("22/7")),
+    (sqrt(pi**2 * x**2), pi * x),
+    (sqrt(x**2) * pi, x * pi),
+    (sqrt((pi - 4) ** 2), pi - 4),
+    (sqrt(exp(x) ** 2 * y**2), exp(x) * y),
+    (exp(log(x**2) / 2), x),
+    ((x**2) ** y, x**y),
+    (x**y, exp(y * log(abs(x) + 1))),
+    (x ** (y + THIRD), x**THIRD),
+    (sin(x), sqrt(1 - cos(x) ** 2)),
+    (sin(pi / 5), sin(pi / 6)),
+    (sin(pi / 5) ** 2, exact(1)),
+    (sin(pi * x), exact(0)),
+    (sin(atan(x) / 2), exact(0)),
+    (atan(tan(x)), x),
+    (atan(1 + TINY), pi / 4),
+    (atan(1 - TINY), pi / 4),
+    (atan(x) + atan(1 / x), pi / 2),
     (x, y),
 ]
 
@@ -121,6 +175,14 @@ def test_what_is_never_defined_or_too_large_is_given_up(term):
 )
 def test_even_an_identity_is_given_up_past_the_limits(term):
     assert not vanishes(term - term)
+
+
+@pytest.mark.parametrize("twelfths", range(-13, 26, 2))
+def test_round_angles_have_their_values(reference, twelfths):
+    angle = twelfths * pi / 12
+    near = (sqrt(6) + sqrt(2)) / 4, (sqrt(6) - sqrt(2)) / 4, sqrt(2) / 2
+    for wave, value in itertools.product((sin, cos), (*near, *(-each for each in near))):
+        assert vanishes(wave(angle) - value) == (abs(reference(wave(angle) - value)) < 1e-50)
 
 
 @settings(max_examples=60)

@@ -7,7 +7,7 @@ from flint import fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from powerproof.verify import erf, exact, exp, expint, log, maximum, minimum, named, pi, sqrt
+from powerproof.verify import atan, cos, sin, tan, tanh, erf, exact, exp, expint, log, maximum, minimum, named, pi, sqrt
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval, digits, enclose
 from powerproof.verify.kernel.terms import Term, UnknownOperator, variable
 
@@ -55,6 +55,13 @@ def real(end):
         (exp(x), (None, 0), (0, 0), (0, 1)),
         (sqrt(x), (0, 4), (0, 0), (0, 2)),
         (erf(x), (None, None), (0, 0), (-1, 1)),
+        (sin(x), (1, 5), (0, 0), (-1, 1)),
+        (cos(x), (0, None), (0, 0), (-1, 1)),
+        (cos(x), (0, 0), (0, 0), (1, 1)),
+        (tanh(x), (None, None), (0, 0), (-1, 1)),
+        (x**y, (0, 1), ("1/2", 2), (0, 1)),
+        (x**y, (0, 0), ("1/2", 2), (0, 0)),
+        (x**y, (1, None), (-1, 0), (0, 1)),
         (named("label", x), (1, 2), (0, 0), (1, 2)),
     ],
 )
@@ -82,6 +89,12 @@ def test_every_sign_pattern_gives_the_hull_of_the_corners(operation):
         (0 * log(x), (-1, 1)),
         (log(x) ** 0, (-1, 1)),
         (exact(1) / 0, (0, 0)),
+        (tan(x), (1, 2)),
+        (tan(x), (0, 7)),
+        (tan(x + pi / 2), (0, 0)),
+        (x**0.7, ("-1/1000", 1)),
+        (x**-0.7, (0, 1)),
+        (x**x, (0, 1)),
     ],
 )
 def test_a_term_that_may_be_undefined_has_no_enclosure(term, ends):
@@ -89,7 +102,11 @@ def test_a_term_that_may_be_undefined_has_no_enclosure(term, ends):
 
 
 @pytest.mark.parametrize(
-    "term", [pi, log(x), exp(x), sqrt(x), erf(x), expint(x), x**999, -(x**999)]
+    "term",
+    [
+        *(pi, log(x), exp(x), sqrt(x), erf(x), expint(x), x**999, -(x**999)),
+        *(sin(x), cos(x), tan(x), atan(x), tanh(x), x**0.7, x**-x),
+    ],
 )
 @pytest.mark.parametrize("at", ["2/7", "9/4", "101/100"])
 def test_irrational_values_are_enclosed_tightly(reference, term, at):
@@ -97,6 +114,23 @@ def test_irrational_values_are_enclosed_tightly(reference, term, at):
     value = reference(term, x=real(fmpq(at)))
     assert low <= value <= high
     assert high - low <= abs(value) * 1e-14
+
+
+@pytest.mark.parametrize("wave", [sin, cos])
+def test_a_wave_reaches_just_the_peaks_in_its_range(reference, wave):
+    for start, width in itertools.product(range(-7, 8), (1, 2, 4)):
+        quarters = (k * mpmath.pi / 2 for k in range(-5, 9))
+        places = [start, start + width, *(u for u in quarters if start < u < start + width)]
+        values = [reference(wave(x), x=mpmath.mpf(u)) for u in places]
+        low, high = map(real, enclosure(wave(x), x=(start, start + width)))
+        assert 0 <= min(values) - low < 1e-15
+        assert 0 <= high - max(values) < 1e-15
+
+
+def test_the_inverse_tangent_stays_within_a_quarter_turn(reference):
+    low, high = map(real, enclosure(atan(x), x=(None, None)))
+    assert 0 < high - reference(pi / 2) < 1e-15
+    assert 0 < -low - reference(pi / 2) < 1e-15
 
 
 def test_unbounded_arguments_keep_the_function_s_limits():

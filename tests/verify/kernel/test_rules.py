@@ -74,6 +74,7 @@ SOUND = [
     (goal(sqrt(x) >= x), ["concave", "x"]),
     (goal(x**3 >= 0), ["ends", "x"]),
     (goal(x - x >= 0), ["ends", "x"]),
+    (goal(1 + x <= 2), ["log of sides"]),
 ]
 
 UNSOUND = {
@@ -113,6 +114,8 @@ UNSOUND = {
     "a kink": (goal(0.5 - abs(x - 0.5) >= 0, (0, 2)), monotone(0, ">")),
     "slightly convex": (goal(x * (x - 1) / 4 >= 0), ["concave", "x"]),
     "convex": (goal(x * (x - 1) >= 0), ["concave", "x"]),
+    "logs keep strictness": (goal(1 + x < 2), ["log of sides"]),
+    "logs of negative sides": (goal(-1 - x >= -1), ["log of sides"]),
     "low end fails": (goal(x > 0), ["concave", "x"]),
     "high end fails": (goal(x < 1), ["concave", "x"]),
     "dips between the ends": (goal(x * (x - 1) >= 0), ["ends", "x"]),
@@ -155,6 +158,7 @@ INAPPLICABLE = [
     (goal(x == 0), ["concave", "x"]),
     (goal(x > 0), ["concave", "z"]),
     (goal(x >= 0, (0, None)), ["concave", "x"]),
+    (goal((x > 0) | (x > 1)), ["log of sides"]),
     (goal(x >= 0), ["trust me"]),
     (goal(x >= 0), "ball"),
 ]
