@@ -4,7 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from powerproof.verify import (
-atan, cos, sin, tan, tanh,     StatementError,
+    StatementError,
+    atan,
+    cos,
     derivative,
     erf,
     exact,
@@ -14,7 +16,10 @@ atan, cos, sin, tan, tanh,     StatementError,
     maximum,
     minimum,
     named,
+    sin,
     sqrt,
+    tan,
+    tanh,
 )
 from powerproof.verify.kernel.encoding import decode, encode
 from powerproof.verify.kernel.terms import defined, variable

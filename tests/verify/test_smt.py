@@ -13,7 +13,9 @@ import pytest
 import z3
 
 from powerproof.verify import (
-atan, cos, sin, tan, tanh,     derivative,
+    atan,
+    cos,
+    derivative,
     erf,
     exact,
     exp,
@@ -25,7 +27,10 @@ atan, cos, sin, tan, tanh,     derivative,
     minimum,
     named,
     pi,
+    sin,
     sqrt,
+    tan,
+    tanh,
 )
 from powerproof.verify.kernel.domains import declare
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval

@@ -6,7 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from powerproof.verify import (
-atan, cos, sin, tan, tanh,     derivative,
+    atan,
+    cos,
+    derivative,
     erf,
     exact,
     exp,
@@ -16,7 +18,10 @@ atan, cos, sin, tan, tanh,     derivative,
     minimum,
     named,
     pi,
+    sin,
     sqrt,
+    tan,
+    tanh,
 )
 from powerproof.verify.kernel.algebra import vanishes
 from powerproof.verify.kernel.terms import Term, UnknownOperator, variable

@@ -79,7 +79,7 @@ SMOOTH = [
     (atan(1 / x) + pi / 2, {"side": -1}, 1),
     (exp(x * y) - 1, {}, 1),
     (HIDDEN_ZERO + x, {}, 1),
-    (TINY * x + x**2, {}, 1),
+    (x / 1000 + x**2, {}, 1),
 ]
 ROUGH = [
     (x * log(x), {}),

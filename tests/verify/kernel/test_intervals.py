@@ -7,7 +7,23 @@ from flint import fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from powerproof.verify import atan, cos, sin, tan, tanh, erf, exact, exp, expint, log, maximum, minimum, named, pi, sqrt
+from powerproof.verify import (
+    atan,
+    cos,
+    erf,
+    exact,
+    exp,
+    expint,
+    log,
+    maximum,
+    minimum,
+    named,
+    pi,
+    sin,
+    sqrt,
+    tan,
+    tanh,
+)
 from powerproof.verify.kernel.intervals import ABOVE, BELOW, Interval, digits, enclose
 from powerproof.verify.kernel.terms import Term, UnknownOperator, variable
 

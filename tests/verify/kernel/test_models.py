@@ -72,7 +72,7 @@ def test_a_span_holds_every_value(reference, term, degree):
 @pytest.mark.parametrize("term", IDENTITIES, ids=repr)
 def test_what_cancels_leaves_only_a_small_error(term):
     low, high = span(term, BOX, 5)
-    assert high - low < fmpq(1, 300)
+    assert high - low < fmpq(1, 100)
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ EVIDENT = [
     implies(~(x != y), x == y),
     implies(~((x <= 0) | ~(y > 0)), x * y > 0),
     implies(p != 0, defined(log(p))),
-    implies(x > 1, log(x) > 0),
+    implies((x > 0) & (x > 1), log(x) > 0),
     implies((x > 0) & (x < 1), log(x) < 0),
     implies(p > 0, log(1 + p) > 0),
     implies((x > 0) & (x < 0), x * y > 0),

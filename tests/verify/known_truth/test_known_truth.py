@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from known_truth import constrained, scalars
+from known_truth import constrained, elementary, scalars
 from known_truth.known import Family
 from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.methods import adversary, gather, search, universal
@@ -17,6 +17,7 @@ from powerproof.verify.trusted_solvers.steps import confirms
 FAMILIES = {
     "scalars": Family(scalars.statement, quick=150),
     "constrained": Family(constrained.statement, quick=15, proved=0),
+    "elementary": Family(elementary.statement, quick=50),
 }
 BATCH = 50
 ALLOWED = {
