@@ -57,7 +57,7 @@ TRUE = {
     "a tower": (implies(x > 0, (1 + 1 / x) ** x < exp(1)), HALF_LINE),
     "a root without a series": (tanh(x) <= sqrt(1 - exp(-(x**2))), (1, None)),
     "sums of angles": (sin(x + y) + sin(x - y) <= 2 * abs(sin(x)), REAL),
-    "an identity of atan": (atan(x) + atan(1 / x) == pi / 2, (1, 2)),
+    "an identity of atan": (atan(x) + atan(1 / x) == pi / 2, (1, None)),
     "a scale": (implies((x > y) & (y > 0), sqrt(x * y) < (x - y) / log(x / y)), HALF_LINE),
     "a shift": ((x - y) * (exp(x) + exp(y)) / 2 * (x - y) >= (exp(x) - exp(y)) * (x - y), REAL),
     "logs of sides": (implies(x < y, y**x < x**y), (3, None)),
@@ -72,9 +72,7 @@ TRUE = {
 def test_the_kernel_accepts_the_proof_that_is_found(formula, ends):
     stated = for_all(dict.fromkeys(formula.free, ends), lambda **_: formula)
     goal = Goal(stated.domain.box, guarded(formula))
-    for budget, rlimit in ((200_000, 0), (200_000, 30_000)):
-        if proof := Prover(budget, rlimit).deepening(goal, 2):
-            break
+    proof = Prover(200_000, rlimit=30_000).deepening(goal, 2)
     assert proof
     check_proof(goal, proof, confirms)
 

@@ -45,8 +45,9 @@ class Prover(Proving):
 
     def deepening(self, goal: Goal, depth: int) -> Proof | None:
         """The shallowest proof, with at most `depth` analytic arguments nested."""
-        spare, proofs = Proving(self.budget), (self.prove(goal, d) for d in range(depth + 1))
-        return next(filter(None, proofs), None) or by_taylor_models(spare, goal)
+        spare, deeper = Proving(self.budget), (self.prove(goal, d + 1) for d in range(depth))
+        proof = self.prove(goal, 0) or by_taylor_models(spare, goal)
+        return proof or next(filter(None, deeper), None)
 
     def prove(self, goal: Goal, depth: int, last: str = "") -> Proof | None:
         if self.budget <= 0:

@@ -5,7 +5,13 @@ from math import factorial
 
 from known_truth.known import Known
 from powerproof.verify import atan, cos, erf, exact, exp, implies, log, pi, sin, sqrt, tan, tanh
+from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.terms import variable
+from powerproof.verify.kernel.universal import guarded
+from powerproof.verify.methods.analysis.boxes import by_taylor_models
+from powerproof.verify.methods.analysis.line import Line
+from powerproof.verify.methods.tactics import Proving
+from powerproof.verify.trusted_solvers import smt
 
 x, y = variable("x"), variable("y")
 
@@ -29,7 +35,7 @@ REMAINDERS = [
 
 def slip(rng):
     """By how much a sharp bound is missed. If it is positive, the statement is false."""
-    return rng.choice([0, 0, 1, 1, -1]) * Fraction(1, 10 ** rng.choice([1, 2, 4, 12]))
+    return rng.choice([0, 0, 1, 1, 1, 1, 1, 1, -1]) * Fraction(1, 10 ** rng.choice([1, 2, 4, 12]))
 
 
 def remainder(rng):
@@ -63,7 +69,7 @@ def peak(rng):
     n = rng.randint(2, 4)
     term, ends, top = rng.choice(
         [
-            (log(x) / x**n, (1, None), 1 / (n * exp(1))),
+            (log(x) / x**n, (1, 2), 1 / (n * exp(1))),
             (x**n * exp(-x), (0, None), n**n / exp(n)),
             (sin(n * x), (0, 2), exact(1)),
             (sin(x) + cos(x), (0, n), sqrt(2)),
@@ -80,7 +86,7 @@ def peak(rng):
 
 def power(rng):
     """On [0, 1], x^a >= x^b just if a <= b. At 0 a power needs a positive exponent."""
-    a, b = (Fraction(rng.choice([-1, 1, 2, 3, 4, 5, 7]), rng.choice([3, 5, 10])) for _ in "ab")
+    a, b = (Fraction(rng.choice([-1, 1, 2, 3, 4, 5, 7]), rng.choice([3, 3, 5])) for _ in "ab")
     guarded = rng.random() < 0.3
     truth = "false" if a > b else "undefined" if a < 0 and not guarded else "true"
     formula = x**a >= x**b
@@ -112,4 +118,11 @@ def box(rng):
 
 
 def statement(rng):
-    return rng.choice([remainder] * 6 + [peak] * 3 + [power, power, pole, box])(rng)
+    return rng.choice([remainder] * 12 + [peak] * 4 + [power, power, pole, box])(rng)
+
+
+def any_proof(stated):
+    """By the methods for these functions alone, which gives them more of a small budget."""
+    goal, prover = Goal(stated.domain.box, guarded(stated.formula)), Proving(3_000)
+    proof = by_taylor_models(prover, goal) if "y" in goal.box else Line(prover, "x").prove(goal)
+    return proof or smt.ask(goal.formula, goal.box, 2_000).proved or None

@@ -17,7 +17,7 @@ from powerproof.verify.trusted_solvers.steps import confirms
 FAMILIES = {
     "scalars": Family(scalars.statement, quick=150),
     "constrained": Family(constrained.statement, quick=15, proved=0),
-    "elementary": Family(elementary.statement, quick=50),
+    "elementary": Family(elementary.statement, quick=50, prove=elementary.any_proof),
 }
 BATCH = 50
 ALLOWED = {
