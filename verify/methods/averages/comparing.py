@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import sympy
 
+from powerproof.verify.kernel.averages.laws import Law
 from powerproof.verify.kernel.averages.moments import slope_of
 from powerproof.verify.kernel.averages.nodes import average, standardised
 from powerproof.verify.kernel.binders import rewritten
@@ -35,6 +36,7 @@ Weighted: TypeAlias = list[tuple[Term, Term]]
 """Pairs of a weight and a term."""
 
 _STATISTICS = 2
+_POLYNOMIAL = ("var", "neg", "add", "sub", "mul", "div", "pow")
 
 
 def comparisons(goal: Goal, name: str, spent: frozenset[Node]) -> Iterator[Step]:
@@ -90,6 +92,7 @@ def _multiples(bodies: list[tuple[Term, Any]], u: Term, kind: str, op: str) -> I
     law, mean = STANDARD_LAWS[kind]
     whole = sum((weight * body for weight, body in bodies), start=ZERO)
     varying = _at_inner_means(whole, u)
+    yield from _joint_tangent(whole, u, law)
     if slope_of(varying, u.value) is not None:
         return
     slope, x = slope_through(varying, u), variable("#")
@@ -111,6 +114,23 @@ def _multiples(bodies: list[tuple[Term, Any]], u: Term, kind: str, op: str) -> I
     first, second = (substitute(term, {u.value: ZERO}) for term in (slope, slope_through(slope, u)))
     yield [(first, u)]
     yield [(first, u), (second / 2, u**2)]
+
+
+def _joint_tangent(whole: Term, u: Term, law: Law) -> Iterator[Weighted]:
+    """For a function of one polynomial in an outer and an inner variable, such as x^2 + y^2."""
+    inner = [node for node in outermost(whole) if u.value in node.free]
+    if len(inner) != 1 or inner[0].op != "expectation" or inner[0].value.nesting > 1:
+        return
+    v, x = variable(f"{u.value}'"), variable("#")
+    flat = _put(standardised(inner[0], v), inner[0], whole)
+    for w in reversed([*_curved(flat, v)]):
+        random = (node for node in ordered(w) if {u.value, v.value} & node.free)
+        outer = _put(x, w, flat)
+        if all(node.op in _POLYNOMIAL for node in random) and not {u.value, v.value} & outer.free:
+            statistic = average(w, v.value, STANDARD_LAWS[inner[0].value.law][0])
+            mean = average(statistic, u.value, law)
+            yield [(substitute(slope_through(outer, x), {"#": mean}), statistic)]
+            return
 
 
 def _put(new: Term, old: Term, term: Term) -> Term:

@@ -114,6 +114,7 @@ class AverageSearch(Search):
             for row in rows
         )
         spots = [substitute(self.formula, point) for point in points]
+        spots = spots[:1] if self.nesting > 1 else spots
         open_spots = [there for there in spots if truth_on(there, {}) is None]
         if 2 * len(open_spots) <= len(spots):
             return ""

@@ -13,7 +13,7 @@ import numpy as np
 import sympy
 
 from powerproof.verify.kernel.goals import Goal
-from powerproof.verify.kernel.terms import ONE, ZERO, Formula, Term, all_of, log, sqrt
+from powerproof.verify.kernel.terms import ONE, ZERO, Formula, Term, all_of, log, sqrt, tanh
 from powerproof.verify.methods.averages.symbols import Expression, Symbols, Unsolved, cancel
 from powerproof.verify.methods.floats import evaluated, margins
 from powerproof.verify.methods.scatter import Scatter
@@ -189,5 +189,8 @@ class Region:
         if function.op == "sqrt":
             self.sign(value**2, inner)
             return scale * (inner - value**2) / (function + value)
-        self.sign(log(value) if function.op == "exp" else value ** (1 / power), inner)
+        if function.op == "exp":
+            self.sign(log(value), inner)
+            return scale * (function + value) * tanh((inner - log(value)) / 2)
+        self.sign(value ** (1 / power), inner)
         return whole

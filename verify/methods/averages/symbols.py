@@ -18,6 +18,7 @@ Expression: TypeAlias = Any
 MAX_SIZE = 400
 MAX_DEGREE = 24
 """sympy has no work budget, so it sees no larger terms than this."""
+_FACTORED = 10**12
 _RATIONAL: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "sub": operator.sub,
@@ -88,8 +89,10 @@ class Symbols:
             return sympy.Integer(_AT_ZERO.get(op, 0))
         if first == 1 and op in ("log", "rpow"):
             return sympy.Integer(op == "rpow")
-        if op == "sqrt" and first.is_Rational and sympy.sqrt(first).is_Rational:
-            return sympy.sqrt(first)
+        if op == "sqrt" and factor > 0 and max(factor.p, factor.q) <= _FACTORED:
+            whole, root = sympy.sqrt(factor).as_coeff_Mul()
+            rests = (rest for rest in (root**2, symbol) if rest != 1)
+            return whole * math.prod(self.atom(self.term(rest).sqrt()) for rest in rests)
         if (op, inner.op) == ("exp", "log") and factor.is_Integer and abs(factor) <= MAX_DEGREE:
             return self.of(inner.args[0]) ** factor
         if (op, inner.op, factor) == ("log", "exp", 1):

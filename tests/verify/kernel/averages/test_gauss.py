@@ -88,5 +88,5 @@ def test_the_bound_on_e1_holds_off_the_real_line():
 
 def test_a_parameter_may_be_anywhere_in_its_range():
     found = ball(c * u, 0, 2, c=(1, 2))
-    assert found.contains(2) and found.contains(4)
+    assert all(map(found.contains, (2, 4)))
     assert not ball(c * u, c=(1, ABOVE)).is_finite()

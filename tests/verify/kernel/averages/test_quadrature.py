@@ -103,9 +103,9 @@ def test_what_is_certain_is_exact():
 
 def test_an_enclosure_holds_for_a_whole_range_of_parameters():
     low, high = ends(E(lambda h: h**2, exponential(x)), x=(fmpq(1), fmpq(9, 8)))
-    assert 1 < low <= 2 and 2 * (9 / 8) ** 2 <= high < 4
+    assert 1 < low <= 2 < 2 * (9 / 8) ** 2 <= high < 4
     low, high = ends(Pr(lambda h: h < x, EXP), x=(fmpq(1), ABOVE))
-    assert low <= 1 - mp.exp(-1) and high == 1
+    assert low <= 1 - mp.exp(-1) < high == 1
 
 
 def test_a_nested_enclosure_is_rough_but_right():

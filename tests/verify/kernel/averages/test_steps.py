@@ -288,7 +288,7 @@ def test_a_new_variable_is_not_used_twice():
     ids=lambda step: step[0],
 )
 def test_rules_that_need_continuity_refuse_a_probability_that_jumps(step):
-    with pytest.raises(Rejected, match="does not apply|cannot handle|series"):
+    with pytest.raises(Rejected, match=r"does not apply|cannot handle|series"):
         check_proof(Goal(BOX, Pr(lambda h: x * h > 0) <= 0), [step])
 
 
