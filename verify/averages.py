@@ -5,6 +5,8 @@ from contextvars import ContextVar
 from inspect import Parameter, signature
 from typing import Any
 
+import numpy as np
+
 from powerproof.verify.kernel.averages.laws import Law
 from powerproof.verify.kernel.averages.nodes import MAX_NESTING, average
 from powerproof.verify.kernel.indices import at, over
@@ -39,7 +41,7 @@ def expectation(f: Callable[[Term], Any], law: Law) -> Any:
             return Complex(mean(entry.re), mean(entry.im))
         return _inside_sums(exact(entry), name, law)
 
-    return elementwise(mean, exact(body) if isinstance(body, list | tuple) else body)
+    return elementwise(mean, np.array(body, object) if isinstance(body, list | tuple) else body)
 
 
 def probability(f: Callable[[Term], Any], law: Law) -> Term:

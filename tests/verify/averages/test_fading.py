@@ -70,6 +70,13 @@ FALSE = {
         lambda s: expectation(lambda h: h**2, exponential(s)) == 2 * s**2 + 1e-40,
     ),
     "the interferer at its mean": (APART, lambda s, t: interfered(s, t) == 1 - exp(-(1 + t) / s)),
+    "two Gaussians": (
+        {},
+        lambda: (
+            expectation(lambda x: expectation(lambda y: log(1 + x**2 + y**2), GAUSS), GAUSS)
+            >= log(4)
+        ),
+    ),
     "any size": (
         SIZED,
         lambda K, p: total(lambda k: ergodic(p[k]), K) <= ergodic(total(lambda k: p[k], K)),
@@ -146,4 +153,4 @@ def test_an_expectation_passes_into_a_sum_by_linearity():
 
 def test_arrays_and_complex_terms_go_entry_by_entry():
     first, second = expectation(lambda h: [h, h**2 + 1j * h], RAYLEIGH)
-    assert first is second.imag is expectation(lambda h: h, RAYLEIGH)
+    assert first is second.im is expectation(lambda h: h, RAYLEIGH)

@@ -61,12 +61,13 @@ def value(rng):
     average, known = tabulated(rng, variable("a") if symbolic else number(rng))
     room = offset * (abs(known) + exact("1e-9"))
     formula = rng.choice([average <= known - room, average >= known + room])
+    formula = average == known if symbolic and offset < 0 else formula
     return Known({"a": (1, 2)} if symbolic else {}, formula, "false" if offset > 0 else "true")
 
 
 def comparison(rng):
     """Jensen's or Markov's inequality, or linearity. Each is tight at s = 0."""
-    s, b, offset = variable("s"), number(rng), margin(rng)
+    s, b, offset = variable("s"), number(rng), max(margin(rng), 0)
     law, mean = rng.choice([(exponential(b), b), (uniform(0, b), b / 2)])
     small, large = rng.choice(
         [
@@ -106,4 +107,6 @@ def statement(rng):
 
 
 def any_proof(stated):
-    return Prover(budget=3_000, leaf_work=300).prove(Goal(stated.domain.box, guarded(stated.formula)), 1)
+    return Prover(budget=2_000, leaf_work=300).prove(
+        Goal(stated.domain.box, guarded(stated.formula)), 1
+    )

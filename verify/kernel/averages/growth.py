@@ -28,7 +28,7 @@ def point(number: Any) -> Interval:
 
 
 _ZERO, _ONE = point(0), point(1)
-_BITS = 128
+_BITS = 64
 
 
 class Growth(NamedTuple):

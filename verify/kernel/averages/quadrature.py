@@ -116,8 +116,7 @@ class _Cutter:
     bits: int
 
     def refined(self, cells: list[_Cell]) -> Interval | None:
-        best, cuts = None, _CUTS_PER_BIT * self.accuracy
-        patience = min(_PATIENCE, 3 + self.accuracy)
+        best, patience, cuts = None, min(_PATIENCE, self.accuracy), _CUTS_PER_BIT * self.accuracy
         while True:
             worst = [cell for cell in cells if not cell.integral.is_finite()]
             if worst:

@@ -29,14 +29,13 @@ from powerproof.verify.kernel.terms import (
     substitute,
     variable,
 )
-from powerproof.verify.methods.averages.slopes import STANDARD_LAWS, outermost, slope_through
+from powerproof.verify.methods.averages.slopes import STANDARD_LAWS, outermost, put, slope_through
 from powerproof.verify.methods.averages.symbols import Symbols, Unsolved
 
 Weighted: TypeAlias = list[tuple[Term, Term]]
 """Pairs of a weight and a term."""
 
 _STATISTICS = 2
-_POLYNOMIAL = ("var", "neg", "add", "sub", "mul", "div", "pow")
 
 
 def comparisons(goal: Goal, name: str, spent: frozenset[Node]) -> Iterator[Step]:
@@ -100,7 +99,7 @@ def _multiples(bodies: list[tuple[Term, Any]], u: Term, kind: str, op: str) -> I
     if varying is not whole:
         yield [(substitute(slope_through(whole, u), {u.value: mean}), u)]
         return
-    through = ((w, _put(x, w, varying)) for w in _curved(varying, u))
+    through = ((w, put(x, w, varying)) for w in _curved(varying, u))
     for w, outer in [(w, outer) for w, outer in through if u.value not in outer.free][:_STATISTICS]:
         yield [(substitute(slope_through(outer, x), {"#": average(w, u.value, law)}), w)]
     if kind == "exponential":
@@ -117,24 +116,18 @@ def _multiples(bodies: list[tuple[Term, Any]], u: Term, kind: str, op: str) -> I
 
 
 def _joint_tangent(whole: Term, u: Term, law: Law) -> Iterator[Weighted]:
-    """For a function of one polynomial in an outer and an inner variable, such as x^2 + y^2."""
+    """For a function of one term in an outer and an inner variable, such as x^2 + y^2."""
     inner = [node for node in outermost(whole) if u.value in node.free]
     if len(inner) != 1 or inner[0].op != "expectation" or inner[0].value.nesting > 1:
         return
     v, x = variable(f"{u.value}'"), variable("#")
-    flat = _put(standardised(inner[0], v), inner[0], whole)
-    for w in reversed([*_curved(flat, v)]):
-        random = (node for node in ordered(w) if {u.value, v.value} & node.free)
-        outer = _put(x, w, flat)
-        if all(node.op in _POLYNOMIAL for node in random) and not {u.value, v.value} & outer.free:
+    flat = put(standardised(inner[0], v), inner[0], whole)
+    for w in _curved(flat, v):
+        if not {u.value, v.value} & (outer := put(x, w, flat)).free:
             statistic = average(w, v.value, STANDARD_LAWS[inner[0].value.law][0])
             mean = average(statistic, u.value, law)
             yield [(substitute(slope_through(outer, x), {"#": mean}), statistic)]
             return
-
-
-def _put(new: Term, old: Term, term: Term) -> Term:
-    return rewritten(term, lambda node, depth: new if node is old else None)
 
 
 def _curved(term: Term, u: Term) -> Iterator[Term]:

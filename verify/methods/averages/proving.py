@@ -37,7 +37,7 @@ from powerproof.verify.methods.averages.integrating import (
 from powerproof.verify.methods.averages.regions import Region, Undetermined
 from powerproof.verify.methods.averages.slopes import STANDARD_LAWS, outermost, slope_through
 from powerproof.verify.methods.averages.symbols import Symbols, Unsolved
-from powerproof.verify.methods.averages.tangents import by_tangents
+from powerproof.verify.methods.averages.tangents import by_tangents, through_one_term
 from powerproof.verify.methods.search import seems_false
 from powerproof.verify.methods.tactics import Proof, Proving
 
@@ -48,7 +48,8 @@ _BOUND_DIGITS = 9
 
 
 def prove(prover: Proving, goal: Goal, depth: int) -> Proof | None:
-    return _Reduction(prover, depth).prove(goal)
+    """What a comparison leaves nearly always needs an analytic argument, so one is allowed."""
+    return _Reduction(prover, max(depth, 1)).prove(goal)
 
 
 def by_bounds(prover: Proving, goal: Goal) -> Proof | None:
@@ -68,7 +69,9 @@ class _Reduction:
 
     def prove(self, goal: Goal) -> Proof | None:
         if not has_average(goal.formula):
-            return by_tangents(self.prover, goal, self.means, self.depth)
+            random = {name for name, _ in self.means}
+            simpler = through_one_term(self.prover, goal, random, self.depth)
+            return simpler or by_tangents(self.prover, goal, self.means, self.depth)
         if goal.conclusion.op in ("implies", "and"):
             step = "assume" if goal.conclusion.op == "implies" else "each"
             return self.prover.by([step], goal, self.prove)

@@ -38,6 +38,10 @@ def outermost(root: Node) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
+def put(new: Term, old: Term, term: Term) -> Term:
+    return rewritten(term, lambda node, depth: new if node is old else None)
+
+
 def slope_through(term: Term, x: Term) -> Term:
     """The derivative, as if it passed into expectations, and as if probabilities were constant."""
     inner = [node for node in outermost(term) if x.value in node.free] if has_average(term) else []

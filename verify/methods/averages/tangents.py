@@ -5,10 +5,12 @@ from contextlib import suppress
 from functools import partial
 
 from powerproof.verify.kernel.algebra import vanishes
+from powerproof.verify.kernel.averages.moments import slope_of
 from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.goals import Goal
-from powerproof.verify.kernel.terms import ONE, Term, substitute, variable
-from powerproof.verify.methods.averages.integrating import side_condition
+from powerproof.verify.kernel.terms import ONE, Term, ordered, substitute, variable
+from powerproof.verify.methods.averages.integrating import new_name, side_condition
+from powerproof.verify.methods.averages.slopes import put
 from powerproof.verify.methods.averages.symbols import Symbols, Unsolved
 from powerproof.verify.methods.tactics import Proof, Proving, Tactic
 
@@ -30,6 +32,29 @@ def by_tangents(
         if proof := _from_the_mean(prover, name, mean, rest, rising, goal):
             return proof
     return prover.prove(goal, depth)
+
+
+def through_one_term(prover: Proving, goal: Goal, random: set[str], depth: int) -> Proof | None:
+    """If the random variables enter only through one curved term, with a variable for that."""
+    if goal.conclusion.op not in ("lt", "le"):
+        return None
+    name = new_name(goal, "t")
+    parts = (w for w in ordered(goal.gap)[:-1] if any(slope_of(w, u) is None for u in random))
+    covering = (w for w in parts if random.isdisjoint(put(variable(name), w, goal.gap).free))
+    if (w := next(covering, None)) is None:
+        return None
+
+    def without_equation(named: Goal) -> Proof | None:
+        kept = [i for i, each in enumerate(named.hypotheses) if random.isdisjoint(each.free)]
+        return prover.by(["keep", kept], named, prover.at_depth(depth), screen=True)
+
+    signs = [sign for sign in (w > 0, w >= 0) if prover.evident(goal.showing(sign))]
+    side = partial(side_condition, prover)
+    return prover.having(
+        [(sign, prover.evident) for sign in signs[:1]],
+        goal,
+        lambda rest: prover.by(["name", name, w], rest, side, without_equation),
+    )
 
 
 def _from_the_mean(
