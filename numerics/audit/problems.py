@@ -108,7 +108,7 @@ class Problem(Instances):
         """Of a value per hertz, as the solvers give it."""
         if self.objective.name == "proportional-fair":
             return np.asarray(np.exp(divide(value, self.weights.sum(-1))) * self.hertz)
-        return value.clip(min=0) * self.hertz
+        return np.asarray(value.clip(min=0) * self.hertz)
 
     def value_of(self, merit: Floats) -> Floats:
         if self.objective.name != "proportional-fair":
