@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from numba.core import config
+from numba.core import config, event
 
 from powerproof.progress import Advance
 
@@ -17,6 +17,14 @@ GAINS_PER_CHUNK = 2**19
 
 Task = Callable[[slice], Iterator[int]]
 """Works on a range of samples. It yields often, each time the number that it has just finished."""
+
+_COMPILER_CLOCK = event.TimingListener()
+event.register("numba:compiler_lock", _COMPILER_CLOCK)
+
+
+def seconds_compiling() -> float:
+    """How long numba has spent so far in compiling kernels, or loading them from disk."""
+    return float(_COMPILER_CLOCK.duration) if _COMPILER_CLOCK.done else 0.0
 
 
 def thread_count() -> int:
@@ -74,14 +82,14 @@ def run_in_chunks(task: Task, samples: int, users: int, advance: Advance) -> Non
 
 
 def log_when_slow(solver: str, samples: int, remedy: str) -> Advance:
-    """Progress for callers who asked for none: nothing, unless the call takes long."""
-    started = last_line = time.monotonic()
+    """Progress for callers who asked for none: nothing, unless the search itself takes long."""
+    started = last_line = time.monotonic() - seconds_compiling()
     done = 0
 
     def advance(finished: int) -> None:
         nonlocal done, last_line
         done += finished
-        if (now := time.monotonic()) - last_line >= SECONDS_OF_SILENCE:
+        if (now := time.monotonic() - seconds_compiling()) - last_line >= SECONDS_OF_SILENCE:
             last_line = now
             logging.getLogger("powerproof").warning(
                 "%s: %d of %d samples after %.0f s; %s",

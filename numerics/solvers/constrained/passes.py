@@ -17,6 +17,7 @@ from powerproof.numerics.solvers.constrained.tree import PROGRESS, SAMPLE, Setti
 from powerproof.numerics.solvers.feasibility.links import Links
 from powerproof.numerics.solvers.feasibility.screening import load_elimination, screen, sweep
 from powerproof.numerics.solvers.interface import Search
+from powerproof.numerics.solvers.threads import seconds_compiling
 
 MAX_CONSTRAINED_USERS = 200
 NO_QUOTA = 2**60
@@ -47,7 +48,9 @@ def solve(search: Search) -> None:
     _run_pass(search, 1, math.inf)
     if search.batch.users >= HELPS_FROM_USERS:
         _share_time(search, deadline - (1 - OWN_SHARE) * search.time_limit)
-        deadline += borrow_bounds(search, BORROWED_SHARE * (deadline - time.monotonic()))
+        compiled_before = seconds_compiling()
+        borrow_bounds(search, BORROWED_SHARE * (deadline - time.monotonic()))
+        deadline += seconds_compiling() - compiled_before
     _share_time(search, deadline)
 
 

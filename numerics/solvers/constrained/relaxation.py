@@ -4,7 +4,6 @@ Dropping a constraint or a cap can only raise the optimum, and energy efficiency
 rate over the circuit power.
 """
 
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -21,16 +20,15 @@ WORTHWHILE = 1.2
 """A bound within this factor of a value that the plain problem reaches is left as it is."""
 
 
-def borrow_bounds(search: Search, seconds: float) -> float:
-    """Spend up to `seconds` on the samples with wide gaps. Returns the time taken to compile."""
-    started, fixed_cost = time.monotonic(), search.objective.circuit_power or 1
+def borrow_bounds(search: Search, seconds: float) -> None:
+    """Spend up to `seconds`, apart from compiling, on the samples with wide gaps."""
+    fixed_cost = search.objective.circuit_power or 1
     at = np.flatnonzero(~search.finished & (search.upper > WORTHWHILE * search.value))
     if seconds <= 0 or not len(at):
-        return 0
+        return
     at = at[search.upper[at] > WORTHWHILE * _solve_plain(search, at, 0) / fixed_cost]
     if len(at):
         _solve_plain(search, at, seconds)
-    return max(time.monotonic() - started - seconds, 0)
 
 
 def _solve_plain(search: Search, at: Samples, seconds: float) -> Floats:

@@ -46,7 +46,8 @@ def beyond_limits(links: Links, x: Floats) -> Flags:
 def respond(links: Links, need: Floats, sources: Floats) -> Floats:
     """Solve x = need * (cross @ x) + source, rounding down, for each of (n, K, m) sources."""
     solved = np.array(sources, order="C")
-    _eliminate(links.cross, need, solved)
+    # Another memory layout would be compiled anew, within the caller's time limit.
+    _eliminate(np.ascontiguousarray(links.cross), np.ascontiguousarray(need), solved)
     return solved
 
 

@@ -2,9 +2,11 @@ import signal
 import threading
 from dataclasses import astuple
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from numba import njit
 
 from powerproof.numerics import optimum, rayleigh, wmmse
 from powerproof.numerics.solvers import exhaustive_on_off, fplinq, greedy, multistart_wmmse, threads
@@ -63,3 +65,14 @@ def test_a_slow_call_without_a_progress_bar_is_not_silent(monkeypatch, caplog):
     optimum(gains)
     assert "0 of 3 samples" in caplog.messages[0]
     assert "time_limit" in caplog.messages[0]
+
+
+def test_compiling_is_not_reported_as_a_slow_search(monkeypatch, caplog):
+    """On this clock, time passes only while numba compiles."""
+    monkeypatch.setattr(threads, "time", SimpleNamespace(monotonic=threads.seconds_compiling))
+    monkeypatch.setattr(threads, "SECONDS_OF_SILENCE", 1e-9)
+    before, advance = threads.seconds_compiling(), threads.log_when_slow("optimum", 1, "wait")
+    njit(lambda: 0)()
+    advance(0)
+    assert threads.seconds_compiling() > before + 1e-9
+    assert not caplog.messages
