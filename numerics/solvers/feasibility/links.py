@@ -45,7 +45,7 @@ class Links(NamedTuple):
         return margin(self.direct.shape[1])
 
     def take(self, which: NDArray[Any] | slice) -> "Links":
-        return Links(*(field[which] for field in self))
+        return self._make(field[which] for field in self)
 
     def heard(self, x: Floats) -> Floats:
         """The interference and noise at each receiver."""
