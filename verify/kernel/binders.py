@@ -9,20 +9,22 @@ A part of a body means nothing alone. Code that looks inside one first calls `op
 
 import itertools
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from powerproof.verify.kernel.terms import Formula, N, Node, Term, apply, variable
 
-OVER_INDICES = frozenset({"total", "product", "every"})
+BINDERS = frozenset({"total", "product", "every"})
 """Their arguments are the body, the number of indices, and any indices that are left out."""
-BINDERS = OVER_INDICES
+UNBOUND = "the bound variable "
+"""Starts the name that an index has while its body is being built."""
 
 _UNUSED = itertools.count()
 
 
 def bind(function: Callable[[Term], N]) -> N:
     """The body that a function of one variable stands for."""
-    name = f"the bound variable {next(_UNUSED)}"
+    name = f"{UNBOUND}{next(_UNUSED)}"
     return closed(function(variable(name)), name)
 
 
@@ -37,13 +39,15 @@ def closed(node: N, name: str) -> N:
     return rewritten(node, replace)
 
 
-def opened(body: N, value: Term) -> N:
+@lru_cache(maxsize=4096)
+def opened(body: Node, value: Term) -> Any:
     """The body of an outermost binder, with a value for its variable."""
     return rewritten(
         body, lambda node, depth: value if (node.op, node.value) == ("bound", depth) else None
     )
 
 
+@lru_cache(maxsize=4096)
 def is_loose(root: Node) -> bool:
     """Whether it uses the variable of a binder that lies outside it."""
     loose = []

@@ -23,7 +23,12 @@ def derivative(term: Any, variable: Term) -> Term:
     For example, `derivative(log(1 + p), p) <= 1`. The variable is one of the claim's own.
     """
     if not (isinstance(variable, Term) and variable.op == "var"):
-        raise StatementError("differentiate with respect to one of the claim's variables")
+        raise StatementError(
+            "differentiate with respect to one of the claim's variables, "
+            "which an entry of an array of any size is not"
+            if isinstance(variable, Term) and variable.op == "entry"
+            else "differentiate with respect to one of the claim's variables"
+        )
     return _derivative(exact(term), variable.value)
 
 
@@ -88,6 +93,10 @@ def chain_rule(node: Term, slopes: list[Term]) -> Any:
             return (1 - node**2) * da
         case "rpow":  # Like that of a root, it is undefined where the base is 0.
             return node * (_times(da, b / a) + _times(db, a.log()))
+        case "total" | "product" | "entry":
+            if node.op == "total" and all(slope is ZERO for slope in slopes[1:]):
+                return Term("total", da, *node.args[1:])
+            raise StatementError("derivative cannot pass into a product, a count or an index")
         case "expectation" | "probability":
             raise StatementError(
                 f"derivative cannot pass into this {node.op}: differentiate inside, as in "

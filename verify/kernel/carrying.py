@@ -233,7 +233,9 @@ def _node(op: str, args: list[Any], value: str) -> Node:
     if (op in RELATIONS and len(args) == 2) or (op, len(args)) == ("defined", 1):
         return Formula(op, *args)
     match op:
-        case "total" | "product" | "entry" if len(args) > 1:
+        case "total" | "product" if len(args) > 1:
+            return Term(op, *args)
+        case "entry" if len(args) > 1 and args[0].op == "var":
             return Term(op, *args)
         case "bound" if not args and value.isdecimal() and len(value) < 9:
             return Term(op, value=int(value))

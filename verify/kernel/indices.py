@@ -7,12 +7,12 @@ are left out. An entry is `Term("entry", array, *indices)`, where the array is a
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from powerproof.verify.kernel.binders import OVER_INDICES, bind, opened, rewritten
+from powerproof.verify.kernel.binders import BINDERS, UNBOUND, bind, opened, rewritten
 from powerproof.verify.kernel.domains import Domain
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import ZERO, Formula, Node, Term, all_of, ordered, variable
 
-SIZED = OVER_INDICES | {"entry"}
+SIZED = BINDERS | {"entry"}
 MAX_NESTED = 8
 
 
@@ -59,6 +59,11 @@ def among(index: Term, binder: Node) -> Formula:
 
 def require_in_range(formula: Formula, domain: Domain) -> None:
     """Refuse a formula that could not be written out at every size."""
+    if any(name.startswith(UNBOUND) for name in formula.free):
+        raise StatementError(
+            "an index is used outside the total, product or every that it belongs to: "
+            "use it only in what that function returns, and do not store it"
+        )
     if unknown := domain.axes - domain.sizes:
         raise StatementError(f"an array has the axis {min(unknown)!r}: declare that with size(...)")
     if domain.sizes:
@@ -80,7 +85,7 @@ class _Ranges(NamedTuple):
             raise StatementError(f"{node.value} is an array, so it needs an index")
         if node.op == "entry":
             self.check_entry(*node.args)
-        elif node.op in OVER_INDICES:
+        elif node.op in BINDERS:
             (size, offset), *_ = [self.ends(term)[1] for term in node.args[1:]]
             if len(self.highest) == MAX_NESTED:
                 raise StatementError(f"sums and the like may be nested {MAX_NESTED} deep at most")

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from powerproof.verify.kernel.binders import BINDERS, OVER_INDICES, bind, rewritten
+from powerproof.verify.kernel.binders import BINDERS, rewritten
 from powerproof.verify.kernel.domains import Domain, entry_name
 from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.kernel.indices import at, whole
@@ -79,9 +79,6 @@ class Writer:
         return self.done.get(node)
 
     def binder(self, node: Node) -> Node:
-        if node.op not in OVER_INDICES:
-            body = bind(lambda value: self.written(at(node, value)))
-            return Term(node.op, body, *map(self.written, node.args[1:]), value=node.value)
         count, *left_out = map(number, node.args[1:])
         self.work += max(count, 0) * len(ordered(node))
         if self.work > MAX_WRITTEN:

@@ -8,9 +8,10 @@ Coefficients and indices in a step cannot mention a bound variable, as those hav
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
-from powerproof.verify.kernel.binders import is_loose, rewritten
+from powerproof.verify.kernel.binders import rewritten
 from powerproof.verify.kernel.carrying import read_node
 from powerproof.verify.kernel.domains import Domain
 from powerproof.verify.kernel.encoding import Rejected
@@ -84,20 +85,19 @@ def well_defined(node: Node) -> Formula:
     return needed
 
 
-def sized_parts(root: Node) -> list[Any]:
+@lru_cache(maxsize=4096)
+def sized_parts(root: Node) -> tuple[Any, ...]:
     """The outermost sums, products, entries and "for each" in it."""
     found: dict[Node, None] = {}
 
     def collect(node: Node, depth: int) -> Node | None:
         if node.op not in SIZED:
             return None
-        if is_loose(node):
-            raise Rejected("a sum depends on a random variable")
         found[node] = None
         return node
 
     rewritten(root, collect)
-    return list(found)
+    return tuple(found)
 
 
 class Scalars:
@@ -112,7 +112,7 @@ class Scalars:
         box, names = dict(sequent.domain.box), dict[object, str]()
         self.stand_ins: dict[Node, Node] = {}
         for part in sized_parts(Formula("and", *formulas)):
-            array = part.args[0].value if part.args[0].op == "var" else ""
+            array = part.args[0].value
             is_entry = part.op == "entry" and array in sequent.domain.shapes
             key = (array, *(whole(i) or id(i) for i in part.args[1:])) if is_entry else id(part)
             name = names.setdefault(key, f"part {len(names)}")
@@ -184,6 +184,8 @@ def _lemma(sequent: Sequent, rule: str, nodes: list[Any]) -> tuple[Formula, Form
             body, count, *left_out = binder.args
             rest = Term(binder.op, body, index, *left_out)
             return among(index, binder) & (count == index + 1), _splits(binder, index, rest)
+        case "whole numbers", [Term() as a, Term() as b] if all(map(sequent.is_whole, nodes)):
+            return a < b, a + 1 <= b
         case "logs", [Term(op="product") as product]:
             logs = over("total", lambda index: at(product, index).log(), *product.args[1:])
             positive = over("every", lambda index: at(product, index) > 0, *product.args[1:])

@@ -317,13 +317,13 @@ def require_closed(statement: Statement) -> None:
     outer = statement.domain.box.keys() if isinstance(statement, Exists) else set()
     inner = statement.conditions.values() if isinstance(statement, Exists) else [statement]
     for part in inner:
+        if isinstance(part, ForAll):
+            require_in_range(part.formula, part.domain)
         if isinstance(part, ForAll) and (loose := part.formula.free - outer - {*part.domain.box}):
             raise StatementError(
                 f"{min(loose)} is not declared here; for_all may stand inside exists, "
                 "but exists cannot use the variables of an enclosing claim"
             )
-        if isinstance(part, ForAll):
-            require_in_range(part.formula, part.domain)
 
 
 def _only_for_all(parts: Mapping[str, Statement]) -> dict[str, ForAll]:

@@ -4,12 +4,12 @@ import itertools
 from functools import lru_cache
 from typing import Any
 
-from powerproof.verify.kernel.binders import BINDERS, OVER_INDICES, opened, rewritten
+from powerproof.verify.kernel.binders import BINDERS, opened, rewritten
 from powerproof.verify.kernel.terms import N, Node, Term, fold, ordered, variable
 
 OVER = " over"
 """Ends the operator of a binder that has its letter, such as "total over"."""
-_INDICES, _RANDOM_VARIABLES = "kjilmn", "hxyzuv"
+_INDICES = "kjilmn"
 
 
 @lru_cache(maxsize=64)
@@ -31,8 +31,7 @@ def _lettered(root: N, taken: set[str], scope: tuple[str, ...]) -> N:
             return Term("named", _lettered(node.args[0], taken, scope), value=label)
         if node.op not in BINDERS:
             return None
-        usual = _INDICES if node.op in OVER_INDICES else _RANDOM_VARIABLES
-        options = itertools.chain(usual, (f"{usual[0]}{n}" for n in itertools.count(1)))
+        options = itertools.chain(_INDICES, (f"k{n}" for n in itertools.count(1)))
         letter = next(each for each in options if each not in taken and each not in scope)
         body = _lettered(opened(node.args[0], variable(letter)), taken, (*scope, letter))
         outer = (_lettered(arg, taken, scope) for arg in node.args[1:])

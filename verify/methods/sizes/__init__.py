@@ -1,6 +1,7 @@
 """Evidence about statements of any size.
 
 Searching   levels, hunting
-Proving     expansions, sums, scalars, arguments, facts, bounds, proving
+Tools       expansions, sums, scalars, arguments, facts
+Proving     bounds, curves, products, inductions, proving
 Both        examining
 """

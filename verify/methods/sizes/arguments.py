@@ -65,6 +65,10 @@ class Argument:
         except (TooLarge, Rejected):
             return None
 
+    def shows(self, formula: Formula) -> bool:
+        """Whether it plainly follows from what is known. This adds no step."""
+        return self.attempt(by_scalars(), self.sequent.showing(formula)) is not None
+
     def finish(self, way: Way) -> bool:
         self.steps += (steps := self.attempt(way)) or []
         return steps is not None

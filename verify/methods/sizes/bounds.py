@@ -1,8 +1,8 @@
-"""Inequalities between sums that hold term by term with the right multiplier or tangent."""
+"""Inequalities between sums that hold term by term, with a multiplier, in pairs or swapped."""
 
 import itertools
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 from powerproof.verify.kernel.binders import closed, is_loose
@@ -15,10 +15,7 @@ from powerproof.verify.kernel.terms import (
     Node,
     Term,
     ordered,
-    substitute,
-    variable,
 )
-from powerproof.verify.methods.averages.slopes import slope_through
 from powerproof.verify.methods.sizes import facts
 from powerproof.verify.methods.sizes.arguments import Argument, Way, by_scalars, proving
 from powerproof.verify.methods.sizes.expansions import (
@@ -32,7 +29,6 @@ from powerproof.verify.methods.sizes.expansions import (
     rank,
     term_of,
 )
-from powerproof.verify.methods.sizes.facts import Weighted
 from powerproof.verify.methods.sizes.scalars import Effort
 from powerproof.verify.methods.sizes.sums import (
     is_sum,
@@ -43,9 +39,8 @@ from powerproof.verify.methods.sizes.sums import (
 )
 
 ORDERS = ("lt", "le", "eq")
-_MOST_SUMS = 8
+MOST_SUMS = 8
 _SCALING = ("mul", "div")
-_POINT = variable("the point")
 
 
 class Linear(NamedTuple):
@@ -64,6 +59,18 @@ def linear(expansion: Expansion) -> Linear | None:
     return Linear(weights, rest) if fits else None
 
 
+def cleared(expand: Expander, gap: Expansion) -> Expansion:
+    """Multiplied by those of its divisors that hold sums."""
+    lowest = {term: min(dict(each).get(term, 0) for each in gap) for term in atoms(gap)}
+    divisors = frozenset((term, -n) for term, n in lowest.items() if n < 0 and series_in(term))
+    if not divisors:
+        return gap
+    parts = (
+        expand.times({monomial: value}, {divisors: ONE.value}) for monomial, value in gap.items()
+    )
+    return reduce(plus, parts, {})
+
+
 def spread(argument: Argument, op: str, form: Linear, by: Way) -> bool:
     """Gain that it compares so with 0, by sharing the rest equally among the terms."""
     weighted = [(term_of(weight), total) for total, weight in form.weights.items()]
@@ -78,13 +85,13 @@ def term_by_term(argument: Argument, effort: Effort) -> bool:
     """With the sums as they are written. One that multiplies another is only a coefficient."""
     expansion = Expander()(argument.gap)
     sums = [term for term in atoms(expansion) if is_sum(term)]
-    if not (form := _linear_in(expansion, sums)):
+    if not (form := linear_in(expansion, sums)):
         return False
     compared = spread(argument, argument.goal.op, form, proving(effort))
     return compared and argument.by_scalars(Effort.USUAL)
 
 
-def _linear_in(expansion: Expansion, sums: Sequence[Term]) -> Linear | None:
+def linear_in(expansion: Expansion, sums: Sequence[Term]) -> Linear | None:
     """Linear in these sums, whatever other sums their coefficients hold."""
     groups = grouped(expansion, {*sums}.__contains__)
     rest = groups.pop(UNIT, {})
@@ -95,13 +102,13 @@ def _linear_in(expansion: Expansion, sums: Sequence[Term]) -> Linear | None:
 def with_multiplier(argument: Argument, effort: Effort) -> bool:
     """Lagrange's method: the gap, less a multiple of what is left of a budget, term by term."""
     expand, gap = argument.expand, argument.expand(argument.gap)
-    form = _linear_in(gap, [term for term in atoms(gap) if is_sum(term)])
+    form = linear_in(gap, [term for term in atoms(gap) if is_sum(term)])
     if form is None or argument.goal.op == "eq":
         return False
     for slack, multiplier in itertools.product(_slacks(argument), _multipliers(argument, form)):
         priced = expand.times(multiplier, slack)
         left = plus(gap, priced, -1)
-        if not (rest := _linear_in(left, [term for term in atoms(left) if is_sum(term)])):
+        if not (rest := linear_in(left, [term for term in atoms(left) if is_sum(term)])):
             continue
 
         def way(inner: Argument, priced: Expansion = priced, rest: Linear = rest) -> bool:
@@ -121,7 +128,7 @@ def _slacks(argument: Argument) -> list[Expansion]:
     expand, loads, own = argument.expand, [], []
     for relation in argument.given:
         gap = expand(relation.args[1] - relation.args[0]) if relation.op in ORDERS else {}
-        if form := linear(gap):
+        if form := linear(gap := cleared(expand, gap)):
             own += [gap, plus({}, gap, -1)] if relation.op == "eq" else [gap]
             scale = next(iter(form.weights.values()))
             loads.append(expand.over(plus(gap, form.rest, -1), scale))
@@ -156,115 +163,12 @@ def _shared(binder: Node) -> Iterator[Term]:
                 yield from (arg for arg in part.args if arg.op == "var" and part.op in _SCALING)
 
 
-def with_tangents(argument: Argument, basics: Sequence[Term]) -> bool:
-    """Jensen's inequality: a sum of w f(v) against the tangent to f at the weighted mean of v."""
-    for tangent in _tangents(argument, basics):
-        gained = any(tangent.gained(argument, sign) for sign in (1, -1))
-        if gained and argument.by_scalars(Effort.USUAL):
-            return True
-    return argument.by_scalars(Effort.HARD)
-
-
-def _tangents(argument: Argument, basics: Sequence[Term]) -> Iterator["_Tangent"]:
-    """Any two sums may be those of w and of w v. The others are tried together, then alone."""
-    gap = argument.expand(argument.gap)
-    for ones in dict.fromkeys(Term("total", ONE, *each.args[1:]) for each in basics):
-        sums = sorted((t for t in basics if same_indices(t, ones)), key=lambda t: len(ordered(t)))
-        for weights, values in itertools.permutations([ones, *sums[:_MOST_SUMS]], 2):
-            others = [each for each in sums if each is not weights and each is not values]
-            targets = [[(ONE, total)] for total in others]
-            if (together := _linear_in(gap, others)) and len(together.weights) > 1:
-                targets.insert(0, [(term_of(w), total) for total, w in together.weights.items()])
-            for target in targets if values is not ones else ():
-                if (curve := _curve(argument, target, weights, values)) is not None:
-                    yield _Tangent(weights, values, target, curve)
-
-
-def _curve(argument: Argument, target: Weighted, weights: Term, values: Term) -> Term | None:
-    """The f for which the target's term is w f(v), where the two sums have the terms w and w v."""
-    expand, index = argument.expand, spare_index(weights, values, *itertools.chain(*target))
-    weight = expand(at(weights, index))
-    value = expand.over(expand(at(values, index)), weight)
-    summand = sum((coefficient * at(total, index) for coefficient, total in target), ZERO)
-    ratio = term_of(expand.over(expand(summand), weight))
-    for unknown in atoms(value) if len(value) == 1 else ():
-        exponent = dict(next(iter(value)))[unknown]
-        if abs(exponent) == 1:
-            rest = term_of(expand.over(value, atom(unknown, exponent)))
-            curve = expand.tidied(replaced(ratio, unknown, (_POINT / rest) ** exponent))
-            if index.value not in curve.free and _POINT.value in curve.free:
-                return curve
-    return None
-
-
-class _Tangent(NamedTuple):
-    weights: Term
-    values: Term
-    target: Weighted
-    curve: Term
-
-    def gained(self, argument: Argument, sign: int) -> bool:
-        """`sign` is 1 if the curve is to lie above its tangent, and -1 if below."""
-        expand = argument.expand
-        curve = expand.tidied(sign * self.curve)
-        slope = expand.tidied(slope_through(curve, _POINT))
-        if self.weights.args[0] is ONE:
-            facts.count(argument, *self.weights.args[1:])
-        means = [
-            _bound_on(argument, self.values) / _bound_on(argument, self.weights),
-            self.values / expand.tidied(self.weights),
-        ]
-        for mean in dict.fromkeys(means):
-            height, rise = (substitute(term, {_POINT.value: mean}) for term in (curve, slope))
-            weighted = [
-                *((sign * coefficient, total) for coefficient, total in self.target),
-                (-rise, self.values),
-                (rise * mean - height, self.weights),
-            ]
-            if facts.compare(argument, "le", weighted, partial(self._above, curve, slope, mean)):
-                return True
-        return False
-
-    def _above(self, curve: Term, slope: Term, mean: Term, argument: Argument) -> bool:
-        argument.step("any index")
-        facts.instantiate(argument)
-        expand, index = argument.expand, argument.indices[-1]
-        for total in series_in(curve):
-            facts.single_out(argument, total)
-        weight = at(self.weights, index)
-        value = expand.tidied(at(self.values, index) / weight)
-        there, height, rise = (
-            substitute(term, {_POINT.value: point})
-            for term, point in ((curve, value), (curve, mean), (slope, mean))
-        )
-        excess = there - height - rise * (value - mean)
-
-        def lemma(inner: Argument) -> bool:
-            return inner.by_scalars(Effort.HARD, naming=[] if series_in(curve) else [mean, value])
-
-        return (
-            argument.have(weight >= 0, facts.SLIGHTLY)
-            and argument.have(excess >= 0, lemma)
-            and argument.have(weight * excess >= 0, by_scalars())
-            and argument.by_scalars(Effort.USUAL)
-        )
-
-
-def _bound_on(argument: Argument, total: Term) -> Term:
-    """What a hypothesis equates the sum to, or bounds it by; or else the sum itself."""
-    for relation in argument.given:
-        gap = argument.expand(relation.args[1] - relation.args[0]) if relation.op in ORDERS else {}
-        if (form := linear(gap)) and form.weights.keys() == {total} and form.rest:
-            return term_of(argument.expand.over(plus({}, form.rest, -1), form.weights[total]))
-    return argument.expand.tidied(total)
-
-
 def bound_products_of_sums(argument: Argument, basics: Sequence[Term]) -> None:
     """Cauchy and Schwarz's inequality, and that Σ ab <= Σ a Σ b if no term is negative."""
     expand = argument.expand
-    for middle in basics[:_MOST_SUMS]:
+    for middle in basics[:MOST_SUMS]:
         ones, index = Term("total", ONE, *middle.args[1:]), spare_index(*basics)
-        sums = [each for each in basics[:_MOST_SUMS] if same_indices(each, middle)]
+        sums = [each for each in basics[:MOST_SUMS] if same_indices(each, middle)]
         for a, b in itertools.combinations_with_replacement([*sums, ones], 2):
             product, term = expand(at(a, index) * at(b, index)), at(middle, index)
             if middle is a or middle is b:

@@ -127,6 +127,8 @@ class Expander:
                 return reduce(self.times, map(_exponential, self(*a).items()), number(1))
             case "log":
                 return self.log(self(*a))
+            case "sqrt" | "abs" | "rpow" if not self(*a):
+                return {}
             case "sqrt" | "abs" | "max" | "min" | "erf" | "expint" | "rpow":
                 return atom(apply(term.op, *map(self.tidied, term.args)))
         return atom(term)
@@ -174,11 +176,17 @@ class Expander:
             elif term.op in ("sqrt", "abs") and abs(exponent) > 1:
                 inner = self(term.args[0])
                 taken, value = 2, inner if term.op == "sqrt" else self.times(inner, inner)
+            elif term.op == "exp" and 1 < (taken := self.root_taken(term)) <= abs(exponent):
+                value = self((taken * term.args[0]).exp())
             else:
                 continue
             rest = self._unfolded(_merged(monomial, frozenset([(term, taken)]), -_sign(exponent)))
             return self._distributed(rest, value) if exponent > 0 else self.over(rest, value)
         return {monomial: fmpq(1)}
+
+    def root_taken(self, exponential: Term) -> int:
+        """The 2 in exp(x / 2)."""
+        return max((int(value.q) for value in self(exponential.args[0]).values()), default=1)
 
     def _distributed(self, a: Expansion, b: Expansion) -> Expansion:
         parts: Iterable[Expansion] = (
@@ -198,3 +206,8 @@ def _exponential(item: tuple[Monomial, fmpq]) -> Expansion:
     if value.q == 1 and abs(value) <= 16:
         return atom(exp(product_of(monomial)), int(value.p))
     return atom(exp(term_of({monomial: abs(value)})), 1 if value > 0 else -1)
+
+
+def sides(gap: Expansion) -> list[Term]:
+    """What the gap subtracts, and what it adds."""
+    return [term_of({m: abs(c) for m, c in gap.items() if c * sign > 0}) for sign in (-1, 1)]

@@ -43,15 +43,23 @@ def plainly(argument: Argument) -> bool:
     return argument.each(plainly) if len(parts) > 1 else argument.by_scalars(Effort.SLIGHT)
 
 
+def in_play(argument: Argument) -> list[Term]:
+    """The sums and products of the goal, then of the statement's plain hypotheses."""
+    return series_in(argument.goal, *(each for each in argument.given if each.op != "every"))
+
+
 def instantiate(argument: Argument) -> None:
-    """Take each hypothesis "for each" at every index that is in play."""
+    """Take each hypothesis "for each" at every index that is in play, and j < k as j + 1 <= k."""
     indices = indices_in_play(argument)
     done = 0
     while done < len(argument.given):
-        every, done = argument.given[done], done + 1
-        for index in indices if every.op == "every" else ():
-            if argument.first_time("instance", every, index):
-                argument.use("at index", every, index, by=plainly)
+        given, done = argument.given[done], done + 1
+        counts = given.op == "lt" and all(map(argument.sequent.is_whole, given.args))
+        if counts and argument.first_time("instance", given):
+            argument.use("whole numbers", *given.args, by=plainly)
+        for index in indices if given.op == "every" else ():
+            if argument.first_time("instance", given, index):
+                argument.use("at index", given, index, by=plainly)
 
 
 def indices_in_play(argument: Argument) -> list[Term]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.verify.kernel.binders import OVER_INDICES, is_loose
+from powerproof.verify.kernel.binders import BINDERS, is_loose
 from powerproof.verify.kernel.domains import entry_name
 from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.kernel.indices import SIZED, at
@@ -76,8 +76,6 @@ class Levels(Writer):
         return variable(name)
 
     def binder(self, node: Node) -> Node:
-        if node.op not in OVER_INDICES:
-            return super().binder(node)
         parts: Counter[Any] = Counter()
         for index, times in self._representatives(node):
             parts[self.written(at(node, exact(index)))] += times
@@ -122,7 +120,7 @@ class Levels(Writer):
 def _depends_on_order(binder: Node) -> bool:
     """Whether an index is used as a number, and not only to pick an entry or to be left out."""
     for node in ordered(binder):
-        free_of_order = {"entry": 1, **dict.fromkeys(OVER_INDICES, 2)}.get(node.op)
+        free_of_order = {"entry": 1, **dict.fromkeys(BINDERS, 2)}.get(node.op)
         if any(arg.op == "bound" for arg in node.args[:free_of_order]):
             return True
     return False

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from powerproof.verify.kernel.binders import closed, is_loose, rewritten
+from powerproof.verify.kernel.binders import closed, is_loose
+from powerproof.verify.kernel.indices import at
+from powerproof.verify.kernel.signs import comparisons
 from powerproof.verify.kernel.sized import sequent_of
 from powerproof.verify.kernel.sized_rules import Sequent, well_defined
 from powerproof.verify.kernel.statements import ForAll
@@ -12,23 +14,29 @@ from powerproof.verify.kernel.terms import (
     ONE,
     ZERO,
     Formula,
-    Node,
     Term,
     all_of,
     any_of,
-    exact,
     implies,
     ordered,
-    substitute,
-    variable,
 )
 from powerproof.verify.methods import universal
 from powerproof.verify.methods.sizes import bounds, facts
 from powerproof.verify.methods.sizes.arguments import Argument, Way, by_scalars, proving
 from powerproof.verify.methods.sizes.bounds import ORDERS
-from powerproof.verify.methods.sizes.expansions import Expansion, atoms, term_of
+from powerproof.verify.methods.sizes.curves import with_lines
+from powerproof.verify.methods.sizes.expansions import atoms, sides, term_of
+from powerproof.verify.methods.sizes.inductions import inductions
+from powerproof.verify.methods.sizes.products import with_logs
 from powerproof.verify.methods.sizes.scalars import Effort, ScalarProver
-from powerproof.verify.methods.sizes.sums import Sums, is_sum, series_in
+from powerproof.verify.methods.sizes.sums import (
+    Sums,
+    is_sum,
+    replaced,
+    same_indices,
+    series_in,
+    spare_index,
+)
 
 BRIEF_WORK = 150_000
 WORK = 2_000_000
@@ -80,17 +88,12 @@ def _is_assumed(argument: Argument) -> bool:
     return argument.goal in {*argument.sequent.hypotheses}
 
 
-def _in_play(argument: Argument) -> list[Term]:
-    """The sums and products of the goal, then of the statement's plain hypotheses."""
-    return series_in(argument.goal, *(each for each in argument.given if each.op != "every"))
-
-
 def _gathering(argument: Argument, effort: Effort) -> Iterator[None]:
     """Add facts, the cheapest first, and pause whenever there are new ones."""
 
     def reach() -> list[Term]:
         """Each fact brings a new index, so a slight effort stays within its goal, and ends."""
-        return _in_play(argument) if effort > Effort.SLIGHT else series_in(argument.goal)
+        return facts.in_play(argument) if effort > Effort.SLIGHT else series_in(argument.goal)
 
     def about(series: Sequence[Term]) -> None:
         series = facts.peel(argument, series)
@@ -104,12 +107,12 @@ def _gathering(argument: Argument, effort: Effort) -> Iterator[None]:
             facts.single_out(argument, each)
 
     def relations() -> None:
-        series = facts.peel(argument, _in_play(argument))
+        series = facts.peel(argument, facts.in_play(argument))
         facts.compare_pairs(argument, series)
         facts.vanish_together(argument, series)
 
     def normal_forms() -> None:
-        for total in filter(is_sum, facts.peel(argument, _in_play(argument))):
+        for total in filter(is_sum, facts.peel(argument, facts.in_play(argument))):
             facts.normalise(argument, total)
         basics = _basics(argument)
         for total in basics:
@@ -130,14 +133,14 @@ def _gathering(argument: Argument, effort: Effort) -> Iterator[None]:
 
 def _basics(argument: Argument) -> list[Term]:
     """The sums in the normal forms of those in play, and whole sums inside their terms."""
-    basics = facts.basic_sums(argument, *facts.peel(argument, _in_play(argument)))
+    basics = facts.basic_sums(argument, *facts.peel(argument, facts.in_play(argument)))
     inside = (node for total in basics for node in ordered(total.args[0]) if node.op == "total")
     whole: list[Any] = [total for total in inside if not is_loose(total)]
     return list(dict.fromkeys(basics + whole))
 
 
 def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
-    goal, series = argument.goal, _in_play(argument)
+    goal, series = argument.goal, facts.in_play(argument)
     less = Effort(effort - 1)
     if goal.op == "not":
         yield partial(_through, [implies(goal.args[0], any_of([]))], less)
@@ -148,21 +151,27 @@ def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
     if cases := _without_kinks(goal):
         yield partial(_through, cases, effort)
     if any(node.op == "product" for node in series):
-        yield from _inductions(argument)
-        yield _with_logs
+        yield from inductions(argument)
+        yield with_logs
         yield by_scalars(Effort.HARD)
         return
+    if all(map(argument.sequent.is_whole, goal.args)) and goal.op == "le":
+        yield partial(_by_counting, effort)
     if series:
+        gap = argument.expand(argument.gap)
+        if (cleared := bounds.cleared(argument.expand, gap)) is not gap:
+            yield partial(_through, [Formula(goal.op, ZERO, term_of(cleared))], effort)
         yield partial(bounds.with_multiplier, effort=Effort.USUAL)
+        yield from (partial(_at_bound, form, effort) for form in _at_bounds(argument))
         yield partial(bounds.with_sums_swapped, effort=Effort.HARD)
     if series and goal.op != "eq":
         yield partial(bounds.in_pairs, effort=Effort.USUAL)
-        yield lambda inner: bounds.with_tangents(inner, _basics(inner))
+        yield lambda inner: with_lines(inner, _basics(inner))
     if series and effort > Effort.ARGUED:
         yield from _apart_from_zero(argument)
         yield from (partial(_through, [form], less) for form in _restatements(argument))
     yield by_scalars(Effort.HARD)
-    yield from _inductions(argument)
+    yield from inductions(argument)
     if series:
         yield partial(bounds.term_by_term, effort=less)
         yield partial(bounds.with_multiplier, effort=Effort.HARD)
@@ -184,6 +193,40 @@ def _through(lemmas: Sequence[Formula], effort: Effort, argument: Argument) -> b
     )
 
 
+def _by_counting(effort: Effort, argument: Argument) -> bool:
+    """Between whole numbers, a <= b follows from a < b + 1."""
+    small, large = argument.goal.args
+    gained = argument.use("whole numbers", small, large + 1, by=proving(effort))
+    return gained and facts.plainly(argument)
+
+
+def _at_bounds(argument: Argument) -> Iterator[Formula]:
+    """The goal with an array replaced by what a hypothesis bounds each of its entries by."""
+    for every in (each for each in argument.given if each.op == "every"):
+        index = spare_index(every, argument.goal)
+        pairs = (relation.args for relation in comparisons(at(every, index)))
+        for entry, bound in (order for pair in pairs for order in (pair, pair[::-1])):
+            if entry.op != "entry" or not bound.free & argument.sequent.domain.shapes.keys():
+                continue
+            goal, array = argument.goal, entry.args[0].value
+            for total in series_in(goal):
+                if same_indices(total, every):
+                    body = closed(replaced(at(total, index), entry, bound), index.value)
+                    goal = replaced(goal, total, Term(total.op, body, *total.args[1:]))
+            if array in argument.goal.free - goal.free:
+                yield goal
+
+
+def _at_bound(tighter: Formula, effort: Effort, argument: Argument) -> bool:
+    """The gap is no less than it is at the bound, and there the goal holds."""
+    order = tighter.args[1] - tighter.args[0] <= argument.gap
+    return (
+        argument.have(order, partial(bounds.term_by_term, effort=Effort.USUAL))
+        and argument.have(tighter, proving(Effort(min(effort, Effort.ARGUED) - 1)))
+        and argument.by_scalars(Effort.USUAL)
+    )
+
+
 def _without_kinks(goal: Formula) -> list[Formula]:
     """Both comparisons that |a| <= c, max(a, b) <= c or c <= min(a, b) stands for."""
     left, right = (_unnamed(side) for side in goal.args)
@@ -200,88 +243,15 @@ def _unnamed(term: Term) -> Term:
 
 
 def _restatements(argument: Argument) -> Iterator[Formula]:
-    """Without the sums among its divisors; or with a function taken off both sides."""
+    """With a function taken off both sides."""
     expand, goal = argument.expand, argument.goal
     gap = expand(argument.gap)
-    lowest = {term: min(dict(each).get(term, 0) for each in gap) for term in atoms(gap)}
-    if divisors := frozenset((t, -n) for t, n in lowest.items() if n < 0 and series_in(t)):
-        yield Formula(goal.op, ZERO, term_of(expand.times(gap, {divisors: exact(1).value})))
-    small, large = _sides(gap)
+    small, large = sides(gap)
     functions = {term.op for term in atoms(gap) if series_in(term)}
     if "sqrt" in functions:
         yield Formula(goal.op, ZERO, expand.tidied(large**2 - small**2))
     if functions & {"exp", "rpow"} and len(gap) == 2 and ZERO not in {small, large}:
         yield Formula(goal.op, ZERO, expand.tidied(large.log() - small.log()))
-
-
-def _sides(gap: Expansion) -> list[Term]:
-    """What the gap subtracts, and what it adds."""
-    return [term_of({m: abs(c) for m, c in gap.items() if c * sign > 0}) for sign in (-1, 1)]
-
-
-def _with_logs(argument: Argument) -> bool:
-    """Turn products into sums of logs. Where a product may be 0, that case is taken apart."""
-    products = [each for each in _in_play(argument) if each.op == "product"]
-    if doubtful := [each for each in products if not _is_positive(argument, each)]:
-        lemma = implies(all_of(each > 0 for each in doubtful), argument.goal)
-        proved = argument.have(lemma, partial(_if_positive, doubtful))
-        return proved and argument.by_scalars(Effort.USUAL)
-    for product in products:
-        if not facts.take_logs(argument, product):
-            return False
-        facts.normalise(argument, Term("total", product.args[0].log(), *product.args[1:]))
-
-    given, argument.given = argument.given, tuple(h for h in argument.given if not _has_product(h))
-    for relation in (h for h in given if h.op in ORDERS and _has_product(h)):
-        forms = _without_products(argument, relation)[::-1]
-        if all(argument.have(form, by_scalars(Effort.USUAL)) for form in forms):
-            argument.given += (forms[-1],)
-    lemma, *others = _without_products(argument, argument.goal)
-    return (
-        not _has_product(lemma)
-        and argument.have(lemma, proving(Effort.ARGUED))
-        and all(argument.have(form, by_scalars(Effort.USUAL)) for form in others)
-        and argument.by_scalars(Effort.USUAL)
-    )
-
-
-def _without_products(argument: Argument, relation: Formula) -> list[Formula]:
-    """The comparison in sums of logs; then, if it takes that, between the logs of its sides."""
-    gap = argument.expand(relation.args[1] - relation.args[0])
-    if not _has_product(term_of(gap)):
-        return [Formula(relation.op, ZERO, term_of(gap))]
-    small, large = (side.log() for side in _sides(gap))
-    in_sums = Formula(relation.op, ZERO, argument.expand.tidied(large - small))
-    return [in_sums, Formula(relation.op, small, large)]
-
-
-def _has_product(node: Node) -> bool:
-    return node.op != "every" and any(each.op == "product" for each in series_in(node))
-
-
-def _is_positive(argument: Argument, term: Term) -> bool:
-    return argument.attempt(by_scalars(), argument.sequent.showing(term > 0)) is not None
-
-
-def _if_positive(products: Sequence[Term], argument: Argument) -> bool:
-    """A product that is not 0 has no factor that is."""
-    argument.step("assume")
-    for product in products:
-
-        def factor(inner: Argument, product: Term = product) -> bool:
-            inner.step("any index")
-            facts.instantiate(inner)
-            inner.use("single out", product, inner.indices[-1], by=facts.plainly)
-            return inner.by_scalars(Effort.SLIGHT)
-
-        positive = Formula("every", product.args[0] > 0, *product.args[1:])
-        if not argument.have(positive, factor):
-            return False
-        argument.given += (positive,)
-    argument.forget_attempts()
-    for each in _in_play(argument):
-        facts.find_sign(argument, each)
-    return _with_logs(argument)
 
 
 def _apart_from_zero(argument: Argument) -> Iterator[Way]:
@@ -295,48 +265,10 @@ def _apart_from_zero(argument: Argument) -> Iterator[Way]:
 
     def way(term: Term, inner: Argument) -> bool:
         return (
-            not _is_positive(inner, term)
+            not inner.shows(term > 0)
             and inner.have(implies(term <= 0, inner.goal), partial(afresh, Effort.USUAL))
             and inner.have(implies(term > 0, inner.goal), partial(afresh, Effort.ARGUED))
             and inner.by_scalars(Effort.SLIGHT)
         )
 
     return (partial(way, term) for term in [*levels, *sums][:_MOST_CASES])
-
-
-def _inductions(argument: Argument) -> Iterator[Way]:
-    """On each size, with the hypotheses about sums left out of the claim and then part of it."""
-    about_sums = [each for each in argument.given if each.op != "every" and series_in(each)]
-    claims = [argument.goal, *[implies(all_of(about_sums), argument.goal)] * bool(about_sums)]
-    for size in sorted(argument.scalars.sizes & argument.goal.free):
-        for claim in claims:
-            for body in dict.fromkeys(_for_fewer(claim, size)):
-                yield partial(_by_induction, Formula("every", body, variable(size)))
-
-
-def _for_fewer(claim: Formula, size: str) -> Iterator[Formula]:
-    """The claim as a body in the number of terms, which replaces the size or only counts."""
-    series = series_in(claim)
-    if not any(size in each.args[0].free for each in series if each.args[1].free == {size}):
-        yield closed(claim, size)
-    fewer = {size: variable("the number of terms")}
-
-    def recounted(node: Node, _: int) -> Node | None:
-        if node.op not in ("total", "product"):
-            return None
-        return Term(node.op, node.args[0], substitute(node.args[1], fewer), *node.args[2:])
-
-    if series:
-        yield closed(rewritten(claim, recounted), "the number of terms")
-    if any(size in each.args[0].free for each in series):
-        yield closed(claim, size)
-
-
-def _by_induction(every: Formula, argument: Argument) -> bool:
-    least = exact(argument.sequent.domain.box[every.args[1].value].low)
-
-    def parts(inner: Argument) -> bool:
-        inner.given = tuple(h for h in inner.given if h.op == "every" or not series_in(h))
-        return inner.prove(Effort.HARD)
-
-    return argument.use("induction", every, least, by=parts) and facts.plainly(argument)

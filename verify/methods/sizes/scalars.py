@@ -179,7 +179,7 @@ class ScalarProver(Proving):
             return proof
         if proof := self._by_z3(goal):
             return proof
-        if effort >= Effort.USUAL and (proof := self._undone(goal)):
+        if effort >= Effort.USUAL and (proof := self._undone(goal) or self._in_roots(goal)):
             return proof
         if effort < Effort.HARD or self._has_counterexample(goal):
             return None
@@ -187,7 +187,7 @@ class ScalarProver(Proving):
             finish = partial(self.settle, effort=effort)
             if proof := self.naming(goal, shared, finish):
                 return proof
-        return self._touching(goal) or self._by_the_whole_prover(goal, depth=3)
+        return self._touching(goal) or self._bent(goal) or self._by_the_whole_prover(goal, depth=3)
 
     def _by_the_whole_prover(self, goal: Goal, depth: int) -> Proof | None:
         prover = Prover(allowed := min(HARD_WORK, self.budget), self.rlimit)
@@ -211,6 +211,13 @@ class ScalarProver(Proving):
                 if proof := self.by(["monotone", x, variable(y), "<>", False], goal, *tactics):
                     return proof
         return None
+
+    def _bent(self, goal: Goal) -> Proof | None:
+        """For a gap that is least at an end of a range, as between a curve and its chord."""
+        usual = partial(self.settle, effort=Effort.USUAL)
+        names = sorted(goal.conclusion.free) if goal.conclusion.op == "le" else []
+        steps = (["concave", name] for name in names[:_MOST_PAIRED] if goal.box[name].bounded)
+        return next(filter(None, (self.by(step, goal, usual, screen=True) for step in steps)), None)
 
     def _by_z3(self, goal: Goal) -> Proof | None:
         answer = smt.ask(goal.formula, goal.box, self.rlimit)
@@ -237,6 +244,14 @@ class ScalarProver(Proving):
                 go_on = partial(self._remembered, effort=Effort.USUAL)
                 return self.by(["rewrite", node, tidy], goal, self._identity, go_on)
         return None
+
+    def _in_roots(self, goal: Goal) -> Proof | None:
+        """Tell z3 that exp(x) = exp(x/2)^2."""
+        expand, nodes = Expander(), {*ordered(goal.formula)}
+        roots = ((n, expand.root_taken(n)) for n in ordered(goal.formula) if n.op == "exp")
+        powers = (root**taken for root, taken in roots if 1 < taken <= _MOST_PAIRED)
+        lemmas = [(expand.tidied(t) == t, self._identity) for t in powers if expand.tidied(t) in nodes]
+        return self.having(lemmas, goal, self._by_z3) if lemmas else None
 
     def _undone(self, goal: Goal) -> Proof | None:
         """z3 compares only logs with logs, so it is told that log(exp(a)) = a, or the reverse."""

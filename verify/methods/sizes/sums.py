@@ -6,7 +6,7 @@ from powerproof.verify.kernel.binders import closed, rewritten
 from powerproof.verify.kernel.indices import at
 from powerproof.verify.kernel.intervals import Box
 from powerproof.verify.kernel.sized_rules import sized_parts
-from powerproof.verify.kernel.terms import ONE, Node, Term, exact, variable
+from powerproof.verify.kernel.terms import ONE, N, Node, Term, exact, variable
 from powerproof.verify.methods.sizes.expansions import (
     Expander,
     Expansion,
@@ -99,7 +99,7 @@ def series_in(*nodes: Node) -> list[Term]:
     return list(dict.fromkeys(part for part in parts if part.op in ("total", "product")))
 
 
-def replaced(root: Term, old: Term, new: Term) -> Term:
+def replaced(root: N, old: Term, new: Term) -> N:
     return rewritten(root, lambda node, _: new if node is old else None)
 
 
