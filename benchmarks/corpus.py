@@ -33,6 +33,13 @@ def corpus() -> dict[str, Claim]:
     return {n: c for module in modules for n, c in vars(module).items() if isinstance(c, Claim)}
 
 
+def can_be_stated(lemma: Claim) -> bool:
+    try:
+        return bool(lemma.statements(Run()))
+    except Exception:
+        return False
+
+
 def stop(*_):
     raise OutOfTime
 
@@ -62,7 +69,7 @@ def main() -> None:
     chosen = {name: each for name, each in corpus().items() if name in (options.names or [name])}
     outcomes = [settle(name, lemma, options.limit) for name, lemma in chosen.items()]
 
-    print(f"stated: {sum(each.verdict != 'error' for each in outcomes)} of {len(outcomes)}")
+    print(f"stated: {sum(map(can_be_stated, chosen.values()))} of {len(outcomes)}")
     for expected in ("proved", "refuted"):
         verdicts = [each.verdict for each in outcomes if each.expected == expected]
         print(f"{expected}: {verdicts.count(expected)} of {len(verdicts)}")

@@ -5,7 +5,6 @@ import pytest
 from powerproof.verify import all_of, array, every, for_all, implies, log, size
 from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.kernel.sized import occasions
-from powerproof.verify.kernel.terms import Formula
 
 
 def stated(body):
@@ -45,7 +44,7 @@ def test_a_counterexample_names_its_size():
 
 def test_a_proof_is_checked_and_says_whether_it_trusts_a_solver():
     assert outcome(TRUE, {"proof": proof("signs"), "examples": [at("0")]}) == "proved, kernel"
-    assert outcome(TRUE, {"proof": proof("z3"), "examples": [at("0")]}) == "proved, solver"
+    assert outcome(TRUE, {"proof": proof("z3"), "examples": [at("0")]}) == "proved, solver-trusted"
     assert "open" in outcome(TRUE, {"proof": proof("signs")[:2], "examples": [at("0")]})
 
 
@@ -84,8 +83,11 @@ def test_each_implication_needs_its_own_occasion_at_some_index():
         inner = every(lambda k: implies(p[k] > 0, p[k] < 2), K, without=0)
         some = ~every(lambda k: ~(p[k] > 0), K, without=0)
         formula = implies(K > 1, inner & (K > 0) & (K > -1))
-        assert [*map(id, occasions(formula))] == [id((K > 1) & some), id(K > 1)]
+        first, second = occasions(formula)
+        assert first is ((K > 1) & some)
+        assert second is (K > 1)
         return formula
 
     stated(body)
-    assert [*map(id, occasions(Formula("and")))] == [id(all_of([]))]
+    (always,) = occasions(all_of([]))
+    assert always is all_of([])

@@ -241,7 +241,16 @@ def test_a_proof_must_close_each_goal_and_no_more():
 
 
 def test_as_scalars_entries_keep_their_ranges_and_sums_have_none():
-    parts = [p[K - 1], p[K - 2 + 1], p[K], q[K - 1], p[x / 2], p[x / 3], q.sum(), Term("entry", x, K)]
+    parts = [
+        p[K - 1],
+        p[K - 2 + 1],
+        p[K],
+        q[K - 1],
+        p[x / 2],
+        p[x / 3],
+        q.sum(),
+        Term("entry", x, K),
+    ]
     view = Scalars(Sequent(DOMAIN, POSITIVE, tuple(part > 1 for part in parts)))
     names = [view.of(part).value for part in parts]
     assert names[0] == names[1]

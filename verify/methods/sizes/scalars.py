@@ -250,7 +250,9 @@ class ScalarProver(Proving):
         expand, nodes = Expander(), {*ordered(goal.formula)}
         roots = ((n, expand.root_taken(n)) for n in ordered(goal.formula) if n.op == "exp")
         powers = (root**taken for root, taken in roots if 1 < taken <= _MOST_PAIRED)
-        lemmas = [(expand.tidied(t) == t, self._identity) for t in powers if expand.tidied(t) in nodes]
+        lemmas = [
+            (expand.tidied(t) == t, self._identity) for t in powers if expand.tidied(t) in nodes
+        ]
         return self.having(lemmas, goal, self._by_z3) if lemmas else None
 
     def _undone(self, goal: Goal) -> Proof | None:
