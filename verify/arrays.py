@@ -11,7 +11,16 @@ from powerproof.verify.kernel.compounds import Compound
 from powerproof.verify.kernel.domains import ArrayOf
 from powerproof.verify.kernel.indices import Whole, whole
 from powerproof.verify.kernel.literals import StatementError
-from powerproof.verify.kernel.terms import AnySize, Term, any_of, exact, sqrt, variable
+from powerproof.verify.kernel.terms import (
+    AnySize,
+    Term,
+    any_of,
+    exact,
+    maximum,
+    minimum,
+    sqrt,
+    variable,
+)
 from powerproof.verify.matrices.scalars import Complex
 from powerproof.verify.sizes import every, product, total
 
@@ -73,6 +82,8 @@ class SizedArray(AnySize, NDArrayOperatorsMixin):
         if ufunc is np.matmul:
             return _matrix_product(*operands)
         shape = _broadcast([each.shape for each in operands])
+        if extreme := {np.maximum: maximum, np.minimum: minimum}.get(ufunc):
+            return _built(shape, lambda *at: extreme(*(_aligned(each, at) for each in operands)))
         # Without this, NumPy asks a comparison of terms for its truth value.
         as_objects = {"dtype": object} if "OO->O" in ufunc.types and ufunc.nin == 2 else {}
 

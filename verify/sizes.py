@@ -1,5 +1,6 @@
 """Sums, products and "for each", over a number of indices that may be any size."""
 
+import inspect
 import math
 from collections.abc import Callable, Iterable
 from numbers import Integral
@@ -60,8 +61,11 @@ def every(function: Callable[[Any], Any], count: Any, *, without: Any = ()) -> F
 
 
 def _over(op: str, function: Callable[[Any], Any], count: Any, without: Any) -> Any:
-    if not callable(function):
-        raise StatementError(f"{op} takes a function of the index, as in {op}(lambda k: ..., K)")
+    if not _takes_one_index(function):
+        raise StatementError(
+            f"{op} takes a function of one index, as in {op}(lambda k: ..., K); "
+            "for two indices, put one inside the other"
+        )
     left_out = without if isinstance(without, Iterable) else [] if without is None else [without]
     limit, *left_out = (_whole_term(op, each) for each in (count, *left_out))
     if any(index.op == "const" and index.value < 0 for index in left_out):
@@ -73,6 +77,8 @@ def _over(op: str, function: Callable[[Any], Any], count: Any, without: Any) -> 
             raise StatementError(f"{op} needs one value for each index, and was given an array")
         if op == "every":
             return as_formula(value)
+        if isinstance(value, Formula):
+            raise StatementError(f"{op} takes a term for each index: for a comparison, use every")
         return value if isinstance(value, Complex) and not value.is_real else exact(value)
 
     if limit.free or any(index.free for index in left_out):
@@ -84,6 +90,16 @@ def _over(op: str, function: Callable[[Any], Any], count: Any, without: Any) -> 
     if op == "every":
         return all_of(parts)
     return sum(parts, ZERO) if op == "total" else math.prod(parts, start=ONE)
+
+
+def _takes_one_index(function: Any) -> bool:
+    try:
+        inspect.signature(function).bind(0)
+    except TypeError:
+        return False
+    except ValueError:  # A built-in function may have no signature.
+        pass
+    return True
 
 
 def _total(summand: Callable[[Term], Any], *indices: Term) -> Any:

@@ -26,7 +26,7 @@ from powerproof.verify.report import notation, sides, sized, universal
 from powerproof.verify.report.lettering import lettered
 
 _METHODS = {
-    "induction": "induction on the size",
+    "induction": "induction",
     "any index": "one index for all",
     "at index": "one index for all",
     "term by term": "term-by-term comparison",
@@ -34,7 +34,7 @@ _METHODS = {
     "logs": "logs of products",
     "swap": "swapping sums",
     **dict.fromkeys(("single out", "last"), "splitting off a term"),
-    **dict.fromkeys(("count", "empty"), "counting terms"),
+    **dict.fromkeys(("count", "empty", "whole numbers"), "counting terms"),
     "ball": "Arb",
     "mean value": "Arb mean-value form",
     "split": "subdivision",

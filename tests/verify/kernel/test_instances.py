@@ -54,7 +54,7 @@ def test_each_entry_gets_the_range_of_its_array():
     there = instance(special_case(STATEMENT, "one case"), {"K": 1})
     ranges = {name: tuple(ends) for name, ends in there.domain.box.items()}
     assert ranges == {"x": (0, 1), "p[0]": (0, 2), "g[0,0]": (1, 3), "g[0,1]": (1, 3)}
-    assert not (there.domain.sizes or there.special or there.candidates)
+    assert (there.domain.sizes, there.special, there.candidates) == (set(), False, ())
 
 
 @pytest.mark.parametrize("sizes", [{"K": 0}, {"K": 1.0}, {"K": True}, {}, {"K": 1, "x": 1}, [1]])

@@ -12,7 +12,6 @@ from powerproof.verify import (
     any_of,
     array,
     every,
-    exact,
     implies,
     log,
     product,
@@ -141,10 +140,8 @@ def test_the_rules_ask_no_more_and_give_no_less_than_they_should():
         ("empty", p.sum()): (K <= 0, p.sum() == 0),
         ("whole numbers", N, K): (N < K, N + 1 <= K),
         ("induction", RISING, N): (
-            all_of(
-                [N >= 0, N <= K, p[N] >= 1]
-                + [every(lambda n: implies((N <= n) & (p[n] >= 1), p[n + 1] >= 1), K)]
-            ),
+            all_of([N >= 0, N <= K, p[N] >= 1])
+            & every(lambda n: implies((n >= N) & (p[n] >= 1), p[n + 1] >= 1), K),
             p[K] >= 1,
         ),
         ("term by term", LT, x, p.sum()): (

@@ -2,6 +2,6 @@
 
 Searching   levels, hunting
 Tools       expansions, sums, scalars, arguments, facts
-Proving     bounds, curves, products, inductions, proving
+Proving     bounds, curves, hypotheses, products, inductions, proving
 Both        examining
 """

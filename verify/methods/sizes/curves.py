@@ -30,14 +30,18 @@ class _Line(NamedTuple):
 
 
 def with_lines(argument: Argument, basics: Sequence[Term]) -> bool:
+    """By one line that would be enough, which is cheap to tell; or else by all the tangents."""
     curves = list(_curves(argument, basics))
     for lines in (_Curve.tangents, _Curve.chords):
         for curve in curves:
-            tries = (
-                curve.gained(argument, line, s) for line in lines(curve, argument) for s in (1, -1)
-            )
-            if any(tries) and argument.by_scalars(Effort.USUAL):
-                return True
+            for line, sign in itertools.product(lines(curve, argument), (1, -1)):
+                if curve.suffices(argument, line, sign) and curve.gained(argument, line, sign):
+                    return argument.by_scalars(Effort.USUAL)
+    for curve in curves:
+        tangents = itertools.product(curve.tangents(argument), (1, -1))
+        gained = any(curve.gained(argument, line, sign) for line, sign in tangents)
+        if gained and argument.by_scalars(Effort.USUAL):
+            return True
     return argument.by_scalars(Effort.HARD)
 
 
@@ -107,16 +111,24 @@ class _Curve(NamedTuple):
             height = tidied(self.of(start))
             yield _Line(start, height, (tidied(self.of(end)) - height) / (end - start), end)
 
+    def suffices(self, argument: Argument, line: _Line, sign: int) -> bool:
+        terms = (weight * total for weight, total in self._excess(argument, line, sign))
+        assuming = argument.sequent.showing(argument.goal, sum(terms, ZERO) >= 0)
+        return argument.attempt(by_scalars(Effort.USUAL), assuming) is not None
+
     def gained(self, argument: Argument, line: _Line, sign: int) -> bool:
         """`sign` is 1 if the curve is to lie above the line, and -1 if below."""
+        excess = self._excess(argument, line, sign)
+        return facts.compare(argument, "le", excess, partial(self._beside, line, sign))
+
+    def _excess(self, argument: Argument, line: _Line, sign: int) -> Weighted:
         if self.weights.args[0] is ONE:
             facts.count(argument, *self.weights.args[1:])
-        weighted = [
+        return [
             *((sign * coefficient, total) for coefficient, total in self.target),
             (-sign * line.rise, self.values),
             (sign * (line.rise * line.start - line.height), self.weights),
         ]
-        return facts.compare(argument, "le", weighted, partial(self._beside, line, sign))
 
     def _value(self, argument: Argument, index: Term) -> Term:
         return argument.expand.tidied(at(self.values, index) / at(self.weights, index))

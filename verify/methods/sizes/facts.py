@@ -2,30 +2,24 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from powerproof.verify.kernel.indices import Whole, at, over, whole
-from powerproof.verify.kernel.intervals import Infinity
-from powerproof.verify.kernel.signs import comparisons
+from powerproof.verify.kernel.indices import Whole, at, whole
 from powerproof.verify.kernel.sized_rules import sized_parts
 from powerproof.verify.kernel.terms import (
     ONE,
     ZERO,
     Formula,
     Term,
-    exact,
     implies,
-    substitute,
 )
 from powerproof.verify.methods.sizes.arguments import Argument, Way, by_scalars, proving
 from powerproof.verify.methods.sizes.expansions import (
-    UNIT,
-    grouped,
     term_of,
 )
 from powerproof.verify.methods.sizes.scalars import Effort
-from powerproof.verify.methods.sizes.sums import is_sum, same_indices, series_in, spare_index
+from powerproof.verify.methods.sizes.sums import is_sum, same_indices, series_in
 
 Weighted: TypeAlias = Sequence[tuple[Term, Term]]
 """Sums over the same indices, each after its coefficient."""
@@ -234,62 +228,6 @@ def _alike(argument: Argument, a: Term, b: Term) -> bool:
     """Whether they have the same arrays, but for those that a hypothesis speaks of."""
     differing = (a.free ^ b.free) & argument.sequent.domain.shapes.keys()
     return differing <= frozenset().union(*(each.free for each in argument.given))
-
-
-def add_up_hypotheses(argument: Argument, basics: Sequence[Term]) -> None:
-    """Sum a bound on each entry, times whatever brings it to the sums that are in play."""
-    known = set(basics)
-    for basic in basics:
-        index = spare_index(basic)
-        summand = argument.expand(at(basic, index))
-        for op, gap in _bounds_at(argument, index, basic):
-            expansion = argument.expand(gap)
-            for part in grouped(expansion, lambda term: index.value in term.free):  # noqa: B023
-                if part == UNIT or not any(part <= monomial for monomial in summand):
-                    continue
-                cofactor = argument.expand.over(summand, {part: ONE.value})
-                body = term_of(cofactor) * gap
-                summed = over("total", lambda k: _at(body, index, k), *basic.args[1:])  # noqa: B023
-                if {*basic_sums(argument, summed)} <= known and argument.first_time("sum", summed):
-                    _gain_sign(argument, op, summed)
-
-
-def _gain_sign(argument: Argument, op: str, summed: Term) -> None:
-    def way(op: str) -> Way:
-        def show(inner: Argument) -> bool:
-            if not compare(inner, op, [(ONE, summed)]):
-                return False
-            normalise(inner, summed)
-            return inner.by_scalars(Effort.SLIGHT)
-
-        return show
-
-    tidied = argument.expand.tidied(summed)
-    for each in dict.fromkeys([op, "le"]):
-        if tidied is ZERO or argument.have(Formula(each, ZERO, tidied), way(each)):
-            return
-
-
-def _at(body: Term, index: Term, value: Term) -> Term:
-    return substitute(body, {index.value: value})
-
-
-def _bounds_at(argument: Argument, index: Term, basic: Term) -> Iterator[tuple[str, Term]]:
-    """Gaps that are not negative at the index: by a hypothesis, or by the range of an entry."""
-    for every in argument.given:
-        if every.op == "every" and every.args[1] is basic.args[1]:
-            for relation in comparisons(at(every, index)):
-                if relation.op != "ne":
-                    left, right = relation.args
-                    for side in (left.args[0], -left.args[0]) if left.op == "abs" else (left,):
-                        yield relation.op, right - side
-    for entry in sized_parts(at(basic, index)):
-        if entry.op == "entry" and index.value in entry.free:
-            low, high = argument.sequent.domain.box[entry.args[0].value]
-            if not isinstance(low, Infinity) and low != 0:
-                yield "le", entry - exact(low)
-            if not isinstance(high, Infinity) and high != 0:
-                yield "le", exact(high) - entry
 
 
 def vanish_together(argument: Argument, series: Sequence[Term]) -> None:

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from powerproof.verify.kernel.binders import closed, is_loose
-from powerproof.verify.kernel.indices import at
-from powerproof.verify.kernel.signs import comparisons
+from powerproof.verify.kernel.binders import is_loose
 from powerproof.verify.kernel.sized import sequent_of
 from powerproof.verify.kernel.sized_rules import Sequent, well_defined
 from powerproof.verify.kernel.statements import ForAll
@@ -21,7 +19,7 @@ from powerproof.verify.kernel.terms import (
     ordered,
 )
 from powerproof.verify.methods import universal
-from powerproof.verify.methods.sizes import bounds, facts
+from powerproof.verify.methods.sizes import bounds, facts, hypotheses
 from powerproof.verify.methods.sizes.arguments import Argument, Way, by_scalars, proving
 from powerproof.verify.methods.sizes.bounds import ORDERS
 from powerproof.verify.methods.sizes.curves import with_lines
@@ -32,10 +30,7 @@ from powerproof.verify.methods.sizes.scalars import Effort, ScalarProver
 from powerproof.verify.methods.sizes.sums import (
     Sums,
     is_sum,
-    replaced,
-    same_indices,
     series_in,
-    spare_index,
 )
 
 BRIEF_WORK = 150_000
@@ -117,7 +112,7 @@ def _gathering(argument: Argument, effort: Effort) -> Iterator[None]:
         basics = _basics(argument)
         for total in basics:
             facts.find_sign(argument, total)
-        facts.add_up_hypotheses(argument, basics)
+        hypotheses.add_up(argument, basics)
         facts.vanish_together(argument, basics)
 
     stages = [lambda: about(series_in(argument.goal)), lambda: about(reach()), terms]
@@ -162,7 +157,7 @@ def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
         if (cleared := bounds.cleared(argument.expand, gap)) is not gap:
             yield partial(_through, [Formula(goal.op, ZERO, term_of(cleared))], effort)
         yield partial(bounds.with_multiplier, effort=Effort.USUAL)
-        yield from (partial(_at_bound, form, effort) for form in _at_bounds(argument))
+        yield from hypotheses.at_their_bounds(argument)
         yield partial(bounds.with_sums_swapped, effort=Effort.HARD)
     if series and goal.op != "eq":
         yield partial(bounds.in_pairs, effort=Effort.USUAL)
@@ -170,6 +165,7 @@ def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
     if series and effort > Effort.ARGUED:
         yield from _apart_from_zero(argument)
         yield from (partial(_through, [form], less) for form in _restatements(argument))
+    yield hypotheses.added_up
     yield by_scalars(Effort.HARD)
     yield from inductions(argument)
     if series:
@@ -198,33 +194,6 @@ def _by_counting(effort: Effort, argument: Argument) -> bool:
     small, large = argument.goal.args
     gained = argument.use("whole numbers", small, large + 1, by=proving(effort))
     return gained and facts.plainly(argument)
-
-
-def _at_bounds(argument: Argument) -> Iterator[Formula]:
-    """The goal with an array replaced by what a hypothesis bounds each of its entries by."""
-    for every in (each for each in argument.given if each.op == "every"):
-        index = spare_index(every, argument.goal)
-        pairs = (relation.args for relation in comparisons(at(every, index)))
-        for entry, bound in (order for pair in pairs for order in (pair, pair[::-1])):
-            if entry.op != "entry" or not bound.free & argument.sequent.domain.shapes.keys():
-                continue
-            goal, array = argument.goal, entry.args[0].value
-            for total in series_in(goal):
-                if same_indices(total, every):
-                    body = closed(replaced(at(total, index), entry, bound), index.value)
-                    goal = replaced(goal, total, Term(total.op, body, *total.args[1:]))
-            if array in argument.goal.free - goal.free:
-                yield goal
-
-
-def _at_bound(tighter: Formula, effort: Effort, argument: Argument) -> bool:
-    """The gap is no less than it is at the bound, and there the goal holds."""
-    order = tighter.args[1] - tighter.args[0] <= argument.gap
-    return (
-        argument.have(order, partial(bounds.term_by_term, effort=Effort.USUAL))
-        and argument.have(tighter, proving(Effort(min(effort, Effort.ARGUED) - 1)))
-        and argument.by_scalars(Effort.USUAL)
-    )
 
 
 def _without_kinks(goal: Formula) -> list[Formula]:
@@ -258,6 +227,7 @@ def _apart_from_zero(argument: Argument) -> Iterator[Way]:
     """Multipliers and tangents divide by a level or a sum, so the case of 0 is settled first."""
     levels = [term for term in bounds.shared_by_indices(argument) if term.op == "var"]
     sums = [total for total in _basics(argument) if argument.noted.get(("sign", total)) is ONE]
+    sums.sort(key=lambda total: len(ordered(total)))
 
     def afresh(effort: Effort, inner: Argument) -> bool:
         inner.forget_attempts()

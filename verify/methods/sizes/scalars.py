@@ -101,7 +101,7 @@ class ScalarProver(Proving):
 
     def _connected(self, goal: Goal) -> list[int]:
         """The hypotheses that a chain of shared variables, sizes aside, ties to the conclusion."""
-        if not goal.conclusion.free:
+        if goal.conclusion.free <= self.sizes:
             return list(range(len(goal.hypotheses)))
         reached, known = set(goal.conclusion.free), 0
         while len(reached) > known:

@@ -1,0 +1,136 @@
+"""Lemmas of any size, as a user writes them, from the statement to the kernel's verdict."""
+
+import inspect
+
+import numpy as np
+import pytest
+
+from powerproof.verify import (
+    array,
+    check,
+    claim,
+    derivative,
+    every,
+    exact,
+    exp,
+    implies,
+    log,
+    maximum,
+    size,
+    total,
+)
+from powerproof.verify.methods.sizes import proving
+
+POSITIVE, REAL = (0, None), (None, None)
+RANGES = {
+    "K": size(1),
+    **dict.fromkeys("pqnw", array("K", POSITIVE)),
+    **dict.fromkeys("xy", array("K", REAL)),
+    "u": array("K", (0, 1)),
+    "g": array(("K", "K"), POSITIVE),
+    "a": (1, None),
+    "level": POSITIVE,
+}
+
+
+def checked(lemma):
+    names = inspect.signature(lemma).parameters
+    over = {name: RANGES[name] for name in ("K", *names)}
+    return check(claim(lambda **v: lemma(*(v[n] for n in names)), over=over, name="lemma"))
+
+
+def sinr(K, p, k):
+    return p[k] / (1 + total(lambda j: p[j], K, without=k))
+
+
+def scaling_up_helps(K, g, p, a):
+    def rate(scale):
+        def heard(k):
+            return 1 + total(lambda j: g[k, j] * scale * p[j], K, without=k)
+
+        return total(lambda k: log(1 + g[k, k] * scale * p[k] / heard(k)), K)
+
+    return rate(a) >= rate(1)
+
+
+def water_filling(n, q, level):
+    best = np.maximum(level - n, 0)
+    affordable = (n > 0).all() & (level > 0) & (q.sum() <= best.sum())
+    return implies(affordable, log(1 + q / n).sum() <= log(1 + best / n).sum())
+
+
+def yates(g, p, q, n, a):
+    def needed(powers):
+        return g @ powers + n
+
+    return {
+        "positive": implies(n > 0, needed(p) > 0),
+        "monotone": implies(p >= q, needed(p) >= needed(q)),
+        "scalable": implies((n > 0).all() & (a > 1), a * needed(p) > needed(a * p)),
+    }
+
+
+def jain(K, p):
+    index = p.sum() ** 2 / (K * (p @ p))
+    return implies(p.sum() > 0, (index >= 1 / K) & (index <= 1))
+
+
+TRUE = {
+    "scaling up": scaling_up_helps,
+    "water-filling": water_filling,
+    "Yates": yates,
+    "Jain": jain,
+    "Jensen": lambda p: log(1 + p).mean() <= log(1 + p.mean()),
+    "Jensen with weights": lambda w, x: implies(w.sum() == 1, exp(w @ x) <= w @ exp(x)),
+    "Cauchy-Schwarz": lambda x, y: (x @ y) ** 2 <= (x @ x) * (y @ y),
+    "Cauchy-Schwarz with exponentials": lambda x, y: (
+        2 * log(exp((x + y) / 2).sum()) <= log(exp(x).sum()) + log(exp(y).sum())
+    ),
+    "a chord": lambda u: (u**2).mean() - u.mean() ** 2 <= 0.25,
+    "a chord up to the sum": lambda p: log(1 + p.sum()) <= log(1 + p).sum(),
+    "induction": lambda K: total(lambda k: k + 1, K) == K * (K + 1) / 2,
+    "induction on a product": lambda u: (1 - u).prod() >= 1 - u.sum(),
+    "induction along an index": lambda K, p: implies(p[1:] <= p[:-1], p <= p[0]),
+    "swapped sums": lambda g: g.sum(0).sum() == g.sum(1).sum(),
+    "a bound put in": lambda K, p, q: implies(
+        every(lambda k: sinr(K, p, k) >= q[k], K), (q / (1 + q)).sum() < 1
+    ),
+    "hypotheses added up": lambda K, p: implies(
+        every(lambda k: sinr(K, p, k) >= exact("1/16"), K), K <= 16
+    ),
+    "a slope": lambda p, level: derivative(log(1 + level * p).sum(), level) <= p.sum(),
+    "no entry is below the cut": lambda K, x: maximum(x, 1).sum() >= K,
+}
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_proved_for_every_size(name):
+    result = checked(TRUE[name])
+    assert result.verdict == "proved", result.summary
+
+
+@pytest.mark.parametrize(
+    ("least", "lemma"),
+    [
+        (1, lambda K, p: every(lambda k: total(lambda j: 1 + p[j], K, without=k) > 0, K)),
+        (7, lambda p: implies(p.sum() <= 1, np.sqrt(p).sum() <= 2.5)),
+        (20, lambda K: total(lambda k: 1 / (k + 1), K) <= 3.55),
+        (50, lambda p: p.sum() ** 2 <= 49.5 * (p @ p)),
+        (100, lambda u: u.sum() < 100),
+    ],
+)
+def test_the_least_size_that_fails_is_reported(least, lemma, monkeypatch):
+    monkeypatch.setattr(proving, "BRIEF_WORK", 1)
+    result = checked(lemma)
+    assert (result.verdict, result.witness["K"]) == ("refuted", str(least))
+    assert result.summary.startswith(f"Fails at K = {least}")
+
+
+def test_what_is_proved_at_some_sizes_is_supported_and_names_them():
+    result = checked(lambda K: total(lambda k: 1 / (k + 1) ** 2, K) <= 2)
+    assert result.verdict == "supported"
+    assert result.summary.startswith("Proved only at K = 1 to 3. No proof for every size")
+
+
+def test_a_pole_at_a_large_size_is_neither_proved_nor_supported():
+    assert checked(lambda K: 1 / (K - 1000) ** 2 > 0).verdict == "undecided"
