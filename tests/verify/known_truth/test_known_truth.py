@@ -8,10 +8,11 @@ from collections import Counter
 
 import pytest
 
-from known_truth import averages, constrained, elementary, scalars
+from known_truth import averages, constrained, elementary, scalars, sizes
 from known_truth.known import Family
 from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.methods import adversary, gather, search, universal
+from powerproof.verify.methods.sizes import hunting, proving
 from powerproof.verify.trusted_solvers.steps import confirms
 
 FAMILIES = {
@@ -19,6 +20,7 @@ FAMILIES = {
     "constrained": Family(constrained.statement, quick=15, proved=0),
     "elementary": Family(elementary.statement, quick=50, prove=elementary.any_proof),
     "averages": Family(averages.statement, quick=40, prove=averages.any_proof),
+    "sizes": Family(sizes.statement, quick=30, prove=sizes.any_proof),
 }
 BATCH = 50
 ALLOWED = {
@@ -48,6 +50,9 @@ def small_budgets(monkeypatch):
     monkeypatch.setattr(universal, "RLIMIT", 10_000)
     monkeypatch.setattr(search, "EXACT_WORK", 1_000)
     monkeypatch.setattr(adversary, "DIVES", 4)
+    monkeypatch.setattr(proving, "BRIEF_WORK", 20_000)
+    monkeypatch.setattr(proving, "WORK", 12_000)
+    monkeypatch.setattr(hunting.Hunt, "thoroughly", lambda hunt: None)
 
 
 def test_no_verdict_is_wrong(name, seeds, monkeypatch, record_property):

@@ -31,7 +31,9 @@ def examine(statement: ForAll, seed: int, *, refute_only: bool = False) -> Evide
         failure = hunt.briefly()
     if not (failure or proof or refute_only or hunt.undefined):
         proof = proof_of(statement)
-    if not proof and (failure := failure or hunt.thoroughly()):
+    if not (failure or proof or (hunt.undefined and not refute_only)):
+        failure = hunt.thoroughly()
+    if failure:
         return _refutation(hunt, hunt.lowered(failure))
     if refute_only:
         return {"undecided": "no counterexample was found"}
