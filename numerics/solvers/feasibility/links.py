@@ -45,7 +45,8 @@ class Links(NamedTuple):
         return margin(self.direct.shape[1])
 
     def take(self, which: NDArray[Any] | slice) -> "Links":
-        return self._make(field[which] for field in self)
+        parts: list[Any] = [field[which] for field in self]
+        return Links(*parts)
 
     def heard(self, x: Floats) -> Floats:
         """The interference and noise at each receiver."""
