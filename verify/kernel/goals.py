@@ -80,11 +80,15 @@ def within(term: Term, interval: Interval, op: str = "le") -> Formula:
 
 
 def read_term(goal: Goal, data: Any) -> Term:
-    """A term in a step. In it, the variable `@7` cites node 7 of the goal's formula."""
-    term = decode(data)
-    if not term.free <= goal.box.keys():
-        nodes = enumerate(ordered(goal.formula))
-        term = substitute(term, {f"@{at}": node for at, node in nodes if isinstance(node, Term)})
+    """A term in a step. In it, the variable `@7` cites node 7 of the goal's formula.
+
+    In `["sharing", a, b, c]`, which stands for c, the variables `#0` and `#1` cite a and b.
+    """
+    nodes = enumerate(ordered(goal.formula))
+    cited = {f"@{at}": node for at, node in nodes if isinstance(node, Term)}
+    shares = isinstance(data, list) and len(data) > 1 and data[0] == "sharing"
+    for at, part in enumerate(data[1:] if shares else [data]):
+        term = cited[f"#{at}"] = substitute(decode(part), cited)
     if not term.free <= goal.box.keys() or is_loose(term):
         raise Rejected("a proof step mentions an unknown variable")
     return term

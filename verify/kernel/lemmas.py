@@ -22,6 +22,14 @@ def cases(goal: Goal, condition: Formula) -> list[Goal]:
     return [goal.showing(goal.conclusion, case) for case in (condition, ~condition)]
 
 
+def either(goal: Goal, index: int) -> list[Goal]:
+    """If `a or b` is not false, then one of the two is not."""
+    if not (0 <= index < len(goal.hypotheses) and goal.hypotheses[index].op == "or"):
+        raise Rejected("the hypothesis offers no alternatives")
+    others = replace(goal, hypotheses=goal.hypotheses[:index] + goal.hypotheses[index + 1 :])
+    return [others.showing(goal.conclusion, case) for case in goal.hypotheses[index].args]
+
+
 def keep(goal: Goal, indices: list[Any]) -> list[Goal]:
     """What follows from some of the hypotheses follows from them all."""
     kept = (hypothesis for index, hypothesis in enumerate(goal.hypotheses) if index in indices)

@@ -86,7 +86,7 @@ def premises(goal: Goal, step: Any) -> list[Goal]:
             return _invert(goal, name)
         case ["substitute", int(index)] if 0 <= index < len(goal.hypotheses):
             return _substitute(goal, index)
-        case ["factor", scale, rest] if op in ("lt", "le", "eq"):
+        case ["factor", scale, rest] if op in RELATIONS:
             return _factor(goal, read_term(goal, scale), read_term(goal, rest))
         case ["monotone", str(name), anchor, ("<" | ">" | "<>") as sides, bool(strictly)] if (
             op in ("lt", "le") and name in goal.box
@@ -108,6 +108,8 @@ def premises(goal: Goal, step: Any) -> list[Goal]:
             return lemmas.have(goal, read_formula(goal, lemma))
         case ["cases", condition]:
             return lemmas.cases(goal, read_formula(goal, condition))
+        case ["either", int(index)]:
+            return lemmas.either(goal, index)
         case ["keep", list(indices)]:
             return lemmas.keep(goal, indices)
         case ["name", str(name), term]:

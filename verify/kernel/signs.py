@@ -52,6 +52,8 @@ class Signing:
         for fact in comparisons(Formula("and", *goal.hypotheses)):
             (left, right), allowed = fact.args, ALLOWED[fact.op]
             for gap, signs in ((right - left, allowed), (left - right, {-s for s in allowed})):
+                while gap.op == "named":
+                    gap = gap.args[0]
                 self.assumed[gap] = self.assumed.get(gap, ANY) & signs
 
     def shows(self, formula: Formula) -> bool:

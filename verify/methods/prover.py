@@ -8,6 +8,8 @@ from powerproof.verify.kernel.encoding import encode
 from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.intervals import Infinity
 from powerproof.verify.kernel.terms import Term, exact, has_average, ordered, variable
+from powerproof.verify.methods import reshaping
+from powerproof.verify.methods.algebraic.strategies import by_algebra
 from powerproof.verify.methods.analysis.boxes import by_taylor_models
 from powerproof.verify.methods.analysis.line import in_one_variable
 from powerproof.verify.methods.analysis.strategies import (
@@ -17,6 +19,8 @@ from powerproof.verify.methods.analysis.strategies import (
     by_two_bounds,
 )
 from powerproof.verify.methods.analysis.symmetry import by_symmetry
+from powerproof.verify.methods.equations import by_solving
+from powerproof.verify.methods.separable import by_tangent_lines
 from powerproof.verify.methods.subdivision import cut_of, subdivide
 from powerproof.verify.methods.tactics import Proof, Proving, Strategy
 from powerproof.verify.trusted_solvers import smt
@@ -29,7 +33,19 @@ RLIMIT_PER_WORK = 5
 MAX_ARGUED_SIZE = 1_500
 MAX_ARGUED_VARIABLES = 8
 
-BY_SHAPE: list[Strategy] = [by_expanding_angles, by_two_bounds, by_symmetry, by_logs_of_sides]
+BY_SHAPE: list[Strategy] = [
+    reshaping.stating_denials,
+    reshaping.by_definedness,
+    reshaping.by_alternatives,
+    by_expanding_angles,
+    by_two_bounds,
+    by_symmetry,
+    by_logs_of_sides,
+    by_solving,
+    reshaping.as_a_chord,
+    reshaping.by_naming,
+    reshaping.at_kinks,
+]
 """Tried in turn on a goal that no method settles outright. Each soon declines other kinds."""
 LAST_RESORTS: list[Strategy] = [by_positive_bases]
 """Tried after the arguments by monotonicity, concavity and splitting have failed too."""
@@ -59,16 +75,21 @@ class Prover(Proving):
         if goal.conclusion.op in ("implies", "and"):
             step = ["assume" if goal.conclusion.op == "implies" else "each"]
             return self._by(["ball"], goal, depth) or self._by(step, goal, depth, last)
-        key = (goal.formula, *(str(goal.box[name]) for name in sorted(goal.formula.free)))
-        if key not in self._direct:
-            self._direct[key] = self._directly(goal)
-        if proof := self._direct[key] or self._first(BY_SHAPE, goal, depth):
+        if proof := self.directly(goal) or self._first(BY_SHAPE, goal, depth):
             return proof
         for step in _arguments(goal, depth, last, with_solvers=self.rlimit > 0):
             cost = step[0] not in ("factor", "substitute")
             if proof := self._by(step, goal, depth - cost, step[0], screen=True):
                 return proof
         return self._first(LAST_RESORTS, goal, depth)
+
+    def directly(self, goal: Goal) -> Proof | None:
+        ranges = (str(goal.box[name]) for name in sorted(goal.formula.free))
+        key = (goal.formula, len(goal.box), *ranges)
+        if key not in self._direct:
+            self._direct[key] = None
+            self._direct[key] = self._directly(goal)
+        return self._direct[key]
 
     def _first(self, strategies: list[Strategy], goal: Goal, depth: int) -> Proof | None:
         proofs = (strategy(self, goal, depth) for strategy in strategies if self.budget > 0)
@@ -82,6 +103,7 @@ class Prover(Proving):
             pieces = subdivide(goal, min(self.leaf_work, self.budget))
             self.budget -= pieces.work
             proof = pieces.proof or self._by_series(goal)
+        proof = proof or by_tangent_lines(self, goal) or by_algebra(self, goal)
         if proof or not self.rlimit or self.budget <= 0:
             return proof
 

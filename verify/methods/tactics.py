@@ -1,20 +1,23 @@
 """What a strategy has to work with: a budget, the kernel's steps, and the prover for the rest."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Any, TypeAlias
 
-from powerproof.verify.kernel.encoding import Rejected, encode
+from powerproof.verify.kernel.encoding import MAX_DEPTH, Rejected, encode
 from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.rules import premises
-from powerproof.verify.kernel.terms import Formula, Node, Term, fold, ordered, variable
+from powerproof.verify.kernel.terms import Formula, Node, ordered
 from powerproof.verify.methods.search import seems_false
 
 Proof: TypeAlias = list[Step]
 Tactic: TypeAlias = Callable[[Goal], Proof | None]
 Strategy: TypeAlias = Callable[["Proving", Goal, int], Proof | None]
 """It is given the prover, a goal, and how many analytic arguments may still be nested."""
+_SHARED_DEPTH = 2
 
 
 @dataclass
@@ -26,6 +29,20 @@ class Proving:
 
     def prove(self, goal: Goal, depth: int) -> Proof | None:
         raise NotImplementedError
+
+    def directly(self, goal: Goal) -> Proof | None:
+        """By intervals, algebra or a solver, with no strategy."""
+        raise NotImplementedError
+
+    @contextmanager
+    def sparing(self) -> Iterator[None]:
+        """Keep a third of the budget back, for what is tried next."""
+        spared = self.budget // 3
+        self.budget -= spared
+        try:
+            yield
+        finally:
+            self.budget += spared
 
     def at_depth(self, depth: int) -> Tactic:
         return lambda goal: self.prove(goal, depth)
@@ -73,14 +90,26 @@ class Proving:
 
 def written(root: Node, goal: Goal) -> Any:
     """A term or formula as a step holds it. What the goal has already is cited, labels and all."""
+    if isinstance(root, Formula):
+        return [root.op, *(written(arg, goal) for arg in root.args)]
     places = {node: at for at, node in enumerate(ordered(goal.formula)) if node.args}
-
-    def cited(node: Node, args: list[Any]) -> Any:
-        if isinstance(node, Formula):
-            return [node.op, *(encode(arg) if isinstance(arg, Term) else arg for arg in args)]
+    nodes = ordered(root)
+    uses = Counter([root])
+    for node in reversed(nodes):
+        uses.update(node.args if uses[node] and node not in places else ())
+    shared: list[Any] = []
+    done: dict[Node, tuple[Any, int]] = {}
+    for node in (node for node in nodes if uses[node]):
         if node in places:
-            return variable(f"@{places[node]}")
-        return Term(node.op, *args, value=node.value)
-
-    result = fold(root, cited)[root]
-    return encode(result) if isinstance(result, Term) else result
+            done[node] = ["var", f"@{places[node]}"], 0
+        elif not node.args:
+            done[node] = encode(node), 0  # type: ignore[arg-type]
+        elif node.op in ("named", "derivative"):
+            done[node] = done[node.args[-1]]
+        else:
+            args, depths = zip(*(done[arg] for arg in node.args), strict=True)
+            done[node] = [node.op, *args, *[node.value] * (node.op == "pow")], max(depths) + 1
+            if done[node][1] >= (_SHARED_DEPTH if uses[node] > 1 else MAX_DEPTH // 2):
+                shared.append(done[node][0])
+                done[node] = ["var", f"#{len(shared) - 1}"], 0
+    return ["sharing", *shared, done[root][0]] if shared else done[root][0]

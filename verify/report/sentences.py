@@ -43,6 +43,7 @@ _METHODS = {
     "factor": "exact algebra",
     "have": "lemmas",
     "cases": "cases",
+    "either": "cases",
     "kink": "cases",
     "name": "change of variable",
     "log of sides": "logarithms",

@@ -1,0 +1,93 @@
+"""Random points of a setting, in floats. What is negative at one is not worth trying."""
+
+import math
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from powerproof.verify.kernel.algebra import Polynomial
+from powerproof.verify.methods.algebraic.polynomials import (
+    by_degree_in,
+    coefficients,
+    degree,
+    unknowns,
+)
+from powerproof.verify.methods.algebraic.setting import Fact, Root, Setting
+from powerproof.verify.methods.floats import Floats, to_float
+
+POINTS = 240
+_DRAWN = 12 * POINTS
+_NOISE = 1e-9
+_TIES = [fmpq(p, q) for q in range(1, 7) for p in range(1, 7) if math.gcd(p, q) == 1]
+
+
+def signs_of(polynomial: Polynomial, setting: Setting) -> set[int]:
+    """The signs that it clearly takes somewhere."""
+    facts = setting.about(polynomial)
+    if facts not in setting.memory:
+        with np.errstate(all="ignore"):
+            setting.memory[facts] = _points(setting, facts)
+    shares = _values(polynomial, setting.memory[facts])[1]
+    return {sign for sign in (-1, 1) if (sign * shares > _NOISE).any()}
+
+
+def diagonal_zero(polynomial: Polynomial, setting: Setting) -> fmpq:
+    """A short rational that seems to make it zero if every unknown but the roots equals it, or 1."""
+    points = np.tile([to_float(tie) for tie in _TIES], (setting.ring.nvars(), 1))
+    with np.errstate(all="ignore"):
+        for root in setting.roots:
+            _solve_for(root, points)
+    return _TIES[int((np.abs(_values(polynomial, points)[1]) < _NOISE).argmax())]
+
+
+def _solve_for(root: Root, points: Floats) -> None:
+    power = _values(root.top, points)[0] / _values(root.bottom, points)[0]
+    points[root.place] = power ** (1 / root.degree)
+
+
+def _values(polynomial: Polynomial, points: Floats) -> tuple[Floats, Floats]:
+    """At each column: its value, and that as a share of the sum of its monomials' sizes."""
+    powers = np.array([list(map(int, each)) for each in polynomial.monoms()], float)
+    powers = powers.reshape(-1, len(points))
+    numbers = np.array([to_float(number) for number in polynomial.coeffs()])
+    with np.errstate(all="ignore"):
+        sizes = np.exp(powers @ np.log(np.abs(points)))
+        values = numbers @ (sizes * (1 - 2 * ((powers @ (points < 0)).astype(int) & 1)))
+        return values, values / (np.abs(numbers) @ sizes)
+
+
+def _points(setting: Setting, facts: tuple[Fact, ...]) -> Floats:
+    rng, count = np.random.default_rng(0), _DRAWN if facts else POINTS
+    spread = rng.choice([0.03, 0.3, 1, 1, 3], count)
+    points = np.exp(spread * rng.normal(size=(setting.ring.nvars(), count)))
+    points *= np.exp(rng.choice([0, 1, 2], count) * rng.normal(size=count))
+    free = [place for place, sign in enumerate(setting.signs) if not sign]
+    points[free] *= rng.choice([-1, 1], (len(free), count))
+
+    roots = {root.fact: root for root in setting.roots}
+    equations = [fact for fact in facts if fact.op == "eq"]
+    for fact in sorted(equations, key=lambda fact: fact.term.op == "const" and fact in roots):
+        if fact in roots and fact.term.op == "const":
+            _solve_for(roots[fact], points)
+        else:
+            _move_onto(fact.polynomial, points)
+    kept: Any = np.isfinite(points).all(axis=0)
+    kept &= (points[[place for place, sign in enumerate(setting.signs) if sign]] > 0).all(axis=0)
+    for fact in facts:
+        shares = _values(fact.polynomial, points)[1]
+        kept &= np.abs(shares) < _NOISE / 1000 if fact.op == "eq" else shares > 0
+    return points[:, kept][:, :POINTS]
+
+
+def _move_onto(equation: Polynomial, points: Floats) -> None:
+    """By scaling its unknowns together, or by solving for one of them."""
+    places = sorted(unknowns(equation))
+    parts = by_degree_in(equation, places)
+    if len(parts) == 2:
+        (low, small), (high, large) = sorted(parts.items())
+        ratio = -_values(small, points)[0] / _values(large, points)[0]
+        points[places] *= ratio ** (1 / (high - low))
+    elif linear := [place for place in places if degree(equation, place) == 1]:
+        constant, slope = coefficients(equation, linear[-1])
+        points[linear[-1]] = -_values(constant, points)[0] / _values(slope, points)[0]
