@@ -88,7 +88,8 @@ def read_term(goal: Goal, data: Any) -> Term:
     cited = {f"@{at}": node for at, node in nodes if isinstance(node, Term)}
     shares = isinstance(data, list) and len(data) > 1 and data[0] == "sharing"
     for at, part in enumerate(data[1:] if shares else [data]):
-        term = cited[f"#{at}"] = substitute(decode(part), cited)
+        term = decode(part)
+        term = cited[f"#{at}"] = substitute(term, {n: cited[n] for n in term.free if n in cited})
     if not term.free <= goal.box.keys() or is_loose(term):
         raise Rejected("a proof step mentions an unknown variable")
     return term

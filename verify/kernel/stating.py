@@ -25,6 +25,10 @@ _WRONG_PARTS = (
     "NumPy gets .real and .imag of a plain array of complex terms wrong, and this claim cannot be "
     "run again to rule that out: write it with .conj() and abs, or draw nothing at random"
 )
+_FOREIGN_PARTS = (
+    "the arrays of np.matrix and scipy.linalg get .real, .imag and .H of complex terms wrong: "
+    "use np.array or np.block, or write real(...), imag(...) and .conj().T"
+)
 
 
 def state(
@@ -54,6 +58,9 @@ def state(
             return plain
     except TypeError as error:  # Such as NumPy's, on a plain array of terms. A rerun has none.
         unknown = error
+
+    if Compound.complex_terms_made > complex_before and rerun.loses_parts(written):
+        raise StatementError(_FOREIGN_PARTS)
 
     # If it uses up an iterator or draws at random, a rerun would state something else.
     again = _call(function, over, keywords) if plain else plain

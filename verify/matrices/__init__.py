@@ -6,6 +6,7 @@ The kernel sees only the result, so this package is trusted to state a claim, an
     scalars     complex terms
     written     arrays that carry a label
     linear      det, inv and definiteness
+    entrywise   formulas for arcsin, erfc and the like
     arrays      NumPy's operators and functions
     functions   real, imag, and the complex side of exact and exp
 """

@@ -7,7 +7,7 @@ comparisons for a truth value. Complex entries reach only the functions known to
 import operator
 from collections.abc import Callable
 from functools import reduce
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from powerproof.verify.kernel.terms import (
     maximum,
     minimum,
 )
+from powerproof.verify.matrices.entrywise import for_terms
 from powerproof.verify.matrices.labels import flipped, grouped, tree
 from powerproof.verify.matrices.linear import det, inv
 from powerproof.verify.matrices.scalars import SCALARS, Complex, Modulus, lifted, narrowed
@@ -80,6 +81,10 @@ class TermArray(np.ndarray, Compound):  # type: ignore[type-arg,unused-ignore]
 
     conjugate = conj
 
+    @property
+    def H(self) -> Any:
+        return self.conj().T
+
     def dot(self, other: Any) -> Any:  # type: ignore[override]
         return np.dot(self, other)
 
@@ -108,7 +113,9 @@ class TermArray(np.ndarray, Compound):  # type: ignore[type-arg,unused-ignore]
             return getattr(ufunc, method)(*operands, **keywords)
         if ufunc in _UFUNCS and keywords.get("dtype") in (bool, np.bool_):
             del keywords["dtype"]
-        values = getattr(_UFUNCS.get(ufunc, ufunc), method)(*operands, **keywords)
+        symbolic = ufunc not in _UFUNCS and any(map(_holds_terms, operands))
+        function = for_terms(ufunc) if symbolic else _UFUNCS.get(ufunc, ufunc)
+        values = getattr(function, method)(*operands, **keywords)
         if out:
             return out[0]
         if not isinstance(values, np.ndarray):
@@ -125,6 +132,8 @@ class TermArray(np.ndarray, Compound):  # type: ignore[type-arg,unused-ignore]
             if found is not NotImplemented:
                 return found
         name, module = function.__name__, function.__module__.partition("._")[0]
+        if name in _DISCRETE and any(map(_holds_terms, _arrays_in(args))):
+            raise StatementError(f"{module}.{name} needs the values of terms: {_DISCRETE[name]}")
         unknown = name not in _RIGHT_FOR_COMPLEX and any(map(is_complex, _arrays_in(args)))
         if unknown or (module != "numpy" and name not in _RIGHT_FOR_COMPLEX):
             raise StatementError(
@@ -255,6 +264,12 @@ def _solve(a: Any, b: Any) -> Any:
     return inv(a) @ _array(b)
 
 
+def _pinv(*args: Any, **keywords: Any) -> NoReturn:
+    raise StatementError(
+        "pinv jumps where the rank drops: for a tall H of full rank, write inv(H.H @ H) @ H.H"
+    )
+
+
 def _matrix_power(a: Any, n: int) -> Any:
     factors = [_array(a) if n > 0 else inv(a)] * abs(n) if n else [exact(np.eye(len(a), dtype=int))]
     return reduce(operator.matmul, factors)
@@ -302,14 +317,21 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
         ((np.maximum, low), (np.minimum, high)),
         _array(a),
     ),
+    np.array_equal: lambda a, b: np.shape(a) == np.shape(b) and all_of(_array(a) == _array(b)),
     np.iscomplexobj: is_complex,
     np.linalg.det: det,
     np.linalg.inv: inv,
     np.linalg.solve: _solve,
     np.linalg.norm: _norm,
+    np.linalg.pinv: _pinv,
     np.linalg.matrix_power: _matrix_power,
     np.linalg.multi_dot: lambda arrays: reduce(operator.matmul, map(_array, arrays)),
     np.linalg.slogdet: lambda a: (det(a) / abs(det(a)), log(abs(det(a)))),
+}
+_DISCRETE = {
+    **dict.fromkeys(("allclose", "isclose"), "write abs(a - b) <= 1e-9, or a == b"),
+    **dict.fromkeys(("argmax", "argmin"), "use maximum or minimum, or state each case"),
+    **dict.fromkeys(("argsort", "median", "sort"), "assume an order, as in p[0] >= p[1]"),
 }
 _RIGHT_FOR_COMPLEX = set(
     """

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from powerproof.verify.kernel.algebra import TooHard
 from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.intervals import Infinity
 from powerproof.verify.kernel.terms import ONE, Formula, Term, ordered
+from powerproof.verify.methods.algebraic.logs import fresh
 from powerproof.verify.methods.algebraic.polynomials import coefficients, unknowns
 from powerproof.verify.methods.algebraic.reading import Reading
 from powerproof.verify.methods.algebraic.strategies import read
@@ -51,8 +53,38 @@ def _using(reading: Reading, solved: Formula, index: int, depth: int) -> Tactic 
         others = [at for at in range(len(goal.hypotheses)) if at != index]
         return prover.by(["keep", others], goal, prover.at_depth(depth))
 
-    justified = reading.tactic(solved) or prover.directly
+    justified = reading.tactic(solved) or _by_undoing(reading, solved) or prover.directly
     return lambda goal: prover.having([(solved, justified)], goal, exchanged)
+
+
+def _by_undoing(reading: Reading, solved: Formula) -> Tactic | None:
+    """For u == exp(v), given that log(u) == v, and for u == log(v), given that exp(u) == v."""
+    prover, (inner, outer) = reading.search.prover, solved.args
+    if outer.op not in ("exp", "log"):
+        return None
+    value = outer.args[0]
+    given = value / inner.exp() == 1 if outer.op == "log" else value - inner.log() == 0
+    needed = [inner > 0, given] if outer.op == "exp" else [given]
+    lemmas = [(lemma, tactic) for lemma in needed if (tactic := reading.tactic(lemma))]
+
+    def finish(goal: Goal, lemma: Formula) -> Proof | None:
+        """The gap is a positive term times a function of what the lemma gives the value of."""
+        known, number = lemma.args
+        scale = goal.conclusion.args[0] if outer.op == "exp" else ONE
+        rest = known.exp() - 1 if outer.op == "exp" else known.log()
+
+        def evaluated(last: Goal) -> Proof | None:
+            return prover.by(["rewrite", known, number], last, prover.evident, prover.directly)
+
+        return prover.by(["factor", scale, rest], goal, prover.evident, prover.evident, evaluated)
+
+    def named(goal: Goal) -> Proof | None:
+        """The kernel cancels exp(log(u)) only if u has no factors, so u gets a name."""
+        step = ["name", fresh(goal), inner]
+        return prover.by(step, goal, prover.evident, lambda g: finish(g, g.hypotheses[-2]))
+
+    last = named if outer.op == "exp" else partial(finish, lemma=given)
+    return partial(prover.having, lemmas, finish=last) if len(lemmas) == len(needed) else None
 
 
 def _solutions(reading: Reading, equation: Formula) -> Iterator[Formula]:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Any, TypeAlias
 
-from powerproof.verify.kernel.encoding import MAX_DEPTH, Rejected, encode
+from powerproof.verify.kernel.encoding import MAX_DEPTH, Rejected, decode, encode
 from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.rules import premises
-from powerproof.verify.kernel.terms import Formula, Node, ordered
+from powerproof.verify.kernel.terms import AVERAGES, Formula, Node, Term, ordered
 from powerproof.verify.methods.search import seems_false
 
 Proof: TypeAlias = list[Step]
@@ -103,12 +103,15 @@ def written(root: Node, goal: Goal) -> Any:
         if node in places:
             done[node] = ["var", f"@{places[node]}"], 0
         elif not node.args:
-            done[node] = encode(node), 0  # type: ignore[arg-type]
+            done[node] = encode(node), 0
         elif node.op in ("named", "derivative"):
             done[node] = done[node.args[-1]]
         else:
             args, depths = zip(*(done[arg] for arg in node.args), strict=True)
-            done[node] = [node.op, *args, *[node.value] * (node.op == "pow")], max(depths) + 1
+            data = [node.op, *args, *[node.value] * (node.op == "pow")]
+            if node.op in AVERAGES:
+                data = encode(Term(node.op, *map(decode, args), value=node.value))
+            done[node] = data, max(depths) + 1
             if done[node][1] >= (_SHARED_DEPTH if uses[node] > 1 else MAX_DEPTH // 2):
                 shared.append(done[node][0])
                 done[node] = ["var", f"#{len(shared) - 1}"], 0

@@ -1,6 +1,7 @@
 """Running the methods on a claim and its planted faults, and recording what they find."""
 
 import json
+import re
 import traceback
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -18,6 +19,8 @@ from powerproof.verify.trusted_solvers import coq
 from powerproof.verify.trusted_solvers.steps import confirms
 
 AskCoq = Callable[[list[coq.Question]], Mapping[coq.Question, Evidence]]
+_NEEDS_NUMBERS = re.compile(r"ufunc '.*' not supported|dtype object|object arrays|\bTerm\b")
+_FOR_NUMBERS = "; it may need numbers: on terms, use the functions of powerproof.verify"
 
 
 def certify(claim: Claim, run: Run, ask_coq: AskCoq = coq.answers) -> Certificate:
@@ -81,7 +84,9 @@ def explain(error: BaseException) -> str:
     ]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     kind = "" if isinstance(error, StatementError) else f"{type(error).__name__}: "
-    return f"{kind}{' '.join(str(error).split())[:500]}{place}"
+    message = " ".join(str(error).split())[:500]
+    remedy = _FOR_NUMBERS if kind and _NEEDS_NUMBERS.search(message) else ""
+    return f"{kind}{message}{remedy}{place}"
 
 
 def _guarded(step: Callable[[], Evidence]) -> Evidence:

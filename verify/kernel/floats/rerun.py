@@ -62,6 +62,7 @@ _PURE = (
 )
 """What a module's constant may call and still be evaluated again, besides NumPy and the engine."""
 _ARRAY_METHODS = ("copy", "diagonal", "flatten", "max", "min", "reshape", "sum", "tolist")
+_ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD")
 _CHOOSERS = {"max", "min"}
 
 
@@ -87,16 +88,31 @@ class Rerun:
         steps = self._steps_under(function)
         return any(step.opcode in dis.hasname and step.argval in ("real", "imag") for step in steps)
 
+    def loses_parts(self, function: FunctionType) -> bool:
+        """Whether it may take parts, or `.H`, of an array that even a rerun leaves a plain one."""
+        found = list(self._under(function))
+        attributes = {s.argval for steps, _ in found for s in steps if s.opname in _ATTRIBUTES}
+        return not attributes.isdisjoint(("real", "imag", "H", "getH")) and any(
+            any(value is maker for maker in (np.matrix, np.asmatrix, np.bmat))
+            or str(getattr(value, "__module__", "")).startswith("scipy.linalg")
+            for _, used in found
+            for value in used
+        )
+
     def _steps_under(self, function: FunctionType) -> Iterator[dis.Instruction]:
+        return (step for steps, _ in self._under(function) for step in steps)
+
+    def _under(self, function: FunctionType) -> Iterator[tuple[list[dis.Instruction], list[Any]]]:
+        """For it and each helper, its code and the values that its names may stand for."""
         functions = [function]
         for each in functions:
             steps = list(_steps(each.__code__))
             names = {step.argval for step in steps if step.opcode in dis.hasname}
-            yield from steps
             used = [each.__globals__.get(name) for name in names]
             used += [vars(v).get(n) for v in used if isinstance(v, ModuleType) for n in names]
             with suppress(ValueError):  # A variable has no value yet.
                 used += [cell.cell_contents for cell in each.__closure__ or ()]
+            yield steps, used
             for value in used:
                 if not isinstance(value, FunctionType) or value in functions:
                     continue
@@ -319,7 +335,8 @@ class _InNumPy:
                 return True
             listed += [entry for entry in entries if isinstance(entry, list | tuple)]
         linear = getattr(self._function, "__module__", "") == "numpy.linalg"
-        wanted = linear or isinstance(self._function, np.ufunc)
+        choosing = self._function in (np.clip, np.max, np.min, np.amax, np.amin)
+        wanted = linear or choosing or isinstance(self._function, np.ufunc)
         return wanted and any(isinstance(leaf, Node) for leaf in _leaves(value))
 
 

@@ -217,7 +217,8 @@ class Reading:
         root = self._atom(node, radicand)
         if len(self.atoms) > before:
             equation = root.top**degree * radicand.bottom - radicand.top
-            self._know(self.setting.knowing(Fact("eq", equation, ZERO)))
+            place = len(self.setting.meanings) - 1
+            self._know(self.setting.knowing(Fact("eq", equation, ZERO, root=place)))
         return root
 
     def _magnitude(self, node: Term, inner: Ratio) -> Ratio:

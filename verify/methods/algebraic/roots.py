@@ -167,10 +167,11 @@ def _bounds(
     guesses: list[list[Ratio]] = []
     for weight in _weights(other, power, tie):
         weights = [weight(summand) for summand in ours]
-        if _is_short(weights) and not any(
-            each.top.is_zero() for each in (*weights, added(weights))
-        ):
-            shares = [over(each, added(weights)) for each in weights]
+        if not _is_short(weights):
+            continue
+        together = added(weights)
+        if not any(each.top.is_zero() for each in (*weights, together)):
+            shares = [over(each, together) for each in weights]
             guesses += [shares] * (shares not in guesses)
 
     def from_above(guess: Ratio, raised: Ratio) -> Ratio:

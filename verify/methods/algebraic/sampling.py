@@ -33,7 +33,7 @@ def signs_of(polynomial: Polynomial, setting: Setting) -> set[int]:
 
 
 def diagonal_zero(polynomial: Polynomial, setting: Setting) -> fmpq:
-    """A short rational that seems to make it zero if every unknown but the roots equals it, or 1."""
+    """A value for all unknowns but the roots at which it seems to be zero, or else 1."""
     points = np.tile([to_float(tie) for tie in _TIES], (setting.ring.nvars(), 1))
     with np.errstate(all="ignore"):
         for root in setting.roots:

@@ -62,6 +62,8 @@ class Fact:
     term: Term
     leftover: bool = False
     """Whether it is the sign of an unknown that was replaced. Using it could undo that."""
+    root: int | None = None
+    """The unknown that it defines, if it is the equation of a root."""
 
     @property
     def shown(self) -> Shown:
@@ -147,7 +149,8 @@ class Setting:
         return roots
 
     def _as_root(self, fact: Fact) -> Root | None:
-        for place in sorted(unknowns(fact.polynomial), reverse=True):
+        places = unknowns(fact.polynomial)
+        for place in [fact.root] if fact.root in places else sorted(places, reverse=True):
             constant, *between, lead = coefficients(fact.polynomial, place)
             if self.signs[place] and between and not any(between):
                 sign = 1 if lead.leading_coefficient() > 0 else -1

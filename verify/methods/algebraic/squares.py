@@ -158,7 +158,7 @@ def _symmetry(setting: Setting, polynomials: list[Polynomial]) -> Callable[[Mono
 
     for powers in (powers for each in polynomials for powers in _support(each)):
         if bits := reduced(powers[place] for place in free):
-            span.append(bits)
+            span.append(bits)  # noqa: PERF401
     return lambda powers: (
         tuple(powers[place] % 2 for place in signed),
         reduced(powers[place] // 2 for place in free),
