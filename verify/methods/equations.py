@@ -14,6 +14,8 @@ from powerproof.verify.methods.algebraic.reading import Reading
 from powerproof.verify.methods.algebraic.strategies import read
 from powerproof.verify.methods.tactics import Proof, Proving, Tactic
 
+MAX_EQUATIONS = 3
+MAX_VARIABLES = 6
 SOLUTIONS_TRIED = 3
 _INVERSES = {"log": Term.exp, "exp": Term.log, "sqrt": lambda value: value**2}
 
@@ -24,7 +26,9 @@ def by_solving(prover: Proving, goal: Goal, depth: int) -> Proof | None:
         for index, hypothesis in enumerate(goal.hypotheses)
         if hypothesis.op == "eq" and hypothesis.free & goal.conclusion.free
     ]
-    if not equations or any(_gives_a_value(equation) for _, equation in equations):
+    if not 0 < len(equations) <= MAX_EQUATIONS or len(goal.conclusion.free) > MAX_VARIABLES:
+        return None
+    if any(_gives_a_value(equation) for _, equation in equations):
         return None
     with suppress(TooHard):
         reading = read(prover, goal)

@@ -13,6 +13,7 @@ from powerproof.verify.methods.search import seems_false
 from powerproof.verify.methods.tactics import Proof, Proving
 
 MAX_KINKS = 6
+MAX_CHORDS = 6
 MAX_ALTERNATIVES = 8
 MAX_NAMED_SIZE = 3_000
 _ALGEBRAIC = {"var", "const", "add", "sub", "neg", "mul", "div", "pow", "named", "sqrt", "abs"}
@@ -46,18 +47,19 @@ def as_a_chord(prover: Proving, goal: Goal, depth: int) -> Proof | None:
     conclusion = goal.conclusion
     if conclusion.op != "le" or any(node.op == "derivative" for node in ordered(conclusion)):
         return None
-    for name in sorted(conclusion.free) if len(conclusion.free) > 1 else ():
-        if goal.box[name].bounded and goal.box[name].low < goal.box[name].high:
-            ends = (goal.along(name).at(name, exact(end)) for end in goal.box[name])
-            if all(_seems_tight(end) for end in ends):
-                with prover.sparing():
-                    return prover.by(["concave", name], goal, prover.at_depth(depth), screen=True)
+    names = sorted(conclusion.free) if len(conclusion.free) > 1 else []
+    ranged = [n for n in names if goal.box[n].bounded and goal.box[n].low < goal.box[n].high]
+    for name in ranged if len(ranged) <= MAX_CHORDS else ():
+        prover.budget -= 5 * len(ordered(conclusion))
+        if all(_seems_tight(goal.along(name).at(name, exact(end))) for end in goal.box[name]):
+            with prover.sparing():
+                return prover.by(["concave", name], goal, prover.at_depth(depth), screen=True)
     return None
 
 
 def _seems_tight(goal: Goal) -> bool:
-    slack = goal.showing(goal.gap <= 0)
-    return not seems_false(slack.formula, slack.box) and vanishes(goal.gap)
+    tight = goal.showing(goal.gap == 0)
+    return not seems_false(tight.formula, tight.box) and vanishes(goal.gap)
 
 
 def at_kinks(prover: Proving, goal: Goal, depth: int) -> Proof | None:

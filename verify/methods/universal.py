@@ -37,7 +37,7 @@ from powerproof.verify.report.notation import point_text, text
 from powerproof.verify.trusted_solvers import smt
 
 KERNEL_ONLY_WORK = 40_000
-ALGEBRA_WORK = 1_000_000
+ALGEBRA_WORK = 1_200_000
 ARGUMENT_WORK = 500_000
 SUBDIVISION_WORK = 500_000
 """Budgets for each clause, in operations evaluated; a statement's `effort` multiplies them."""
@@ -147,18 +147,16 @@ class _Attempt:
         """Searching and proving take turns, so that neither waits for the other's whole budget."""
         self._glance()
         self._argue(KERNEL_ONLY_WORK, rlimit=0, depth=2)
-        if wide := self.width > _FEW_VARIABLES:
-            self._argue(ALGEBRA_WORK, rlimit=0, depth=0)
         self._ask_z3(self.rlimit // 10)
         if self.unproved:
             self._offer(self.search.landmarks(), "search of special points")
         self._attack(dives=1 if self.width <= MAX_ARGUED_VARIABLES else 5)
-        if not wide:
-            self._argue(ALGEBRA_WORK, rlimit=0, depth=0)
+        self._argue(ALGEBRA_WORK // 3, rlimit=0, depth=0)
         self._argue(ARGUMENT_WORK // 5, self.rlimit // 10, depth=2)
         self._ask_z3(self.rlimit)
         self._argue(ARGUMENT_WORK, self.rlimit, depth=4)
         self._attack()
+        self._argue(ALGEBRA_WORK, rlimit=0, depth=0)
         if self.unproved and (obstacle := self.search.obstacle()):
             return {"undecided": obstacle}
         self._subdivide()

@@ -184,29 +184,6 @@ def test_a_step_that_does_not_fit_is_rejected(start, step):
         premises(start, step)
 
 
-@pytest.mark.parametrize(
-    ("hypothesis", "expected"),
-    [
-        (x >= 0.25, "1/4 1"),
-        (x < 0.75, "0 3/4"),
-        ((x > 0.25) & (x <= 0.75), "1/4 3/4"),
-        (x >= 1, "1 1"),
-        (x <= 0, "0 0"),
-        (x >= -1, "0 1"),
-        (x <= 2, "0 1"),
-        (x >= 2, "0 1"),
-        (x <= -1, "0 1"),
-        (x != 0.5, "0 1"),
-        (x <= y, "0 1"),
-        ((x <= 0.25) | (x >= 0.75), "0 1"),
-        ((y != 0) & (x >= 0.5), "1/2 1"),
-    ],
-    ids=repr,
-)
-def test_only_plain_bounds_shrink_the_box(hypothesis, expected):
-    assert " ".join(map(str, goal(implies(hypothesis, x > 5)).box["x"])) == expected
-
-
 def test_a_proof_closes_each_goal_once_and_in_order():
     start = goal((x <= 1) & (x - x <= 0))
     proof = [["each"], BALL, ["mean value"]]

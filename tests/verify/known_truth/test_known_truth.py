@@ -45,6 +45,7 @@ def pytest_generate_tests(metafunc):
 def small_budgets(monkeypatch):
     """Budgets decide how much is settled, never what is sound."""
     monkeypatch.setattr(universal, "KERNEL_ONLY_WORK", 4_000)
+    monkeypatch.setattr(universal, "ALGEBRA_WORK", 20_000)
     monkeypatch.setattr(universal, "ARGUMENT_WORK", 8_000)
     monkeypatch.setattr(universal, "SUBDIVISION_WORK", 3_000)
     monkeypatch.setattr(universal, "RLIMIT", 10_000)

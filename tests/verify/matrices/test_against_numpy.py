@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import special
 
 from powerproof.verify import (
     array,
@@ -66,7 +67,11 @@ np.diag(u, 1); np.dot(u, v); np.dot(z, u); np.inner(u, v); np.transpose(H); np.k
 np.sum(abs(A)**2); np.prod(u); np.mean(u); np.cumsum(u); np.einsum("ij,j->i", A, u); np.cross(u, v)
 np.stack([u, v]).imag; np.concatenate([u, p]).imag; np.block([[A, R]]).imag
 np.column_stack([u, v]).real; np.maximum(p, 0); np.minimum(p, x); np.maximum(abs(u), p); p.max()
-np.min(R); R.max(axis=1); np.clip(p, 0, 1)
+np.min(R); R.max(axis=1); np.clip(p, 0, 1); np.arcsin(p / 9); np.arccos(p / 9); np.arcsinh(p)
+np.arccosh(1 + p**2); np.arctanh(p / 9); np.deg2rad(p); np.radians(p); np.rad2deg(p); np.degrees(p)
+np.fabs(p); np.fmax(p, x); np.fmin(p, 0); np.float_power(p, 2); np.logaddexp(p, x); np.tanh(p)
+np.logaddexp2(p, 1); special.erf(p); special.erfc(p); special.exp1(p**2); special.expit(p)
+special.ndtr(p); np.var(p)
 """
 LISTED = [each.strip() for each in EXPRESSIONS.strip().replace("\n", ";").split(";")]
 
@@ -96,7 +101,7 @@ def evaluated(values, numbers):
 @pytest.mark.parametrize("source", LISTED)
 def test_an_operation_gives_what_numpy_gives(source):
     numbers = drawn(np.random.default_rng(len(source)))
-    shared = {"np": np, "I2": I2, "I3": I3, "j": 1j}
+    shared = {"np": np, "special": special, "I2": I2, "I3": I3, "j": 1j}
     expected = eval(source, shared | NUMPYS | numbers)
     ours = evaluated(eval(source, shared | OURS | TERMS), numbers)
     assert ours.shape == np.shape(expected)

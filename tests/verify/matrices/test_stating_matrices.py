@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import linalg
 
 from powerproof.verify import (
     StatementError,
@@ -19,6 +20,7 @@ from powerproof.verify import (
     log2,
     maximum,
     named,
+    pi,
     positive_definite,
     positive_semidefinite,
     real,
@@ -72,6 +74,9 @@ def filled(z):
         lambda z: np.linalg.det(np.array([[z.real, 1], [1, z.imag]])) == 1,
         lambda z: np.linalg.det([[z.real, 1], [1, z.imag]]) == 1,
         lambda z: np.maximum(z.real, 1.5) == 1.5,
+        lambda z: np.clip(z.imag, 0, 1) + np.max([z.real, 3]) == 4,
+        lambda z: np.arcsin(z.real) + np.arccos(z.real) == pi / 2,
+        lambda z: np.array([[z, 1]]).H[0, 0].imag == -2,
         lambda z: z == 1 + 2j,
         lambda z: z * (0.1j * 3) == -0.6 + 0.3j,
         lambda z: sum(1j**k for k in range(3)) * z == -2 + 1j,
@@ -99,6 +104,14 @@ def test_plain_arrays_and_python_s_complex_numbers_mean_what_they_say(function):
         (lambda h: np.correlate(h, h)[0] == 1, "numpy.correlate cannot work"),
         (lambda z: np.correlate(np.array([z]), np.array([z])).real[0] == 1, "cannot work"),
         (lambda A: np.linalg.norm(A, 2) >= 0, "singular values"),
+        (lambda A: np.linalg.pinv(A)[0, 0] == 1, "full rank"),
+        (lambda x: np.floor(x) <= x, "floor jumps"),
+        (lambda p: np.sort(p)[0] <= 1, "assume an order"),
+        (lambda p: np.allclose(p, 1), "write abs"),
+        (lambda x: np.isfinite(x), "isfinite cannot work"),
+        (lambda H: np.matrix(H).H[0, 1] == H[1, 0], "np.matrix and scipy.linalg"),
+        (lambda z: np.asmatrix([[z]]).imag[0, 0] == 0, "np.matrix and scipy.linalg"),
+        (lambda h: linalg.toeplitz(h).imag[0, 1] == 0, "np.matrix and scipy.linalg"),
         (lambda h: det(h) == 1, "square matrix"),
         (lambda x: det(x * np.eye(6)) >= 0, "limited to 1 to 5 rows"),
         (lambda p: p != 0, "all_of"),
@@ -128,6 +141,11 @@ def test_arrays_compare_entry_by_entry():
         assert holds(function, p=[0.5, 1], x=0.5) is True
         assert holds(function, p=[0.25, 1], x=0.5) is False
     assert holds(lambda p, x: (p >= x).any(), p=[0.25, 1], x=0.5) is True
+
+
+def test_a_library_that_needs_numbers_is_answered_with_a_remedy():
+    result = check(claim(lambda A: linalg.inv(A)[0, 0] == 1, over={"A": OVER["A"]}, name="inverse"))
+    assert "use the functions of powerproof.verify" in result.summary
 
 
 def changed(H):

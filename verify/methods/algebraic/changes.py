@@ -26,7 +26,7 @@ def absorb_bounds(search: Search, task: Task) -> Shown | None:
     """A bound on one unknown, or an equation that gives one outright, loses nothing when used."""
     setting = task.setting
     for fact in task.facts:
-        for place in sorted(unknowns(fact.polynomial), reverse=True):
+        for place in sorted(fact.places, reverse=True):
             parts = coefficients(fact.polynomial, place)
             if len(parts) != 2 or not parts[1].is_constant():
                 continue
@@ -88,7 +88,7 @@ def find_zeros(search: Search, task: Task) -> Shown | None:
                     f.op == "eq" and f.polynomial in (vanishing, -vanishing) for f in task.facts
                 ):
                     lemma = (term == ZERO, _by_contradiction(search, term, proof))
-                    exhausted = [fact] * (unknowns(fact.polynomial) <= unknowns(vanishing))
+                    exhausted = [fact] * (fact.places <= unknowns(vanishing))
                     known = setting.forgetting(exhausted).knowing(Fact("eq", vanishing, term))
                     shown = search.show(task.polynomial, known, task.op)
                     return _settled(shown and shown.after([lemma]))
@@ -156,7 +156,7 @@ def _first_solved(search: Search, task: Task, facts: list[Fact], tries: int) -> 
     rooted = {root.place for root in setting.roots}
     options = []
     for fact in facts:
-        for place in unknowns(fact.polynomial) - rooted:
+        for place in fact.places - rooted:
             if degree(fact.polynomial, place) != 1:
                 continue
             constant, lead = coefficients(fact.polynomial, place)
@@ -224,6 +224,7 @@ def solved_for(
         return new, count, (polynomial * value.bottom**count - new) * (fact.op == "eq")
 
     if (fact, place) not in setting.memory:
+        search.spend(sum(20 + 3 * len(other.polynomial) for other in setting.facts))
         changed = setting if fact.op == "eq" else setting.meaning(place, fact.shown)
         known = setting.signs[place]
         own = [Fact(known, x, setting.meanings[place], leftover=True)] if known else []

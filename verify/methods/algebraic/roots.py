@@ -17,7 +17,7 @@ from powerproof.verify.methods.algebraic.polynomials import (
     unknowns,
     whole,
 )
-from powerproof.verify.methods.algebraic.sampling import diagonal_zero, signs_of
+from powerproof.verify.methods.algebraic.sampling import diagonal_zero
 from powerproof.verify.methods.algebraic.search import Search, Task
 from powerproof.verify.methods.algebraic.setting import Root, Shown, total
 from powerproof.verify.methods.algebraic.symmetry import diagonal_tie
@@ -72,7 +72,7 @@ def raise_to_a_power(search: Search, task: Task, sizes: range) -> Shown | None:
     varying = [s for s in summands if any(unknowns(r.top * r.bottom) for r, _ in s.roots)]
     if power == 1 or len(varying) > 3 or len(summands) not in sizes:
         return None
-    larger = sum(s.polynomial for s in summands if -1 not in signs_of(s.polynomial, setting))
+    larger = sum(s.polynomial for s in summands if -1 not in search.signs(s.polynomial, setting))
     sides = [
         larger,
         *(s.polynomial for s in summands if len(summands) == 2 and larger == polynomial),
@@ -112,23 +112,24 @@ def bound_each_root(search: Search, task: Task) -> Shown | None:
     shares, that is the Cauchy-Schwarz or the Hölder inequality.
     """
     summands, setting = _summands(task), task.setting
-    if (power := _common_degree(summands)) > MAX_BOUNDED_DEGREE:
+    power = _common_degree(summands)
+    if power > MAX_BOUNDED_DEGREE or len(summands) > MAX_BOUNDED + 1:
         return None
     for sign in (1, -1):
-        ours = [s for s in summands if s.roots and signs_of(s.polynomial, setting) == {sign}]
+        ours = [s for s in summands if s.roots and search.signs(s.polynomial, setting) == {sign}]
         others = [s for s in summands if not any(s is each for each in ours)]
-        if not (2 <= len(ours) <= MAX_BOUNDED and len(others) == 1):
+        if not (len(ours) > 1 and len(others) == 1):
             continue
         other, tried = -sign * others[0].polynomial, 0
         for bounds in _bounds(ours, others[0], power, _tie(task), below=sign > 0):
             if not search.afford(60 * sum(len(bound.top) + len(bound.bottom) for bound in bounds)):
                 return None
             spare = times(whole(sign * other**0), added([*bounds, whole(-(other**0))]))
-            if -1 in signs_of(spare.top * spare.bottom, setting):
+            if -1 in search.signs(spare.top * spare.bottom, setting):
                 continue
             limits = [times(bound, whole(-sign * other)) for bound in bounds]
             gaps = [added([whole(s.polynomial), x]) for s, x in zip(ours, limits, strict=True)]
-            if any(-1 in signs_of(gap.top * gap.bottom, setting) for gap in gaps):
+            if any(-1 in search.signs(gap.top * gap.bottom, setting) for gap in gaps):
                 continue
             if shown := _all_shown(search, task, [times(spare, whole(other)), *gaps]):
                 return shown
@@ -152,7 +153,7 @@ def _all_shown(search: Search, task: Task, ratios: list[Ratio]) -> Shown | None:
 
 def _tie(task: Task) -> Any:
     """The likeliest common value of the unknowns at which the two sides are equal."""
-    binding = (f for f in task.facts if f.term is not ZERO and len(unknowns(f.polynomial)) > 1)
+    binding = (f for f in task.facts if f.term is not ZERO and len(f.places) > 1)
     ties = (diagonal_tie(grouped(fact.polynomial, sum)) for fact in binding)
     return next(ties, None) or diagonal_zero(task.polynomial, task.setting)
 

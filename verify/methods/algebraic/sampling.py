@@ -1,6 +1,7 @@
 """Random points of a setting, in floats. What is negative at one is not worth trying."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,12 @@ _NOISE = 1e-9
 _TIES = [fmpq(p, q) for q in range(1, 7) for p in range(1, 7) if math.gcd(p, q) == 1]
 
 
-def signs_of(polynomial: Polynomial, setting: Setting) -> set[int]:
-    """The signs that it clearly takes somewhere."""
-    facts = setting.about(polynomial)
+def signs_of(polynomial: Polynomial, setting: Setting, spend: Callable[[int], None]) -> set[int]:
+    """The signs that it clearly takes somewhere. `spend` is told the work beforehand."""
+    facts, room = setting.about(polynomial), setting.ring.nvars()
+    spend(20 + len(polynomial) * room // 16)
     if facts not in setting.memory:
+        spend(20 * room + sum(100 + 4 * len(fact.polynomial) for fact in facts) if facts else 50)
         with np.errstate(all="ignore"):
             setting.memory[facts] = _points(setting, facts)
     shares = _values(polynomial, setting.memory[facts])[1]
@@ -48,8 +51,9 @@ def _solve_for(root: Root, points: Floats) -> None:
 
 def _values(polynomial: Polynomial, points: Floats) -> tuple[Floats, Floats]:
     """At each column: its value, and that as a share of the sum of its monomials' sizes."""
-    powers = np.array([list(map(int, each)) for each in polynomial.monoms()], float)
-    powers = powers.reshape(-1, len(points))
+    places = sorted(unknowns(polynomial))
+    rows = [[int(each[place]) for place in places] for each in polynomial.monoms()]
+    powers, points = np.array(rows, float).reshape(len(rows), len(places)), points[places]
     numbers = np.array([to_float(number) for number in polynomial.coeffs()])
     with np.errstate(all="ignore"):
         sizes = np.exp(powers @ np.log(np.abs(points)))
@@ -64,6 +68,7 @@ def _points(setting: Setting, facts: tuple[Fact, ...]) -> Floats:
     points *= np.exp(rng.choice([0, 1, 2], count) * rng.normal(size=count))
     free = [place for place, sign in enumerate(setting.signs) if not sign]
     points[free] *= rng.choice([-1, 1], (len(free), count))
+    _move_into_ranges(setting, facts, points)
 
     roots = {root.fact: root for root in setting.roots}
     equations = [fact for fact in facts if fact.op == "eq"]
@@ -78,6 +83,25 @@ def _points(setting: Setting, facts: tuple[Fact, ...]) -> Floats:
         shares = _values(fact.polynomial, points)[1]
         kept &= np.abs(shares) < _NOISE / 1000 if fact.op == "eq" else shares > 0
     return points[:, kept][:, :POINTS]
+
+
+def _move_into_ranges(setting: Setting, facts: tuple[Fact, ...], points: Floats) -> None:
+    """With many bounded unknowns, hardly any point would meet all their bounds by chance."""
+    lows = {place: 0.0 for place, sign in enumerate(setting.signs) if sign}
+    highs: dict[int, float] = {}
+    for fact in facts:
+        if fact.op != "eq" and len(fact.places) == 1 == fact.polynomial.total_degree():
+            (place,) = fact.places
+            constant, slope = (
+                c.leading_coefficient() for c in coefficients(fact.polynomial, place)
+            )
+            (lows if slope > 0 else highs)[place] = to_float(-constant / slope)
+    for place in lows.keys() | highs.keys():
+        size, low, high = np.abs(points[place]), lows.get(place), highs.get(place)
+        if low is None or high is None:
+            points[place] = highs[place] - size if low is None else low + size
+        else:
+            points[place] = low + size / (1 + size / (high - low or 1)) * (high > low)
 
 
 def _move_onto(equation: Polynomial, points: Floats) -> None:

@@ -14,7 +14,7 @@ from powerproof.verify.methods.tactics import Proof, Proving, Tactic
 
 MAX_TERMS = 20_000
 MAX_NESTING = 40
-_STEP_WORK, _TERM_WORK = 150, 12
+_STEP_WORK, _TERM_WORK, _FACT_WORK = 150, 12, 60
 
 
 class Task(NamedTuple):
@@ -52,13 +52,20 @@ class Search:
         self.prover.budget -= work
         return True
 
+    def spend(self, work: int) -> None:
+        if not self.afford(work):
+            raise TooHard
+
+    def signs(self, polynomial: Polynomial, setting: Setting) -> set[int]:
+        """Those that it takes at random points."""
+        return signs_of(polynomial, setting, self.spend)
+
     def show(self, polynomial: Polynomial, setting: Setting, op: str = "le") -> Shown | None:
         if polynomial.is_zero():
             return None if op == "lt" else Shown(ZERO)
         if len(polynomial) > MAX_TERMS or self.nesting > MAX_NESTING:
             return None
-        if not self.afford(_STEP_WORK + _TERM_WORK * len(polynomial)):
-            raise TooHard
+        self.spend(_STEP_WORK + _TERM_WORK * len(polynomial) + _FACT_WORK * len(setting.facts))
         key, scale = remembered_as(polynomial, op)
         if key not in setting.memory:
             setting.memory[key] = None
@@ -83,7 +90,7 @@ class Search:
         for move in self.exact_moves:
             if shown := enough(move(self, task)):
                 return shown
-        if op == "eq" or polynomial.is_constant() or -1 in signs_of(polynomial, setting):
+        if op == "eq" or polynomial.is_constant() or -1 in self.signs(polynomial, setting):
             return None
         if op == "lt" and _has_a_plain_zero(task):
             return None
@@ -181,6 +188,6 @@ def nonzero(polynomial: Polynomial, setting: Setting) -> Term | None:
 
 def _has_a_plain_zero(task: Task) -> bool:
     """Where each unknown that is free to be 0 is."""
-    tied = frozenset().union(*(unknowns(fact.polynomial) for fact in task.facts))
+    tied = frozenset().union(*(fact.places for fact in task.facts))
     loose = [p for p in unknowns(task.polynomial) - tied if task.setting.signs[p] != "lt"]
     return bool(task.polynomial.subs(dict.fromkeys(loose, 0)).is_zero())

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from powerproof.verify.kernel.algebra import Polynomial
@@ -65,6 +66,10 @@ class Fact:
     root: int | None = None
     """The unknown that it defines, if it is the equation of a root."""
 
+    @cached_property
+    def places(self) -> frozenset[int]:
+        return unknowns(self.polynomial)
+
     @property
     def shown(self) -> Shown:
         return Shown(self.term, self.op == "lt")
@@ -120,23 +125,25 @@ class Setting:
 
     def about(self, polynomial: Polynomial) -> tuple[Fact, ...]:
         """The facts that bear on it, however indirectly."""
-        reached, found = set(unknowns(polynomial)), set()
+        places = unknowns(polynomial)
+        if ("about", places) not in self.memory:
+            self.memory["about", places] = self._reaching(set(places))
+        facts: tuple[Fact, ...] = self.memory["about", places]
+        return facts
+
+    def _reaching(self, reached: set[int]) -> tuple[Fact, ...]:
+        """The equation of a root says nothing about the others, so it counts only if it is used."""
         defining = {root.fact: root.place for root in self.roots if root.fact.term is ZERO}
-        shared = {
-            place
-            for fact in self.facts
-            if fact not in defining
-            for place in unknowns(fact.polynomial)
-        }
+        shared = {place for fact in self.facts if fact not in defining for place in fact.places}
+        found: set[Fact] = set()
         grown = True
         while grown:
             grown = False
             for fact in self.facts:
-                places = unknowns(fact.polynomial)
                 idle = fact in defining and defining[fact] not in reached | shared
-                if fact.op != "ne" and fact not in found and not idle and places & reached:
+                if fact.op != "ne" and fact not in found and not idle and fact.places & reached:
                     found.add(fact)
-                    reached |= places
+                    reached |= fact.places
                     grown = True
         return tuple(fact for fact in self.facts if fact in found)
 
@@ -149,7 +156,7 @@ class Setting:
         return roots
 
     def _as_root(self, fact: Fact) -> Root | None:
-        places = unknowns(fact.polynomial)
+        places = fact.places
         for place in [fact.root] if fact.root in places else sorted(places, reverse=True):
             constant, *between, lead = coefficients(fact.polynomial, place)
             if self.signs[place] and between and not any(between):

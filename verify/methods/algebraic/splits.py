@@ -16,7 +16,6 @@ from powerproof.verify.methods.algebraic.polynomials import (
     terms_of,
     unknowns,
 )
-from powerproof.verify.methods.algebraic.sampling import signs_of
 from powerproof.verify.methods.algebraic.search import Search, Settled, Task, nonzero
 from powerproof.verify.methods.algebraic.setting import Shown, number, total
 from powerproof.verify.methods.algebraic.squares import sum_of_squares
@@ -62,7 +61,7 @@ def factorise(search: Search, task: Task) -> Shown | None:
             shown *= Shown(setting.term(factor) ** count)
         elif count % 2 == 0 and (term := nonzero(factor, setting)) is not None:
             shown *= Shown(term**count, True)
-        elif len(signs_of(factor, setting)) == 2:
+        elif len(search.signs(factor, setting)) == 2:
             mixed *= factor**count
         elif signed := search.signed(factor, setting, op):
             shown, mixed = shown * signed[1] ** count, mixed * signed[0] ** count
@@ -97,7 +96,7 @@ def part_by_part(search: Search, task: Task) -> Shown | None:
             continue
         if any(max(part.coeffs()) < 0 for part in parts if len(part) == 1):
             continue
-        if not any(-1 in signs_of(part, setting) for part in parts):
+        if all(search.signs(part, setting) == {1} for part in parts):
             shown = list(_until_failure(search.show(part, setting) for part in parts))
             if len(shown) < len(parts):
                 return None
@@ -120,7 +119,7 @@ def _until_failure(results: Iterator[Shown | None]) -> Iterator[Shown]:
 def complete_the_square(search: Search, task: Task) -> Shown | None:
     """a x^2 + b x + c is not negative if a, c and 4 a c - b^2 are not."""
     polynomial, setting, _ = task
-    tied = frozenset().union(*(unknowns(fact.polynomial) for fact in task.facts))
+    tied = frozenset().union(*(fact.places for fact in task.facts))
     quadratic = [place for place in unknowns(polynomial) - tied if degree(polynomial, place) == 2]
 
     def awkwardness(place: int) -> tuple[bool, int, int]:
@@ -130,12 +129,12 @@ def complete_the_square(search: Search, task: Task) -> Shown | None:
     for place in sorted(quadratic, key=awkwardness):
         c, b, a = coefficients(polynomial, place)
         common = a.gcd(b) * (
-            1 if a.gcd(b).is_constant() or 1 in signs_of(a.gcd(b), setting) else -1
+            1 if a.gcd(b).is_constant() or 1 in search.signs(a.gcd(b), setting) else -1
         )
         if not search.afford(len(a / common) * len(c) // 10):
             return None
         spare = 4 * (a / common) * c - b * (b / common)
-        if not setting.signs[place] or -1 not in signs_of(spare, setting):
+        if not setting.signs[place] or -1 not in search.signs(spare, setting):
             parts = list(_until_failure(search.show(p, setting, task.op) for p in (spare, common)))
             return _completed(search, task, place, parts[0] * parts[1]) if len(parts) == 2 else None
     return None
@@ -166,7 +165,7 @@ def few_squares(search: Search, task: Task) -> Shown | None:
 
 def many_squares(search: Search, task: Task) -> Shown | None:
     polynomial, setting, _ = task
-    places = unknowns(polynomial).union(*(unknowns(fact.polynomial) for fact in task.facts))
+    places = unknowns(polynomial).union(*(fact.places for fact in task.facts))
     dense = (
         len(places) <= MAX_DENSE_UNKNOWNS
         and math.comb(int(polynomial.total_degree()) + len(places), len(places)) < 20_000

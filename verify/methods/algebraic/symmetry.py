@@ -14,11 +14,12 @@ from powerproof.verify.methods.algebraic.polynomials import (
     unknowns,
     whole,
 )
-from powerproof.verify.methods.algebraic.search import MAX_TERMS, Search, Task
+from powerproof.verify.methods.algebraic.search import MAX_TERMS, Search, Settled, Task
 from powerproof.verify.methods.algebraic.setting import Fact, Shown, number
 
 MAX_ORDERINGS = {2: 4, 3: 3, 4: 1}
 """How many times so many unknowns may be put in order."""
+_FEW_FACTS = 2
 
 
 def homogenise(search: Search, task: Task) -> Shown | None:
@@ -28,7 +29,7 @@ def homogenise(search: Search, task: Task) -> Shown | None:
     """
     rooted = {root.place for root in task.setting.roots if root.fact.term is ZERO}
     for fact in task.facts:
-        places = unknowns(fact.polynomial)
+        places = fact.places
         usable = not (fact.leftover or places & rooted or fact.term is ZERO)
         if not usable or len(parts := by_degree_in(fact.polynomial, places)) != 2:
             continue
@@ -36,6 +37,8 @@ def homogenise(search: Search, task: Task) -> Shown | None:
         sign = 1 if low.leading_coefficient() > 0 else -1
         if shown := _homogenised(search, task, fact, sign * low, -sign * high):
             return shown
+        if len(task.facts) > _FEW_FACTS and len(places) == 1:
+            raise Settled  # A range was used with no loss. Trying each in turn would never end.
     return None
 
 
@@ -43,7 +46,7 @@ def _homogenised(
     search: Search, task: Task, fact: Fact, low: Polynomial, high: Polynomial
 ) -> Shown | None:
     polynomial, setting, op = task
-    places, step = unknowns(fact.polynomial), int(high.total_degree() - low.total_degree())
+    places, step = fact.places, int(high.total_degree() - low.total_degree())
     rest, positive, plain = setting.forgetting([fact]), setting.plainly(low), setting.plainly(high)
     if not (positive and positive.strict):
         return None
