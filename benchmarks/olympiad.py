@@ -1,7 +1,7 @@
-"""Thirty classic olympiad inequalities, all true, to measure how many the prover reaches.
+"""Sixty-four olympiad inequalities, all true, to measure how many the prover reaches.
 
 Run `powerproof check benchmarks/olympiad.py`. Every variable is positive unless it says otherwise.
-The last ten were not run while the prover was being written.
+The statements and their names were written from memory, and some are special cases.
 """
 
 import inspect
@@ -19,7 +19,7 @@ def triangle(a, b, c):
     return (a + b > c) & (b + c > a) & (c + a > b)
 
 
-SEEN = {
+CLASSIC = {
     "nesbitt": lambda a, b, c: cyclic(lambda x, y, z: x / (y + z), a, b, c) >= exact("3/2"),
     "schur": lambda a, b, c: cyclic(lambda x, y, z: x**2 * (x - y) * (x - z), a, b, c) >= 0,
     "cubes_under_a_unit_product": lambda a, b, c: implies(
@@ -73,9 +73,6 @@ SEEN = {
     "five_reciprocals": lambda a, b, c, d, e: implies(
         a + b + c + d + e == 5, sum(1 / (1 + x**2) for x in (a, b, c, d, e)) >= exact("5/2")
     ),
-}
-
-UNSEEN = {
     "quartic_with_odd_ties": lambda a, b, c: (
         (a**2 + b**2 + c**2) ** 2 >= 3 * (a**3 * b + b**3 * c + c**3 * a)
     ),
@@ -109,6 +106,118 @@ UNSEEN = {
     ),
 }
 
+NAMED = {
+    "imo_1964": lambda a, b, c: implies(
+        triangle(a, b, c), cyclic(lambda x, y, z: x**2 * (y + z - x), a, b, c) <= 3 * a * b * c
+    ),
+    "imo_1984": lambda a, b, c: implies(
+        a + b + c == 1, a * b + b * c + c * a - 2 * a * b * c <= exact("7/27")
+    ),
+    "weitzenboeck": lambda a, b, c: implies(
+        triangle(a, b, c),
+        a**2 + b**2 + c**2 >= sqrt(3) * sqrt((a + b + c) * (a + b - c) * (b + c - a) * (c + a - b)),
+    ),
+    "imo_2005": lambda a, b, c: implies(
+        a * b * c >= 1, cyclic(lambda x, y, z: (x**5 - x**2) / (x**5 + y**2 + z**2), a, b, c) >= 0
+    ),
+    "imo_1974": lambda a, b, c, d: cyclic(lambda w, x, y, z: w / (w + x + z), a, b, c, d) < 2,
+    "usamo_2004": lambda a, b, c: (
+        (a**5 - a**2 + 3) * (b**5 - b**2 + 3) * (c**5 - c**2 + 3) >= (a + b + c) ** 3
+    ),
+    "apmo_1998": lambda a, b, c: (
+        (1 + a / b) * (1 + b / c) * (1 + c / a) >= 2 * (1 + (a + b + c) / (a * b * c) ** THIRD)
+    ),
+    "apmo_2002": lambda a, b, c: implies(
+        1 / a + 1 / b + 1 / c == 1,
+        cyclic(lambda x, y, z: sqrt(x + y * z), a, b, c)
+        >= sqrt(a * b * c) + sqrt(a) + sqrt(b) + sqrt(c),
+    ),
+    "apmo_2005": lambda a, b, c: implies(
+        a * b * c == 8,
+        cyclic(lambda x, y, z: x**2 / sqrt((1 + x**3) * (1 + y**3)), a, b, c) >= exact("4/3"),
+    ),
+    "iran_1998": lambda a, b, c: implies(
+        (a > 1) & (b > 1) & (c > 1) & (1 / a + 1 / b + 1 / c == 2),
+        sqrt(a + b + c) >= sqrt(a - 1) + sqrt(b - 1) + sqrt(c - 1),
+    ),
+    "japan_1997": lambda a, b, c: (
+        cyclic(lambda x, y, z: (y + z - x) ** 2 / ((y + z) ** 2 + x**2), a, b, c) >= exact("3/5")
+    ),
+    "korea_1998": lambda a, b, c: implies(
+        a + b + c == a * b * c, sum(1 / sqrt(1 + x**2) for x in (a, b, c)) <= exact("3/2")
+    ),
+    "shortlist_1998": lambda a, b, c: implies(
+        a * b * c == 1, cyclic(lambda x, y, z: x**3 / ((1 + y) * (1 + z)), a, b, c) >= exact("3/4")
+    ),
+    "shortlist_1990": lambda a, b, c, d: implies(
+        a * b + b * c + c * d + d * a == 1,
+        cyclic(lambda w, x, y, z: w**3 / (x + y + z), a, b, c, d) >= THIRD,
+    ),
+    "shortlist_2004": lambda a, b, c: implies(
+        a * b + b * c + c * a == 1,
+        cyclic(lambda x, y, z: (1 / x + 6 * y) ** THIRD, a, b, c) <= 1 / (a * b * c),
+    ),
+    "shortlist_2009": lambda a, b, c: implies(
+        1 / a + 1 / b + 1 / c == a + b + c,
+        cyclic(lambda x, y, z: 1 / (2 * x + y + z) ** 2, a, b, c) <= exact("3/16"),
+    ),
+    "carlson": lambda a, b, c: (
+        ((a + b) * (b + c) * (c + a) / 8) ** THIRD >= sqrt((a * b + b * c + c * a) / 3)
+    ),
+    "shapiro_five": lambda a, b, c, d, e: (
+        cyclic(lambda v, w, x, y, z: v / (w + x), a, b, c, d, e) >= exact("5/2")
+    ),
+    "turkevich": lambda a, b, c, d: (
+        a**4 + b**4 + c**4 + d**4 + 2 * a * b * c * d
+        >= a**2 * b**2 + b**2 * c**2 + c**2 * d**2 + d**2 * a**2 + a**2 * c**2 + b**2 * d**2
+    ),
+    "roots_of_nesbitt": lambda a, b, c: cyclic(lambda x, y, z: sqrt(x / (y + z)), a, b, c) > 2,
+    "minkowski_82": lambda a, b, c: implies(
+        a + b + c <= 1, sum(sqrt(x**2 + 1 / x**2) for x in (a, b, c)) >= sqrt(82)
+    ),
+    "canada_1999": lambda a, b, c: implies(
+        a + b + c == 1, a**2 * b + b**2 * c + c**2 * a <= exact("4/27")
+    ),
+    "darij": lambda a, b, c: a**2 + b**2 + c**2 + 2 * a * b * c + 1 >= 2 * (a * b + b * c + c * a),
+    "balkan_2012": lambda a, b, c: (
+        cyclic(lambda x, y, z: (x + y) * sqrt((z + x) * (z + y)), a, b, c)
+        >= 4 * (a * b + b * c + c * a)
+    ),
+    "shares_of_roots": lambda a, b, c: (
+        cyclic(lambda x, y, z: x / (x + sqrt((x + y) * (x + z))), a, b, c) <= 1
+    ),
+    "usamo_1974": lambda a, b, c: a**a * b**b * c**c >= (a * b * c) ** ((a + b + c) / 3),
+    "imo_2012_four": lambda a, b, c: implies(
+        a * b * c == 1, (1 + a) ** 2 * (1 + b) ** 3 * (1 + c) ** 4 > 256
+    ),
+    "shortlist_2020": lambda a, b, c, d: implies(
+        (a + c) * (b + d) == a * c + b * d, a / b + b / c + c / d + d / a >= 8
+    ),
+}
+
+OF_ANY_SIGN = {
+    "imo_2008": lambda a, b, c: implies(
+        (a * b * c == 1) & (a != 1) & (b != 1) & (c != 1),
+        sum(x**2 / (x - 1) ** 2 for x in (a, b, c)) >= 1,
+    ),
+    "imo_2006": lambda a, b, c: (
+        abs(cyclic(lambda x, y, z: x * y * (x**2 - y**2), a, b, c))
+        <= 9 * sqrt(2) / 32 * (a**2 + b**2 + c**2) ** 2
+    ),
+    "vietnam_2002": lambda a, b, c: implies(
+        a**2 + b**2 + c**2 == 9, 2 * (a + b + c) - a * b * c <= 10
+    ),
+    "hlawka": lambda a, b, c: (
+        abs(a + b) + abs(b + c) + abs(c + a) <= abs(a) + abs(b) + abs(c) + abs(a + b + c)
+    ),
+    "komal": lambda a, b, c: (
+        cyclic(lambda x, y, z: sqrt(x**2 + (1 - y) ** 2), a, b, c) >= 3 * sqrt(2) / 2
+    ),
+    "subadditive_share": lambda a, b: (
+        abs(a + b) / (1 + abs(a + b)) <= abs(a) / (1 + abs(a)) + abs(b) / (1 + abs(b))
+    ),
+}
+
 
 def for_positive_numbers(name, statement):
     def stated(**values):
@@ -118,4 +227,12 @@ def for_positive_numbers(name, statement):
     return claim(stated, over=over, name=name, expect="proved")
 
 
-CORPUS = [for_positive_numbers(name, statement) for name, statement in (SEEN | UNSEEN).items()]
+def for_real_numbers(name, statement):
+    over = dict.fromkeys(inspect.signature(statement).parameters, (None, None))
+    return claim(statement, over=over, name=name, expect="proved")
+
+
+CORPUS = [
+    *(for_positive_numbers(name, statement) for name, statement in (CLASSIC | NAMED).items()),
+    *(for_real_numbers(name, statement) for name, statement in OF_ANY_SIGN.items()),
+]

@@ -29,6 +29,7 @@ SLOW = {
 def no_prover(monkeypatch):
     """So that a true statement is sampled, and soon."""
     monkeypatch.setattr(universal._Attempt, "_argue", lambda *args, **keywords: None)
+    monkeypatch.setattr(universal._Attempt, "_try_algebra", lambda *args: None)
     monkeypatch.setattr(universal._Attempt, "_ask_z3", lambda *args: None)
     monkeypatch.setattr(universal._Attempt, "_subdivide", lambda *args: None)
     monkeypatch.setattr(adversary, "DIVES", 3)

@@ -81,10 +81,6 @@ class TermArray(np.ndarray, Compound):  # type: ignore[type-arg,unused-ignore]
 
     conjugate = conj
 
-    @property
-    def H(self) -> Any:
-        return self.conj().T
-
     def dot(self, other: Any) -> Any:  # type: ignore[override]
         return np.dot(self, other)
 
@@ -266,8 +262,14 @@ def _solve(a: Any, b: Any) -> Any:
 
 def _pinv(*args: Any, **keywords: Any) -> NoReturn:
     raise StatementError(
-        "pinv jumps where the rank drops: for a tall H of full rank, write inv(H.H @ H) @ H.H"
+        "pinv jumps where the rank drops: for a tall H of full rank, write "
+        "inv(H.conj().T @ H) @ H.conj().T"
     )
+
+
+def _clip(values: Any, low: Any, high: Any) -> Any:
+    raised = values if low is None else np.maximum(_array(values), low)
+    return raised if high is None else np.minimum(_array(raised), high)
 
 
 def _matrix_power(a: Any, n: int) -> Any:
@@ -312,11 +314,7 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.diag: _diag,
     np.sum: _sum,
     np.transpose: lambda a, axes=None: a.T if axes is None else NotImplemented,
-    np.clip: lambda a, low, high: reduce(
-        lambda values, cut: values if cut[1] is None else cut[0](values, cut[1]),
-        ((np.maximum, low), (np.minimum, high)),
-        _array(a),
-    ),
+    np.clip: _clip,
     np.array_equal: lambda a, b: np.shape(a) == np.shape(b) and all_of(_array(a) == _array(b)),
     np.iscomplexobj: is_complex,
     np.linalg.det: det,

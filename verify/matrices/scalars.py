@@ -55,6 +55,16 @@ def _method(function: Callable[[Any, Any], Any], *, reflected: bool = False) -> 
     return method
 
 
+def _ordering(compare: Callable[[Any, Any], Any]) -> Any:
+    """Only values that are real can be put in order."""
+
+    def method(self: "Complex", other: Any) -> Any:
+        second = lifted(other).as_term() if isinstance(other, Complex | complex) else other
+        return compare(self.as_term(), second)
+
+    return method
+
+
 def _add(a: "Complex", b: "Complex") -> Any:
     if a.is_real and b.is_real:
         return a.as_term() + b.as_term()
@@ -146,18 +156,8 @@ class Complex(Compound):
     __truediv__, __rtruediv__ = _method(_divide), _method(_divide, reflected=True)
     __pow__, __rpow__ = _method(_power), _method(_power, reflected=True)
     __eq__, __ne__ = _method(_equal), _method(_unequal)
-
-    def __lt__(self, other: Any) -> Any:
-        return self.as_term() < other
-
-    def __le__(self, other: Any) -> Any:
-        return self.as_term() <= other
-
-    def __gt__(self, other: Any) -> Any:
-        return self.as_term() > other
-
-    def __ge__(self, other: Any) -> Any:
-        return self.as_term() >= other
+    __lt__, __le__ = _ordering(operator.lt), _ordering(operator.le)
+    __gt__, __ge__ = _ordering(operator.gt), _ordering(operator.ge)
 
     def __neg__(self) -> Any:
         return _made(-self.re, -self.im, tree("neg", self.label))
@@ -237,8 +237,8 @@ class Complex(Compound):
             raise unknown
         if not (self.is_real or vanishes(self.im)):
             raise StatementError(
-                f"{Node.shown(self.label):.80} is complex, or is not real by algebra alone, so it "
-                "has no order, log or root: take real(...) or abs(...) of it"
+                f"{Node.shown(self.label):.80} is complex, or algebra cannot show it to be a real "
+                "number, so it has no order, log or root: take real(...) or abs(...) of it"
             )
         return labelled(_needing(self.re, self.im), self._label)
 

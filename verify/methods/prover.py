@@ -1,6 +1,7 @@
 """Searching for a proof: which rule of the kernel to apply to which goal."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from powerproof.verify.kernel.calculus import derivative
@@ -33,20 +34,18 @@ RLIMIT_PER_WORK = 5
 MAX_ARGUED_SIZE = 1_500
 MAX_ARGUED_VARIABLES = 8
 
-BY_SHAPE: list[Strategy] = [
+BY_SHAPE: list[Strategy] = [by_expanding_angles, by_two_bounds, by_symmetry, by_logs_of_sides]
+"""Tried in turn on a goal that no method settles outright. Each soon declines other kinds."""
+BY_ALGEBRA: list[Strategy] = [
     reshaping.stating_denials,
     reshaping.by_definedness,
     reshaping.by_alternatives,
-    by_expanding_angles,
-    by_two_bounds,
-    by_symmetry,
-    by_logs_of_sides,
     by_solving,
     reshaping.as_a_chord,
     reshaping.by_naming,
     reshaping.at_kinks,
 ]
-"""Tried in turn on a goal that no method settles outright. Each soon declines other kinds."""
+"""Tried next, on the budget for algebra."""
 LAST_RESORTS: list[Strategy] = [by_positive_bases]
 """Tried after the arguments by monotonicity, concavity and splitting have failed too."""
 
@@ -58,12 +57,18 @@ class Prover(Proving):
 
     def __post_init__(self) -> None:
         self.series_budget = self.budget
+        self._algebra_budget: int | None = self.budget
 
     def deepening(self, goal: Goal, depth: int) -> Proof | None:
         """The shallowest proof, with at most `depth` analytic arguments nested."""
         spare, deeper = Proving(self.budget), (self.prove(goal, d + 1) for d in range(depth))
         proof = self.prove(goal, 0) or by_taylor_models(spare, goal)
         return proof or next(filter(None, deeper), None)
+
+    def by_algebra(self, goal: Goal) -> Proof | None:
+        """With no analytic argument, and one budget for everything."""
+        self._algebra_budget = None
+        return self.prove(goal, 0)
 
     def prove(self, goal: Goal, depth: int, last: str = "") -> Proof | None:
         if self.budget <= 0:
@@ -77,6 +82,9 @@ class Prover(Proving):
             return self._by(["ball"], goal, depth) or self._by(step, goal, depth, last)
         if proof := self.directly(goal) or self._first(BY_SHAPE, goal, depth):
             return proof
+        with self._on_algebra():
+            if proof := self._first(BY_ALGEBRA, goal, depth):
+                return proof
         for step in _arguments(goal, depth, last, with_solvers=self.rlimit > 0):
             cost = step[0] not in ("factor", "substitute")
             if proof := self._by(step, goal, depth - cost, step[0], screen=True):
@@ -89,7 +97,21 @@ class Prover(Proving):
         if key not in self._direct:
             self._direct[key] = None
             self._direct[key] = self._directly(goal)
+            if self.budget <= 0:  # Another budget may yet allow a fair try.
+                return self._direct.pop(key)
         return self._direct[key]
+
+    @contextmanager
+    def _on_algebra(self) -> Iterator[None]:
+        """Spend a second budget, so that a failure takes nothing from the other arguments."""
+        if self._algebra_budget is None:
+            yield
+            return
+        kept, self.budget, self._algebra_budget = self.budget, self._algebra_budget, None
+        try:
+            yield
+        finally:
+            self.budget, self._algebra_budget = kept, self.budget
 
     def _first(self, strategies: list[Strategy], goal: Goal, depth: int) -> Proof | None:
         proofs = (strategy(self, goal, depth) for strategy in strategies if self.budget > 0)
@@ -103,7 +125,9 @@ class Prover(Proving):
             pieces = subdivide(goal, min(self.leaf_work, self.budget))
             self.budget -= pieces.work
             proof = pieces.proof or self._by_series(goal)
-        proof = proof or by_tangent_lines(self, goal) or by_algebra(self, goal)
+        with self._on_algebra():
+            if not proof and self.budget > 0:
+                proof = by_tangent_lines(self, goal) or by_algebra(self, goal)
         if proof or not self.rlimit or self.budget <= 0:
             return proof
 

@@ -151,12 +151,12 @@ class _Attempt:
         if self.unproved:
             self._offer(self.search.landmarks(), "search of special points")
         self._attack(dives=1 if self.width <= MAX_ARGUED_VARIABLES else 5)
-        self._argue(ALGEBRA_WORK // 3, rlimit=0, depth=0)
+        self._try_algebra(ALGEBRA_WORK // 3)
         self._argue(ARGUMENT_WORK // 5, self.rlimit // 10, depth=2)
         self._ask_z3(self.rlimit)
         self._argue(ARGUMENT_WORK, self.rlimit, depth=4)
         self._attack()
-        self._argue(ALGEBRA_WORK, rlimit=0, depth=0)
+        self._try_algebra(ALGEBRA_WORK)
         if self.unproved and (obstacle := self.search.obstacle()):
             return {"undecided": obstacle}
         self._subdivide()
@@ -188,6 +188,13 @@ class _Attempt:
         for clause in self.unproved if not self.search.undefined else ():
             budget = max(work * self.effort, 10 * len(ordered(clause.formula)))
             if proof := Prover(budget, rlimit).deepening(clause, depth):
+                self.proofs[clause] = proof
+
+    def _try_algebra(self, work: int) -> None:
+        """With a whole budget to itself. In one variable, the other methods do better."""
+        for clause in self.unproved if not self.search.undefined else ():
+            suited = len(clause.formula.free) > 1 and not has_average(clause.formula)
+            if suited and (proof := Prover(work * self.effort).by_algebra(clause)):
                 self.proofs[clause] = proof
 
     def _subdivide(self) -> None:

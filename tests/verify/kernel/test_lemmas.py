@@ -44,7 +44,7 @@ SOUND = [
     (implies(any_of([]), x > 5), "either", 0),
     (implies((x != 1) & (x**3 > 0), x > 0), "keep", [1]),
     (2 * x <= 2, "name", "$u", 2 * x),
-    (implies(x + x == 1, x**2 < 1), "rewrite", x + x, exact(1)),
+    (implies(x + x == 1, x + x > 0), "rewrite", x + x, exact(1)),
     (abs(x) >= 0, "kink", abs(x)),
     ((maximum(x, 0) >= 0) & (maximum(x, 0) >= x), "kink", maximum(x, 0)),
     ((minimum(x, 0) <= 0) & (minimum(x, 0) <= x), "kink", minimum(x, 0)),

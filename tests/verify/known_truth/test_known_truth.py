@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from known_truth import averages, constrained, elementary, scalars, sizes
+from known_truth import averages, constrained, elementary, inequalities, matrices, scalars, sizes
 from known_truth.known import Family
 from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.methods import adversary, gather, search, universal
@@ -18,6 +18,8 @@ from powerproof.verify.trusted_solvers.steps import confirms
 FAMILIES = {
     "scalars": Family(scalars.statement, quick=150),
     "constrained": Family(constrained.statement, quick=15, proved=0),
+    "inequalities": Family(inequalities.statement, quick=40),
+    "matrices": Family(matrices.statement, quick=40),
     "elementary": Family(elementary.statement, quick=50, prove=elementary.any_proof),
     "averages": Family(averages.statement, quick=40, prove=averages.any_proof),
     "sizes": Family(sizes.statement, quick=30, prove=sizes.any_proof),

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import linalg
+import scipy.linalg
 
 from powerproof.verify import (
     StatementError,
@@ -76,7 +76,6 @@ def filled(z):
         lambda z: np.maximum(z.real, 1.5) == 1.5,
         lambda z: np.clip(z.imag, 0, 1) + np.max([z.real, 3]) == 4,
         lambda z: np.arcsin(z.real) + np.arccos(z.real) == pi / 2,
-        lambda z: np.array([[z, 1]]).H[0, 0].imag == -2,
         lambda z: z == 1 + 2j,
         lambda z: z * (0.1j * 3) == -0.6 + 0.3j,
         lambda z: sum(1j**k for k in range(3)) * z == -2 + 1j,
@@ -111,7 +110,7 @@ def test_plain_arrays_and_python_s_complex_numbers_mean_what_they_say(function):
         (lambda x: np.isfinite(x), "isfinite cannot work"),
         (lambda H: np.matrix(H).H[0, 1] == H[1, 0], "np.matrix and scipy.linalg"),
         (lambda z: np.asmatrix([[z]]).imag[0, 0] == 0, "np.matrix and scipy.linalg"),
-        (lambda h: linalg.toeplitz(h).imag[0, 1] == 0, "np.matrix and scipy.linalg"),
+        (lambda h: scipy.linalg.toeplitz(h).imag[0, 1] == real(h[0]), "np.matrix and scipy.linalg"),
         (lambda h: det(h) == 1, "square matrix"),
         (lambda x: det(x * np.eye(6)) >= 0, "limited to 1 to 5 rows"),
         (lambda p: p != 0, "all_of"),
@@ -119,6 +118,7 @@ def test_plain_arrays_and_python_s_complex_numbers_mean_what_they_say(function):
         (lambda z: z**100 == 1, "limited to 64"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:the matrix subclass")
 def test_an_unsupported_use_names_the_remedy(function, remedy):
     with pytest.raises(StatementError, match=remedy):
         stated(function)
@@ -144,7 +144,9 @@ def test_arrays_compare_entry_by_entry():
 
 
 def test_a_library_that_needs_numbers_is_answered_with_a_remedy():
-    result = check(claim(lambda A: linalg.inv(A)[0, 0] == 1, over={"A": OVER["A"]}, name="inverse"))
+    result = check(
+        claim(lambda A: scipy.linalg.inv(A)[0, 0] == 1, over={"A": OVER["A"]}, name="inverse")
+    )
     assert "use the functions of powerproof.verify" in result.summary
 
 

@@ -11,6 +11,7 @@ from powerproof.verify.methods.algebraic.reading import Reading
 from powerproof.verify.methods.algebraic.search import Move, Search
 from powerproof.verify.methods.tactics import Proof, Proving, Tactic
 
+_READING_WORK = 10
 EXACT_MOVES = (
     changes.absorb_bounds,
     changes.find_zeros,
@@ -43,6 +44,7 @@ def read(prover: Proving, goal: Goal) -> Reading:
     """The search may spend most of the budget. The rest is for writing its result as a proof."""
     if any(isinstance(node, Term) and node.op not in OPERATORS for node in ordered(goal.formula)):
         raise TooHard
+    prover.budget -= _READING_WORK * len(ordered(goal.formula))
     return Reading(Search(prover, EXACT_MOVES, MOVES, prover.budget * 2 // 3), goal)
 
 
