@@ -63,6 +63,12 @@ def test_only_the_statements_own_sizes_count(sizes):
         instance(STATEMENT, sizes)
 
 
+def test_each_of_several_sizes_must_be_in_range():
+    statement = for_all({"K": size(1), "N": size(1)}, lambda K, N: K * N >= 1)
+    with pytest.raises(Rejected, match="not among"):
+        instance(statement, {"K": 1, "N": 0})
+
+
 def test_the_work_is_limited(monkeypatch):
     monkeypatch.setattr(instances, "MAX_ENTRIES", 9)
     instance(STATEMENT, {"K": 3})

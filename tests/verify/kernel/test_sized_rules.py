@@ -95,6 +95,7 @@ OFF_DIAGONAL = total(lambda k: total(lambda j: p[k] * q[j], N + 1, without=(k, 0
 # Each use of a rule, with a case for each premise in which only that fails, and so does the result.
 RULES = [
     (("have", p[0] > 0), [model(p=[0])]),
+    (("have", p[K] + q[N] > x), [model(p=[0], q=[0])]),
     (("at index", POSITIVE, N), [model(p=[1, 0]), model(N=2, p=[1, 1, 0])]),
     (("at index", POSITIVE, N - 1), [model(N=0, p=[1, 1, 0])]),
     (("at index", every(lambda k: p[k] > 0, K, without=1), N), [model(p=[1, 0])]),
@@ -175,6 +176,8 @@ def test_the_rules_ask_no_more_and_give_no_less_than_they_should():
         ("induction", over("every", lambda k: p[k] > 0, x), ZERO),
         ("induction", every(lambda k: p[k] > 0, K, without=1), ZERO),
         ("term by term", LE),
+        ("term by term", LE, variable("unknown"), p.sum()),
+        ("term by term", LE, ONE, p.sum(), x > 0, q.sum()),
         ("term by term", LE, ONE, p.sum(), ONE),
         ("term by term", LE, x > 0, p.sum()),
         ("term by term", LE, ONE, p.prod()),

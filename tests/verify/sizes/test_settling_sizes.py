@@ -91,6 +91,14 @@ TRUE = {
     "induction": lambda K: total(lambda k: k + 1, K) == K * (K + 1) / 2,
     "induction on a product": lambda u: (1 - u).prod() >= 1 - u.sum(),
     "induction along an index": lambda K, p: implies(p[1:] <= p[:-1], p <= p[0]),
+    "a contraction": lambda K, p, level: implies(
+        (level > 0) & (p[1:] <= level * p[:-1]).all(), every(lambda k: p[k] <= level**k * p[0], K)
+    ),
+    "a stronger bound": lambda K: total(lambda k: 1 / (k + 1) ** 2, K) <= 2 - 1 / K,
+    "strictly at some index": lambda p, a: implies(
+        (p.sum() > 0) & (a > 1), log(1 + a * p).sum() > log(1 + p).sum()
+    ),
+    "some entry is at most the mean": lambda p: ~(p > p.mean()).all(),
     "swapped sums": lambda g: g.sum(0).sum() == g.sum(1).sum(),
     "a bound put in": lambda K, p, q: implies(
         every(lambda k: sinr(K, p, k) >= q[k], K), (q / (1 + q)).sum() < 1

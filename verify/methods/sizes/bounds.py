@@ -14,6 +14,7 @@ from powerproof.verify.kernel.terms import (
     Formula,
     Node,
     Term,
+    implies,
     ordered,
 )
 from powerproof.verify.methods.sizes import facts
@@ -97,6 +98,54 @@ def linear_in(expansion: Expansion, sums: Sequence[Term]) -> Linear | None:
     rest = groups.pop(UNIT, {})
     weights = {t: weight for part, weight in groups.items() for t, n in part if n == len(part) == 1}
     return Linear(weights, rest) if len(weights) == len(groups) and same_indices(*weights) else None
+
+
+def strictly_at_some_index(argument: Argument) -> bool:
+    """No term of the gap is negative, and it is positive wherever that of a positive sum is."""
+    gap = Expander()(argument.gap)
+    form = linear_in(gap, [term for term in atoms(gap) if is_sum(term)])
+    if argument.goal.op != "lt" or form is None or form.rest:
+        return False
+    weighted = [(term_of(weight), total) for total, weight in form.weights.items()]
+    indices = weighted[0][1].args[1:]
+    gaps = over("total", lambda k: sum((w * at(t, k) for w, t in weighted), ZERO), *indices)
+    sums = (t for t in facts.in_play(argument) if is_sum(t) and t not in form.weights)
+    positive = next((t for t in sums if same_indices(t, gaps) and argument.shows(t > 0)), None)
+    if positive is None:
+        return False
+    weak = over("every", lambda k: at(gaps, k) >= 0, *indices)
+    strict = over("every", lambda k: implies(at(positive, k) > 0, at(gaps, k) > 0), *indices)
+    if not all(argument.have(each, proving(Effort.HARD)) for each in (weak, strict)):
+        return False
+
+    def from_those(inner: Argument, *everies: Formula) -> None:
+        inner.step("any index")
+        for every in everies:
+            inner.use("at index", every, inner.indices[-1], by=facts.plainly)
+
+    def weakly(inner: Argument) -> bool:
+        from_those(inner, weak)
+        return facts.plainly(inner)
+
+    def vanishes(inner: Argument) -> bool:
+        from_those(inner, strict)
+        index = inner.indices[-1]
+        inner.use("single out", gaps, index, by=facts.plainly)
+        facts.compare(inner, "le", [(ONE, Term("total", *gaps.args, index))], weakly)
+        for total in series_in(at(gaps, index)):
+            facts.find_sign(inner, total)
+        facts.instantiate(inner)
+        return inner.by_scalars(Effort.USUAL, naming=[at(gaps, index)])
+
+    def contrapositive(inner: Argument) -> bool:
+        inner.step("assume")
+        return facts.by_comparing("le", [(-ONE, positive)], vanishes)(inner)
+
+    return (
+        argument.have(implies(gaps <= 0, positive <= 0), contrapositive)
+        and facts.compare(argument, "eq", [(-ONE, gaps), *weighted], proving(Effort.USUAL))
+        and argument.by_scalars(Effort.USUAL)
+    )
 
 
 def with_multiplier(argument: Argument, effort: Effort) -> bool:

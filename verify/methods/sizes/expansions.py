@@ -124,9 +124,11 @@ class Expander:
             case "pow" if term.value <= 16:
                 return reduce(self.times, [self(*a)] * term.value, number(1))
             case "exp":
-                return reduce(self.times, map(_exponential, self(*a).items()), number(1))
+                return reduce(self.times, map(self._exponential, self(*a).items()), number(1))
             case "log":
                 return self.log(self(*a))
+            case "rpow" if not self(*b):
+                return number(1)
             case "sqrt" | "abs" | "rpow" if not self(*a):
                 return {}
             case "sqrt" | "abs" | "max" | "min" | "erf" | "expint" | "rpow":
@@ -184,6 +186,14 @@ class Expander:
             return self._distributed(rest, value) if exponent > 0 else self.over(rest, value)
         return {monomial: fmpq(1)}
 
+    def _exponential(self, item: tuple[Monomial, fmpq]) -> Expansion:
+        monomial, value = item
+        if value.q != 1 or abs(value) > 16:
+            return atom(exp(term_of({monomial: abs(value)})), 1 if value > 0 else -1)
+        if (exponent := product_of(monomial)).op == "log":
+            return self(exponent.args[0] ** int(value.p))
+        return atom(exp(exponent), int(value.p))
+
     def root_taken(self, exponential: Term) -> int:
         """The 2 in exp(x / 2)."""
         return max((int(value.q) for value in self(exponential.args[0]).values()), default=1)
@@ -199,13 +209,6 @@ class Expander:
 
 def _sign(exponent: int) -> int:
     return 1 if exponent > 0 else -1
-
-
-def _exponential(item: tuple[Monomial, fmpq]) -> Expansion:
-    monomial, value = item
-    if value.q == 1 and abs(value) <= 16:
-        return atom(exp(product_of(monomial)), int(value.p))
-    return atom(exp(term_of({monomial: abs(value)})), 1 if value > 0 else -1)
 
 
 def sides(gap: Expansion) -> list[Term]:

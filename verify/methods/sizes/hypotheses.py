@@ -62,7 +62,7 @@ def _from_the_bound(
 
     if not (
         argument.have(at_bound, proving(Effort.USUAL))
-        and all(ordered(old, new) or ordered(new, old) for old, new in pairs)
+        and all(ordered(old, new) | ordered(new, old) for old, new in pairs)
     ):
         return False
     for _, new in pairs:
@@ -109,7 +109,9 @@ def _gain_sign(argument: Argument, op: str, summed: Term, by: Way = facts.SLIGHT
 
     tidied = argument.expand.tidied(summed)
     for each in dict.fromkeys([op, "le"]):
-        if tidied is ZERO or argument.have(Formula(each, ZERO, tidied), way(each)):
+        if (tidied is ZERO and each != "lt") or argument.have(
+            Formula(each, ZERO, tidied), way(each)
+        ):
             return
 
 

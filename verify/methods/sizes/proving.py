@@ -141,6 +141,7 @@ def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
         yield partial(_through, [implies(goal.args[0], any_of([]))], less)
     if goal.op == "or":
         yield from (partial(_through, [part], less) for part in goal.args)
+        yield hypotheses.added_up
     if goal.op not in ORDERS:
         return
     if cases := _without_kinks(goal):
@@ -156,6 +157,7 @@ def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
         gap = argument.expand(argument.gap)
         if (cleared := bounds.cleared(argument.expand, gap)) is not gap:
             yield partial(_through, [Formula(goal.op, ZERO, term_of(cleared))], effort)
+        yield bounds.strictly_at_some_index
         yield partial(bounds.with_multiplier, effort=Effort.USUAL)
         yield from hypotheses.at_their_bounds(argument)
         yield partial(bounds.with_sums_swapped, effort=Effort.HARD)
