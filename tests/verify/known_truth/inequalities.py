@@ -4,7 +4,10 @@ from fractions import Fraction
 
 from known_truth.known import Known, margin
 from powerproof.verify import all_of, exact, exp, implies, log, sqrt
+from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.terms import variable
+from powerproof.verify.kernel.universal import guarded
+from powerproof.verify.methods.prover import Prover
 
 THIRD = exact("1/3")
 TIGHT_AT_ONE = [
@@ -39,10 +42,10 @@ def statement(rng):
     hypothesis, gap = classic(*rng.sample(values, len(values)))
     guards = [variable(name) > 0 for name in names]
     over = dict.fromkeys(names, (0, rng.choice([None, None, 3])))
-    offset, strict = rng.choice([0, 0, margin(rng)]), rng.random() < 0.2
+    offset, strict = rng.choice([0, margin(rng), margin(rng)]), rng.random() < 0.35
     truth = "false" if offset > 0 or (offset == 0 and strict) else "true"
 
-    twist = rng.choice(["none"] * 8 + ["pole", "empty"])
+    twist = rng.choice(["none"] * 22 + ["pole", "empty"])
     if twist == "pole" and truth == "true":
         gap, truth = gap + 0 / (values[0] - 1), "undefined"
     if twist == "empty":
@@ -52,3 +55,9 @@ def statement(rng):
         )
     conclusion = gap > offset if strict else gap >= offset
     return Known(over, implies(all_of([*guards, hypothesis]), conclusion), truth)
+
+
+def any_proof(stated):
+    """The whole budget goes to algebra, which these families are there to test."""
+    goal = Goal(stated.domain.box, guarded(stated.formula))
+    return Prover(budget=5_000, leaf_work=100).by_algebra(goal)

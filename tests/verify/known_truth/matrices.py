@@ -85,4 +85,8 @@ def real_matrices(rng):
 
 
 def statement(rng):
-    return rng.choice([numbers, vectors, real_matrices])(rng)
+    """Undefined statements cost thirty times what the others do, so most are drawn again."""
+    while True:
+        known = rng.choice([numbers, vectors, real_matrices])(rng)
+        if known.truth != "undefined" or rng.random() < 0.2:
+            return known

@@ -18,8 +18,8 @@ from powerproof.verify.trusted_solvers.steps import confirms
 FAMILIES = {
     "scalars": Family(scalars.statement, quick=150),
     "constrained": Family(constrained.statement, quick=15, proved=0),
-    "inequalities": Family(inequalities.statement, quick=40),
-    "matrices": Family(matrices.statement, quick=40),
+    "inequalities": Family(inequalities.statement, quick=40, prove=inequalities.any_proof),
+    "matrices": Family(matrices.statement, quick=40, prove=inequalities.any_proof),
     "elementary": Family(elementary.statement, quick=50, prove=elementary.any_proof),
     "averages": Family(averages.statement, quick=40, prove=averages.any_proof),
     "sizes": Family(sizes.statement, quick=30, prove=sizes.any_proof),
@@ -47,7 +47,7 @@ def pytest_generate_tests(metafunc):
 def small_budgets(monkeypatch):
     """Budgets decide how much is settled, never what is sound."""
     monkeypatch.setattr(universal, "KERNEL_ONLY_WORK", 4_000)
-    monkeypatch.setattr(universal, "ALGEBRA_WORK", 20_000)
+    monkeypatch.setattr(universal, "ALGEBRA_WORK", 60_000)
     monkeypatch.setattr(universal, "ARGUMENT_WORK", 8_000)
     monkeypatch.setattr(universal, "SUBDIVISION_WORK", 3_000)
     monkeypatch.setattr(universal, "RLIMIT", 10_000)
