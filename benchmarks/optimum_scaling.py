@@ -34,7 +34,7 @@ def growth() -> None:
 
 def widths(samples: int = 5) -> None:
     print("\n| Mean [rate, upper] after one second | K = 20 | 30 | 50 |")
-    for name, (model, _) in MODELS.items():
+    for name, (model, _) in list(MODELS.items())[:-1]:  # optimum_path_loss.py has the last
         cells = []
         for users in (20, 30, 50):
             results = [optimum(snr, time_limit=1) for snr in model(users, samples)]

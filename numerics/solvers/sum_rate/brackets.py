@@ -53,6 +53,8 @@ class Brackets:
         return np.flatnonzero(~self.searched) if among is None else among[~self.searched[among]]
 
     def problem(self, at: Samples | slice) -> Normalised:
+        if not isinstance(at, slice) and len(at) > 1 and (np.diff(at) == 1).all():
+            at = slice(at[0], at[-1] + 1)  # which saves a copy of the gains
         problem = normalised(self.batch, at)
         if self.objective.snr_gap != 1:
             np.divide(problem.direct, self.objective.snr_gap, out=problem.direct)

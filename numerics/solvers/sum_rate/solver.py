@@ -12,7 +12,10 @@ from powerproof.numerics.solvers.sum_rate.time_sharing import share_time
 
 RESTARTS_PAY_FROM = 20
 EASY_BOXES_PER_USER = 16
-"""With that many users, and more boxes than these, a better first point pays for itself."""
+"""With that many users, and more boxes than these, a better first point pays for itself.
+
+With fewer users, the path bound ends a search of continuous powers no sooner than the other one.
+"""
 
 
 def solve(search: Search) -> None:
@@ -25,12 +28,9 @@ def solve(search: Search) -> None:
         share_time(brackets, deadline)
         return
     brackets.advance = Outlook(brackets, watched=search.is_watched)
-    hard = brackets.unfinished()
-    if users < RESTARTS_PAY_FROM:
-        hard = hard[:0] if brackets.on_off else brackets.crowded(hard)
-    if len(hard):
-        sweep(brackets, hard, quota=EASY_BOXES_PER_USER * users)
-        hard = brackets.unfinished(hard)
+    if users >= RESTARTS_PAY_FROM:
+        sweep(brackets, brackets.unfinished(), quota=EASY_BOXES_PER_USER * users)
+        hard = brackets.unfinished()
         improve_points(brackets, hard)
         brackets.use_paths(brackets.crowded(hard))
     sweep(brackets, brackets.unfinished())

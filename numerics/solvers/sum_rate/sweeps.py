@@ -16,6 +16,7 @@ from powerproof.numerics.solvers.threads import run_in_chunks
 NO_QUOTA = 2**62
 OPERATIONS_PER_RUN = 4_000_000
 """A few milliseconds: how long a thread stays out of reach of the clock and of Ctrl-C."""
+UNHURRIED_FACTOR = 5
 
 
 def sweep(
@@ -61,7 +62,8 @@ class _Searches:
         self.allowance, self.boxes_before = brackets.allowance[at], brackets.boxes[at]
         users, unit = brackets.batch.users, self.problem.unit
         self.memory = (paths if self.on_paths else envelopes).scratch(users)
-        self.run_length = 1 + OPERATIONS_PER_RUN // (users * (users + 20))
+        operations = OPERATIONS_PER_RUN * (UNHURRIED_FACTOR if quota == NO_QUOTA else 1)
+        self.run_length = 1 + operations // (users * (users + 20))
         self.state = SearchState(
             # Rounding can hold a bound up, so a gap near zero might never be reached.
             gaps=np.maximum(brackets.tol - 1.05 * self.allowance, self.allowance / 8) / unit,
