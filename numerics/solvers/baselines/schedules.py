@@ -97,7 +97,8 @@ def exhaustive_on_off(
     batch = instances(gains, noise, p_max, weights)
     if batch.users > MAX_EXHAUSTIVE_USERS:
         raise InputError(
-            f"exhaustive search takes at most {MAX_EXHAUSTIVE_USERS} users, not {batch.users}"
+            f"exhaustive search takes at most {MAX_EXHAUSTIVE_USERS} users, not {batch.users}; "
+            "the optimum with on/off powers takes more"
         )
 
     def schedule(chunk: slice) -> Floats:
