@@ -43,7 +43,7 @@ FALSE_ALARMS = 10
 """Points to examine at which floats say, wrongly, that the formula fails."""
 LOOKS, CLOSE_LOOKS = 6, 2
 """In each stage, points to enclose at which floats cannot tell, and those to examine further."""
-_PROOF_WORK, _RLIMIT = 60_000, 300_000
+_PROOF_WORK, _RLIMIT = 200_000, 300_000
 _TRUSTED_MARGIN = {1: 1e-7, 2: 1e-3, 3: 1e-2}
 """By the depth of nesting: the relative margin beyond which floats are believed."""
 _SPOT_CHECKS = 5
@@ -172,6 +172,7 @@ class AverageSearch(Search):
             if truth_on(there, {}) is False:
                 return True
             attempt = _failure_by_comparison if self._doubt(there) > 1 else None
+            self._alarms -= FALSE_ALARMS // 2 if attempt else 0  # It costs as much as a proof.
         else:
             dear = self.nesting > 1 and has_average(simpler)
             truth = truth_on(simpler, {}) if dear else truth_at(simpler, {})

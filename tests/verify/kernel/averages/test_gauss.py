@@ -9,6 +9,7 @@ from scipy import integrate, special
 from powerproof.verify import (
     atan,
     cos,
+    derivative,
     erf,
     exact,
     exp,
@@ -40,11 +41,12 @@ SMOOTH = [
     (exp(u) + erf(u) + log(u), lambda x: math.exp(x) + math.erf(x) + math.log(x)),
     (sin(u) - cos(u) * sqrt(u), lambda x: math.sin(x) - math.cos(x) * math.sqrt(x)),
     (tan(u / 4) + tanh(u), lambda x: math.tan(x / 4) + math.tanh(x)),
-    (atan(2 * u) + atan(u / 2 - 1), lambda x: math.atan(2 * x) + math.atan(x / 2 - 1)),
+    (atan(2 * u - 2) + atan(u / 2 - 1), lambda x: math.atan(2 * x - 2) + math.atan(x / 2 - 1)),
     (u**u + expint(u / 2), lambda x: x**x + special.exp1(x / 2)),
     (abs(u - 2) + 3 * abs(u - 3), lambda x: x - 2 + 3 * (3 - x)),
     (maximum(u, 2) + 3 * maximum(u, 3), lambda x: x + 9),
     (minimum(u, 2) + 3 * minimum(u, 3), lambda x: 2 + 3 * x),
+    (maximum(2, u) + derivative(u**2, u), lambda x: 3 * x),
     (sqrt(c * u) + u, lambda x: x),
 ]
 
@@ -61,7 +63,7 @@ def test_an_analytic_term_is_integrated_closely(term, function):
     [
         abs(2 * u - 5),
         maximum(2 * u, 5),
-        minimum(2 * u, 5),
+        minimum(u, 5 - u),
         *(f(u - exact("1.9")) for f in (log, sqrt, expint, lambda t: 1 / t, lambda t: t**u)),
         atan(2 * u - 5),
         tanh(9 * (2 * u - 5)),
@@ -78,7 +80,8 @@ def test_the_error_bound_is_that_of_the_theorem(points):
     assert found.contains(fmpq(2, 9))
     corner = math.hypot(17 / 8, 15 / 8)
     expected = 64 / 15 * corner * 16 ** (1 - points) / 15
-    assert float(ball(u, -1, 1, points).rad()) == pytest.approx(expected)
+    odd = ball(u, -1, 1, points)
+    assert [float(odd.mid()), float(odd.rad())] == pytest.approx([0, expected])
 
 
 def test_the_bound_on_e1_holds_off_the_real_line():

@@ -6,7 +6,7 @@ from math import log as ln
 
 import mpmath
 import pytest
-from flint import fmpq
+from flint import arb, ctx, fmpq
 
 from powerproof.verify import exp, expint, log, maximum, minimum, named, sin, sqrt
 from powerproof.verify.kernel.averages.growth import Growth, Tail, point
@@ -42,6 +42,7 @@ GROWTH = [
     (sin(0 * c) + u, NEAR, (1, 1), 0, (-1, -1)),
     (maximum(u, 8), FAR, (1, 2), 1, (0, 0)),
     (minimum(u, 8), FAR, (4, 8), 0, (0, 0)),
+    (minimum(c * u, 8), FAR, (0, 8), 0, (0, 0)),
     (exp(c * u), FAR, (1, 1), 0, (0, 2)),
     (exp(c * u) + exp(u), FAR, (0, 1 + e(-4)), 0, (2, 2)),
     (exp(-(u**2)), FAR, (1, 1), 0, (-inf, -4)),
@@ -49,7 +50,7 @@ GROWTH = [
     (log(u), NEAR, (-1, -1), 1, (0, 0)),
     (log(3 * u**2), FAR, (0, ln(48) / 4), 1, (0, 0)),
     (apply("rpow", u, c - 1), NEAR, (1, 1), 0, (-1, 1)),
-    (expint(4 * u), FAR, (0, 0.5), -0.5, (-4, -4)),
+    (expint((4 + c) * u), FAR, (0, 0.5), -0.5, (-6, -4)),
     (expint(u), NEAR, (0, 1), 0, (0.5 - e(-4) / 4, 0.5)),
     (u * sin(u), FAR, (-1, 1), 1, (0, 0)),
     (u * exp(-u / 8), FAR, (1, 1), 1, (-1 / 8, -1 / 8)),
@@ -85,7 +86,7 @@ def test_the_range_of_values(term, expected):
 
 @pytest.mark.parametrize(
     "term",
-    [1 / (c * u), sqrt(-u), log(c * u), apply("rpow", c * u, -c), expint(c * u), 1 + log(5 - u)],
+    [1 / (c * u), sqrt((c - 1) * u), log(c * u), apply("rpow", c * u, -c), expint(c * u), 1 + log(5 - u)],
     ids=range(6),
 )
 def test_a_term_that_may_be_undefined_has_no_bounds(term):
@@ -102,10 +103,15 @@ def test_a_term_that_may_be_undefined_has_no_bounds(term):
     ],
 )
 def test_what_a_tail_adds(power, rate, bound):
-    found = floats(TAIL.integral(Growth(point(-3), fmpq(power), point(rate))))
+    found = floats(TAIL.integral(Growth(point(-3), fmpq(power), Interval(fmpq(-9), fmpq(rate)))))
     assert found == pytest.approx([-3 * bound, 0])
     decay = 1 - float(rate)
     assert bound >= mpmath.gammainc(power + 1, 4 * decay) / decay ** (power + 1)
+
+
+def test_bounds_are_rounded_outwards():
+    with ctx.workprec(256):
+        assert TAIL.values(NEAR).high > arb(-4).exp()
 
 
 def test_a_tail_that_may_diverge_adds_nothing_finite():

@@ -7,6 +7,7 @@ from math import inf
 import pytest
 
 from powerproof.verify import (
+    atan,
     cos,
     exact,
     exp,
@@ -58,7 +59,11 @@ FINITE = [
     abs(-named("h", log(u))) ** 5,
     log(1 + 1 / u),
     expint(u) ** 3,
-    cos(1 / u),
+    expint(u),
+    atan(1 / u),
+    sqrt(abs(u - c)),
+    apply("rpow", exact(1), u),
+    1 / apply("rpow", exact(1), u),
     1 / (c + u),
     1 / (-c - u),
     1 / (c - (-u)),
@@ -172,6 +177,7 @@ def test_an_infinite_mean_is_not_taken_for_finite(term):
         (exp(c * u**2), "normal", -1, "-1/2", False),
         (exp(c * u**2), "exponential", -1, 0, True),
         (exp(c * u**2), "exponential", 1, 0, True),
+        (exp(c * (u**2 - 1)), "exponential", 1, 0, True),
         (exp(c * u**3), "normal", 1, "1/100", False),
         (exp((c * u + 1) * (2 * u - 1)), "normal", 1, "0.24", True),
         (exp((c * u + 1) * (2 * u - 1)), "normal", 1, "1/4", False),
@@ -188,7 +194,7 @@ def test_an_infinite_mean_is_not_taken_for_finite(term):
         (1 / u, "normal", 0, 1, True),
         (c, "normal", -1, 0, False),
     ],
-    ids=range(27),
+    ids=range(28),
 )
 def test_moments_at_the_edge(term, law, order, at, finite):
     assert seems_finite(term, law, order, at) == finite
@@ -196,7 +202,7 @@ def test_moments_at_the_edge(term, law, order, at, finite):
 
 @pytest.mark.parametrize(
     ("term", "slope"),
-    [(c, 0), (-u, -1), (c - 2 * u + u * 5, 3), ((u + c) / 4, "1/4"), (u * u, None)]
+    [(c, 0), (-u, -1), (c - 2 * u + u * 5, 3), (2 * (3 * u + c) / 4, "3/2"), (u * u, None)]
     + [(term, None) for term in (c / u, (u + 1) * u, abs(u) + u, u - abs(u))],
     ids=range(9),
 )
