@@ -86,7 +86,14 @@ def test_the_range_of_values(term, expected):
 
 @pytest.mark.parametrize(
     "term",
-    [1 / (c * u), sqrt((c - 1) * u), log(c * u), apply("rpow", c * u, -c), expint(c * u), 1 + log(5 - u)],
+    [
+        1 / (c * u),
+        sqrt((c - 1) * u),
+        log(c * u),
+        apply("rpow", c * u, -c),
+        expint(c * u),
+        1 + log(5 - u),
+    ],
     ids=range(6),
 )
 def test_a_term_that_may_be_undefined_has_no_bounds(term):

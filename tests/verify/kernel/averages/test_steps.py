@@ -66,6 +66,7 @@ EXISTENCE = {
     "a log at the end of the support": (E(log), False, []),
     "a log at the middle of the normal law": (E(lambda h: log(abs(h)), GAUSS), False, []),
     "a bounded function of a pole": (E(lambda h: log(h) + erf(1 / (1 - h)), UNIT), False, []),
+    "a root at the end of the support": (E(lambda h: 1 / sqrt(h)), False, []),
     "an event": (Pr(lambda h: log(h) < x), False, []),
     "a continuous integrand": (E(lambda h: 1 / (2 - h), UNIT), True, []),
     "nested": (E(lambda g: E(lambda h: g * log(h))), False, []),
@@ -87,11 +88,11 @@ def test_existence(node, closed, expected):
     assert failing(defined(node), ["integrable", "$u", closed]) == expected
 
 
-MEAN, BELOW_X = E(lambda h: h), Pr(lambda h: h < x)
+mean, below_x = E(lambda h: h), Pr(lambda h: h < x)
 INTEGRALS = {
-    "the mean": (MEAN == 1, [], [[-1 - u, ZERO]], []),
-    "in two pieces": (MEAN == 1, [x], [[ZERO, -(1 + u) * exp(-u)], [-1 - u, ZERO]], []),
-    "an event": (1 - exp(-x) == BELOW_X, [x], [True, False], []),
+    "the mean": (mean == 1, [], [[-1 - u, erf(-1)]], []),
+    "in two pieces": (mean == 1, [x], [[ZERO, -(1 + u) * exp(-u)], [-1 - u, ZERO]], []),
+    "an event": (below_x == 1 - exp(-x), [x], [True, False], []),
     "a strict event": (Pr(lambda h: h > x, UNIT) == 1 - x, [x], [False, True], []),
     "a lower tail": (
         Pr(lambda h: h < 1, GAUSS) == erf(sqrt(HALF)) / 2 + HALF,
@@ -104,7 +105,7 @@ INTEGRALS = {
     "erf of a multiple of a root": (
         E(lambda h: exp(-3 * h) / sqrt(h)) == sqrt(pi) / 2,
         [],
-        [[ZERO, sqrt(pi) * erf(2 * sqrt(u)) / 2]],
+        [[ZERO, sqrt(pi) * erf(HALF * sqrt(16 * u)) / 2]],
         [],
     ),
     "E1": (
@@ -115,8 +116,8 @@ INTEGRALS = {
     ),
     "a log at 0": (E(log, UNIT) == -1, [], [[log(u) - 1, ZERO]], []),
     "a log at 0, cut": (E(log, UNIT) == -1, [HALF], [[log(u) - 1, ZERO]] * 2, []),
-    "a wrong value": (MEAN == 2, [], [[-1 - u, ZERO]], [4]),
-    "a wrong antiderivative": (MEAN == 2, [], [[-2 - u, ZERO]], [0]),
+    "a wrong value": (mean == 2, [], [[-1 - u, ZERO]], [4]),
+    "a wrong antiderivative": (mean == 2, [], [[-2 - u, ZERO]], [0]),
     "an antiderivative that jumps": (
         E(lambda h: 0, UNIT) == 2,
         [],
@@ -129,8 +130,8 @@ INTEGRALS = {
         [[ZERO, ZERO], [ZERO, u / abs(u)], [ZERO, ZERO]],
         [1, 7],
     ),
-    "an event that fails": (BELOW_X == 1, [x], [True, True], [1]),
-    "an event that holds": (BELOW_X == 0, [x], [False, False], [0]),
+    "an event that fails": (below_x == 1, [x], [True, True], [1]),
+    "an event that holds": (below_x == 0, [x], [False, False], [0]),
     "an invalid law": (E(lambda h: h, exponential(x)) == x, [], [[-x - x * u, ZERO]], [1]),
     "a cut below the support": (Pr(lambda h: h > -1) == exp(1), [-ONE], [False, True], [3]),
     "cuts out of order": (
@@ -140,7 +141,7 @@ INTEGRALS = {
         [4],
     ),
     "an undefined cut": (Pr(lambda h: h < 1, GAUSS) == 0, [1 / ZERO], [False] * 2, [0, 1, 3]),
-    "a part that does not fade": (MEAN == 0, [], [[exp(u) - 1 - u, ZERO]], [3]),
+    "a part that does not fade": (mean == 0, [], [[exp(u) - 1 - u, ZERO]], [3]),
     "one that does not fade at 0": (E(lambda h: 0, UNIT) == 1, [], [[1 / u, ZERO]], [3]),
     "one that does not fade on the left": (
         E(lambda h: 0, GAUSS) == 1,
@@ -155,9 +156,10 @@ INTEGRALS = {
         [3, 4],
     ),
     "an erf that may stand still": (E(lambda h: 0) == 1, [], [[ZERO, erf(u - u)]], [3]),
+    "a root that may be 0": (E(lambda h: 0) == 1, [], [[ZERO, erf(2 * sqrt(u - u))]], [0, 4]),
     "a factor that may be 0": (E(lambda h: 0) == 1, [], [[ZERO, erf((x - x) * sqrt(u))]], [3]),
     "a piece that is another term": (
-        E(lambda h: 2 * h * exp(-h) * exp(h)) == MEAN,
+        mean == E(lambda h: 2 * h * exp(-h) * exp(h)),
         [],
         [[2 * u]],
         [0],
@@ -185,26 +187,26 @@ def test_a_piece_left_as_an_expectation_captures_no_variable():
     assert premises(goal, step)[-1].conclusion.free == {"$u~"}
 
 
-SQUARE, ABOVE_1 = E(lambda h: h**2), Pr(lambda h: h >= 1)
-POLE, LOOSE = E(lambda h: 1 / h, UNIT), E(lambda h: x * h)
+square, above_1 = E(lambda h: h**2), Pr(lambda h: h >= 1)
+pole, scaled = E(lambda h: 1 / h, UNIT), E(lambda h: x * h)
 COMPARISONS = {
-    "Jensen": (2 * MEAN - 1 <= SQUARE, [[ONE, SQUARE], [-TWO, MEAN]], ONE, None, []),
-    "Jensen, strictly": (2 * MEAN - 1 < SQUARE, [[ONE, SQUARE], [-TWO, MEAN]], ONE, [">", ONE], []),
-    "strictly below": (2 * MEAN - 1 < SQUARE, [[ONE, SQUARE], [-TWO, MEAN]], ONE, ["<", ONE], []),
-    "Markov": (ABOVE_1 <= MEAN, [[ONE, MEAN], [-ONE, ABOVE_1]], ZERO, None, []),
-    "linearity": (x * MEAN == LOOSE, [[ONE, LOOSE], [-x, MEAN]], ZERO, None, []),
-    "two that diverge": (POLE + x >= POLE, [[ONE, POLE], [-ONE, POLE]], x, None, [0]),
-    "an undefined gap": (MEAN * x / x >= 0, [[ONE, MEAN]], ZERO, None, [0]),
-    "an undefined rest": (MEAN >= 0, [[ONE, MEAN]], x / x - 1, None, [1]),
-    "a term of both signs": (MEAN >= 2, [[ONE, MEAN]], -TWO, None, [1]),
-    "a term that is not 0": (ZERO == MEAN, [[ONE, MEAN]], ZERO, None, [1]),
-    "where the event holds": (ABOVE_1 <= 0, [[-ONE, ABOVE_1]], ZERO, None, [1]),
-    "where the event fails": (ABOVE_1 >= 1, [[ONE, ABOVE_1]], -ONE, None, [2]),
-    "a term that may be 0": (LOOSE > 0, [[ONE, LOOSE]], ZERO, [">", ONE], [3]),
-    "strict only off the support": (LOOSE > 0, [[ONE, LOOSE]], ZERO, ["<", ZERO], [2]),
-    "strict only in part": (MEAN > 2, [[ONE, MEAN]], -TWO, [">", TWO], [1]),
-    "strict on the other side": (ABOVE_1 > 0, [[ONE, ABOVE_1]], ZERO, ["<", ONE], [5]),
-    "strict on that side": (ABOVE_1 > 0, [[ONE, ABOVE_1]], ZERO, [">", ONE], []),
+    "Jensen": (2 * mean - 1 <= square, [[ONE, square], [-TWO, mean]], ONE, None, []),
+    "Jensen, strictly": (2 * mean - 1 < square, [[ONE, square], [-TWO, mean]], ONE, [">", ONE], []),
+    "strictly below": (2 * mean - 1 < square, [[ONE, square], [-TWO, mean]], ONE, ["<", ONE], []),
+    "Markov": (above_1 <= mean, [[ONE, mean], [-ONE, above_1]], ZERO, None, []),
+    "linearity": (x * mean == scaled, [[ONE, scaled], [-x, mean]], ZERO, None, []),
+    "two that diverge": (pole + x >= pole, [[ONE, pole], [-ONE, pole]], x, None, [0]),
+    "an undefined gap": (mean * x / x >= 0, [[ONE, mean]], ZERO, None, [0]),
+    "an undefined rest": (mean >= 0, [[ONE, mean]], x / x - 1, None, [1]),
+    "a term of both signs": (mean >= 2, [[ONE, mean]], -TWO, None, [1]),
+    "a term that is not 0": (ZERO == mean, [[ONE, mean]], ZERO, None, [1]),
+    "where the event holds": (above_1 <= 0, [[-ONE, above_1]], ZERO, None, [1]),
+    "where the event fails": (above_1 >= 1, [[ONE, above_1]], -ONE, None, [2]),
+    "a term that may be 0": (scaled > 0, [[ONE, scaled]], ZERO, [">", ONE], [3]),
+    "strict only off the support": (scaled > 0, [[ONE, scaled]], ZERO, ["<", ZERO], [2]),
+    "strict only in part": (mean > 2, [[ONE, mean]], -TWO, [">", TWO], [1]),
+    "strict on the other side": (above_1 > 0, [[ONE, above_1]], ZERO, ["<", ONE], [5]),
+    "strict on that side": (above_1 > 0, [[ONE, above_1]], ZERO, [">", ONE], []),
 }
 
 
@@ -227,40 +229,40 @@ def test_five_events_give_a_goal_for_each_way_that_they_can_fall():
         goals(events)
 
 
-FLAT = E(lambda h: h, UNIT)
+flat = E(lambda h: h, UNIT)
 REFUSED = {
-    "a name in use": (defined(MEAN), ["integrable", "x", False]),
-    "a name that a statement could bind": (defined(MEAN), ["integrable", "u", False]),
+    "a name in use": (defined(mean), ["integrable", "x", False]),
+    "a name that a statement could bind": (defined(mean), ["integrable", "u", False]),
     "no average": (defined(log(x)), ["integrable", "$u", False]),
-    "existence for a comparison": (MEAN <= 0, ["integrable", "$u", False]),
+    "existence for a comparison": (mean <= 0, ["integrable", "$u", False]),
     "a closed range that is unbounded": (defined(E(exp)), ["integrable", "$u", True]),
     "a closed range with jumps": (
         defined(E(lambda g: 1 / Pr(lambda h: g * h < 1), UNIT)),
         ["integrable", "$u", True],
     ),
-    "a closed form for an inequality": (MEAN < 1, ["integrate", "$u", [], [[-1 - u, ZERO]]]),
-    "too few pieces": (BELOW_X == 0, ["integrate", "$u", [x], [True]]),
-    "a random cut": (BELOW_X == 0, ["integrate", "$u", [u], [True, True]]),
-    "a term as an event": (MEAN == 1, ["integrate", "$u", [], [True]]),
-    "an event as a term": (BELOW_X == 1, ["integrate", "$u", [], [[ZERO, ZERO]]]),
-    "no limit": (MEAN == 1, ["integrate", "$u", [], [[ZERO, u]]]),
-    "infinity times 0": (MEAN == 1, ["integrate", "$u", [], [[ZERO, u * exp(u) * expint(u)]]]),
-    "erf of a bounded term": (MEAN == 1, ["integrate", "$u", [], [[ZERO, erf(u / (1 + u))]]]),
-    "erf of a product": (MEAN == 1, ["integrate", "$u", [], [[ZERO, erf(exp(-u) * u)]]]),
+    "a closed form for an inequality": (mean < 1, ["integrate", "$u", [], [[-1 - u, ZERO]]]),
+    "too few pieces": (below_x == 0, ["integrate", "$u", [x], [True]]),
+    "a random cut": (below_x == 0, ["integrate", "$u", [u], [True, True]]),
+    "a term as an event": (mean == 1, ["integrate", "$u", [], [True]]),
+    "an event as a term": (below_x == 1, ["integrate", "$u", [], [[ZERO, ZERO]]]),
+    "no limit": (mean == 1, ["integrate", "$u", [], [[ZERO, u]]]),
+    "infinity times 0": (mean == 1, ["integrate", "$u", [], [[ZERO, u * exp(u) * expint(u)]]]),
+    "erf of a bounded term": (mean == 1, ["integrate", "$u", [], [[ZERO, erf(u / (1 + u))]]]),
+    "erf of a product": (mean == 1, ["integrate", "$u", [], [[ZERO, erf(exp(-u) * u)]]]),
     "an average in an antiderivative": (
-        MEAN == 1,
+        mean == 1,
         ["integrate", "$u", [], [[Pr(lambda h: u > 1), ZERO]]],
     ),
     "the whole line as one expectation": (E(abs, GAUSS) == 1, ["integrate", "$u", [], [[u]]]),
-    "another sum": (MEAN >= 2, ["average", "$u", [[ONE, MEAN]], ZERO, None]),
-    "two laws": (FLAT >= MEAN, ["average", "$u", [[ONE, FLAT], [-ONE, MEAN]], ZERO, None]),
+    "another sum": (mean >= 2, ["average", "$u", [[ONE, mean]], ZERO, None]),
+    "two laws": (flat >= mean, ["average", "$u", [[ONE, flat], [-ONE, mean]], ZERO, None]),
     "no law": (x >= 0, ["average", "$u", [], x, None]),
-    "a random weight": (MEAN >= 0, ["average", "$u", [[u / u, MEAN]], ZERO, None]),
-    "a weight without its average": (MEAN >= 0, ["average", "$u", [[ONE]], ZERO, None]),
-    "a number for a pair": (MEAN >= 0, ["average", "$u", [1], ZERO, None]),
+    "a random weight": (mean >= 0, ["average", "$u", [[u / u, mean]], ZERO, None]),
+    "a weight without its average": (mean >= 0, ["average", "$u", [[ONE]], ZERO, None]),
+    "a number for a pair": (mean >= 0, ["average", "$u", [[ONE, mean], 1], ZERO, None]),
     "a plain term for an average": (x >= 0, ["average", "$u", [[ONE, x]], ZERO, None]),
-    "strict, without saying where": (LOOSE > 0, ["average", "$u", [[ONE, LOOSE]], ZERO, None]),
-    "unequal": (LOOSE != 0, ["average", "$u", [[-ONE, LOOSE]], ZERO, None]),
+    "strict, without saying where": (scaled > 0, ["average", "$u", [[ONE, scaled]], ZERO, None]),
+    "unequal": (scaled != 0, ["average", "$u", [[-ONE, scaled]], ZERO, None]),
 }
 
 
@@ -271,7 +273,7 @@ def test_a_step_that_does_not_fit_is_refused(claimed, step):
 
 
 def test_a_new_variable_is_not_used_twice():
-    goal = Goal(BOX, defined(MEAN)).on("$u", ZERO.value, ONE.value)
+    goal = Goal(BOX, defined(mean)).on("$u", ZERO.value, ONE.value)
     with pytest.raises(Rejected):
         premises(goal, ["integrable", "$u", False])
 
