@@ -199,7 +199,7 @@ COMPARISONS = {
     "an undefined gap": (mean * x / x >= 0, [[ONE, mean]], ZERO, None, [0]),
     "an undefined rest": (mean >= 0, [[ONE, mean]], x / x - 1, None, [1]),
     "a term of both signs": (mean >= 2, [[ONE, mean]], -TWO, None, [1]),
-    "a term that is not 0": (ZERO == mean, [[ONE, mean]], ZERO, None, [1]),
+    "a term that is not 0": (exact(0) == mean, [[ONE, mean]], ZERO, None, [1]),
     "where the event holds": (above_1 <= 0, [[-ONE, above_1]], ZERO, None, [1]),
     "where the event fails": (above_1 >= 1, [[ONE, above_1]], -ONE, None, [2]),
     "a term that may be 0": (scaled > 0, [[ONE, scaled]], ZERO, [">", ONE], [3]),
