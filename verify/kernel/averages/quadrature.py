@@ -148,7 +148,7 @@ class _Cutter:
             for index, gap in enumerate(gaps):
                 if known := bounds[gap]:
                     signed = event and apart_from_zero(known.growth.size)
-                    ranges[index] = known.growth.size if signed else ranges[index] or known.values
+                    ranges[index] = known.growth.size if signed else known.values
                     if not event and (part := tail.integral(known.growth)):
                         integrals.append(gauss.ball(part))
         values = ranges[0] if shape is None else _indicator(shape, ranges)
@@ -177,8 +177,6 @@ class _Cutter:
         if self.kind == "uniform":
             return arb(span.high - span.low)
         root = arb(2).sqrt()
-        if high is not None and span.high <= 1:
-            return ((high / root).erf() - (low / root).erf()) / 2
         return ((low / root).erfc() - (0 if high is None else (high / root).erfc())) / 2
 
 

@@ -75,6 +75,7 @@ def test_nesting_and_size_are_limited():
         return average(substitute(node, {"x": x * y}), "y", EXP)
 
     assert deeper(NESTED).value.nesting == 3
+    assert average(NESTED + average(x * y, "y", EXP), "x", EXP).value.nesting == 3
     with pytest.raises(StatementError, match="nest 3 deep"):
         deeper(deeper(NESTED))
     long = x

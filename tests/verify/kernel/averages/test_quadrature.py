@@ -2,7 +2,7 @@
 
 import mpmath as mp
 import pytest
-from flint import fmpq
+from flint import arb, ctx, fmpq
 
 from powerproof.verify import (
     cos,
@@ -18,6 +18,7 @@ from powerproof.verify import (
     sqrt,
     uniform,
 )
+from powerproof.verify.kernel.averages.quadrature import _Cutter, _rounded
 from powerproof.verify.kernel.intervals import ABOVE, Interval, enclose
 from powerproof.verify.kernel.terms import variable
 
@@ -111,6 +112,18 @@ def test_an_enclosure_holds_for_a_whole_range_of_parameters():
 def test_a_nested_enclosure_is_rough_but_right():
     low, high = ends(E(lambda g: Pr(lambda h: h < g, UNIT), UNIT))
     assert 0 <= low <= 0.5 <= high <= 1
+
+
+def test_arguments_are_rounded_outwards():
+    low, high = _rounded(Interval(fmpq(1, 3), fmpq(2, 3)))
+    assert low < fmpq(1, 3) < fmpq(2, 3) < high
+
+
+def test_the_tail_at_zero_covers_its_cell():
+    tail, seed = _Cutter("uniform", {}, 0, 64)._tail(Interval(fmpq(0), fmpq(1, 32)))
+    assert seed.size == (1, 1)
+    with ctx.workprec(256):
+        assert arb(tail.start) < arb(32).log()
 
 
 UNDEFINED = {
