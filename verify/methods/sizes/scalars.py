@@ -248,7 +248,8 @@ class ScalarProver(Proving):
     def _in_roots(self, goal: Goal) -> Proof | None:
         """Tell z3 that exp(x) = exp(x/2)^2."""
         expand, nodes = Expander(), {*ordered(goal.formula)}
-        roots = ((n, expand.root_taken(n)) for n in ordered(goal.formula) if n.op == "exp")
+        terms = (node for node in ordered(goal.formula) if isinstance(node, Term))
+        roots = ((term, expand.root_taken(term)) for term in terms if term.op == "exp")
         powers = (root**taken for root, taken in roots if 1 < taken <= _MOST_PAIRED)
         lemmas = [
             (expand.tidied(t) == t, self._identity) for t in powers if expand.tidied(t) in nodes
