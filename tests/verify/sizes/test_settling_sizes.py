@@ -134,6 +134,14 @@ def test_the_least_size_that_fails_is_reported(least, lemma, monkeypatch):
     assert result.summary.startswith(f"Fails at K = {least}")
 
 
+def test_two_sizes_are_lowered_in_turn():
+    over = {"K": size(1), "N": size(1), "share": array(("K", "N"), (0, 1))}
+    result = check(
+        claim(lambda K, N, share: implies(K > 1, share[0].sum() < 5), over=over, name="two")
+    )
+    assert (result.witness["K"], result.witness["N"]) == ("2", "5")
+
+
 def test_what_is_proved_at_some_sizes_is_supported_and_names_them():
     result = checked(lambda K: total(lambda k: 1 / (k + 1) ** 2, K) <= 2)
     assert result.verdict == "supported"
