@@ -120,7 +120,8 @@ def abridged(record: Record) -> bool:
     parts = [inner for part in record["parts"] for inner in part["conditions"] or [part]]
     texts = [part["statement"] for part in parts if part["latex"]]
     texts += [definition["text"] for part in parts for definition in part["definitions"]]
-    return any("…" in text for text in texts)
+    # The range of a size, as in {1, 2, …}, leaves nothing out.
+    return any("…" in text.replace(", …}", "") for text in texts)
 
 
 def uncaught(record: Record) -> list[str]:

@@ -33,7 +33,9 @@ def test_a_report_is_typeset_and_replays(tmp_path):
     report, certificates = check_all([str(tmp_path / "mine.py")], Run(), Limits(600, 2))
     storage.save(report, certificates, tmp_path)
     assert [record["as_expected"] for record in report["claims"]] == [True] * 3
-    assert "K = 2, p = [1, 3/4]" in (markdown := (tmp_path / "report.md").read_text("utf-8"))
+    markdown = (tmp_path / "report.md").read_text("utf-8")
+    assert "witness by supplied point" in markdown
+    assert "too long to print" not in markdown
     assert r"\sum_{k=0}^{K-1}" in markdown
     assert "∑" in html.unescape((tmp_path / "report.html").read_text("utf-8"))
     assert not replay(tmp_path).rejected
