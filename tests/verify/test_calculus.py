@@ -11,7 +11,9 @@ from powerproof.verify import (
     erf,
     exact,
     exp,
+    expectation,
     expint,
+    exponential,
     log,
     maximum,
     minimum,
@@ -48,6 +50,11 @@ def test_each_rule_matches_the_difference_quotient(reference, term):
 def test_only_a_variable_can_be_differentiated_by(not_a_variable):
     with pytest.raises(StatementError):
         derivative(x, not_a_variable)
+
+
+def test_a_derivative_does_not_pass_into_an_expectation():
+    with pytest.raises(StatementError, match="differentiate inside"):
+        derivative(expectation(lambda h: x * h, exponential(1)), x)
 
 
 @settings(max_examples=100)

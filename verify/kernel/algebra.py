@@ -332,9 +332,9 @@ class Field:
         return cos, sin, count
 
     def atan(self, a: Ratio, node: Term) -> Ratio:
-        """A multiple of pi/12 has the tangent a only if it is the one that intervals point to."""
+        """Intervals suggest a multiple of pi/12 within a quarter turn. Its tangent must be a."""
         twelfths = None if node.free else enclose(12 * node / pi, {}, 64)[12 * node / pi]
-        if twelfths and twelfths.high.floor() >= twelfths.low > twelfths.high - 1:
+        if twelfths and twelfths.high.floor() >= twelfths.low:
             angle = Ratio(self.atom("pi", None)[0].top * twelfths.high.floor() / 12, self.one)
             cos, sin = self.circle(angle)
             if self.add(self.multiply(a, cos), sin, -1).top.is_zero():

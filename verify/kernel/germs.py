@@ -135,7 +135,7 @@ class Expansion:
                 number = b.term.value if b.term.op == "const" and b.power == 0 else None
                 power, base = self.base(a, number)
                 result = self.do("exp", self.do("mul", b, _applied("log", 0, base)))
-                return result._replace(power=power + result.power)
+                return result._replace(power=power)
             case "log":
                 return self.log(a)
             case "exp" | "sin" | "cos" | "atan" | "erf" | "tanh" | "expint":

@@ -12,7 +12,9 @@ from powerproof.verify import (
     erf,
     exact,
     exp,
+    expectation,
     expint,
+    exponential,
     log,
     maximum,
     minimum,
@@ -23,7 +25,7 @@ from powerproof.verify import (
     tan,
     tanh,
 )
-from powerproof.verify.kernel.algebra import vanishes
+from powerproof.verify.kernel.algebra import normal_form, vanishes
 from powerproof.verify.kernel.terms import Term, UnknownOperator, variable
 
 x, y = variable("x"), variable("y")
@@ -141,6 +143,8 @@ DIFFERENT = [
     (sin(pi * x), exact(0)),
     (sin(atan(x) / 2), exact(0)),
     (atan(tan(x)), x),
+    (log(x * y) + exp(x * y), log(x * y) + x * y),
+    (exp(67 * x / 100), exp(-67 * x / 100)),
     (atan(1 + TINY), pi / 4),
     (atan(1 - TINY), pi / 4),
     (atan(x) + atan(1 / x), pi / 2),
@@ -188,6 +192,21 @@ def test_round_angles_have_their_values(reference, twelfths):
     near = (sqrt(6) + sqrt(2)) / 4, (sqrt(6) - sqrt(2)) / 4, sqrt(2) / 2
     for wave, value in itertools.product((sin, cos), (*near, *(-each for each in near))):
         assert vanishes(wave(angle) - value) == (abs(reference(wave(angle) - value)) < 1e-50)
+
+
+def test_a_power_of_what_may_be_zero_has_no_log():
+    assert [op for op, _ in normal_form(x**y)[0].meanings] == ["var", "var", "rpow"]
+
+
+def test_given_zeros_are_used_above_and_below_the_line():
+    assert vanishes(1 / (x**2 + 1) - 1 / (y + 1), (x**2 - y,))
+    assert not vanishes(x - y, (x**2 - y,))
+
+
+def test_an_expectation_equals_only_itself():
+    first, second = (expectation(lambda h, a=a: log(1 + a * h), exponential(1)) for a in (x, y))
+    assert vanishes(first + first - 2 * first)
+    assert not vanishes(first - second)
 
 
 @settings(max_examples=60)

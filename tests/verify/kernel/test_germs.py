@@ -61,7 +61,8 @@ SMOOTH = [
     (tanh(x) - x, {}, 3),
     (atan(x) - x, {}, 3),
     (erf(x) * sqrt(pi) - 2 * x, {}, 3),
-    (expint(x) - expint(1) + (x - 1) / exp(1), {"centre": 1}, 2),
+    (expint(3 * x) - expint(3) + (x - 1) / exp(3), {"centre": 1}, 2),
+    (expint(x**2), {"centre": 2}, 0),
     (sqrt(4 + x) - 2 - x / 4, {}, 2),
     (sqrt(x**2 + x**3), {}, 1),
     (sqrt(1 / x), {"root": 2, "reach": "1/256"}, -1),
@@ -193,6 +194,15 @@ def test_a_limit_leaves_out_what_falls_faster_than_any_power(term, limit):
     germ = near.without_zero(near.of(term))
     assert germ.power == 0
     assert near.coefficient(germ.term, 0) is exact(limit)
+
+
+def test_mere_bounds_are_close():
+    def bound(term):
+        return expansion().of(term).throughout[0]
+
+    assert bound(exp(-1 / x)) < 2e-7
+    assert bound(x * log(x)) < 1e-6
+    assert bound(sin(1 / x)) < 1.001
 
 
 def test_only_an_identity_counts_as_zero():

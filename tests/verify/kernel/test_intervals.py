@@ -154,6 +154,7 @@ def test_unbounded_arguments_keep_the_function_s_limits():
     assert enclosure(exp(x), x=(0, None)) == span(1, None)
     assert enclosure(sqrt(x), x=(0, None)) == span(0, None)
     assert enclosure(erf(x), x=(100, 200)).high == 1
+    assert enclosure(x**0.7, x=(0, "1/2")).high > fmpq(3, 5)
 
 
 def test_astronomical_values_are_rounded_outwards(reference):

@@ -89,6 +89,15 @@ def test_what_is_undefined_or_unbounded_has_no_span(term):
     assert span(term, BOX, 3) is None
 
 
+def test_errors_are_rounded_upwards():
+    assert span(y / 3 * y, BOX, 1).high >= fmpq(1, 192)
+
+
+def test_very_long_coefficients_are_given_up():
+    huge = 3**7_000 * x
+    assert span(huge - huge, BOX, 1).high > 1
+
+
 def test_the_rule_closes_a_goal_only_with_a_margin():
     error = abs(exp(y + x) - exp(x) * (1 + y + y**2 / 2))  # Its greatest value is 0.000711.
     assert premises(Goal(BOX, error <= exact("0.00075")), ["model", 8]) == []

@@ -13,6 +13,7 @@ from powerproof.verify.kernel.truth import truth_at
 x, y = variable("x"), variable("y")
 GRID = [exact(n) / 8 for n in range(-8, 9)]
 RIGHT, LEFT, BOTH = (0, "1/4"), ("-1/4", 0), ("-1/4", "1/4")
+BLURRED_ZERO = 10**70 * (pi - pi)
 
 
 def goal(formula, ends=RIGHT):
@@ -60,6 +61,7 @@ LEAVE_A_FALSE_GOAL = {
     "equal at the centre": (goal(exp(x) > 1 + x, BOTH), series()),
     "undefined at the left end": (goal(sin(x) / x <= 1), series()),
     "undefined at the right end": (goal(sin(x) / x <= 1, LEFT), series()),
+    "intervals cannot place the centre": (goal(x != 0, BOTH), series(BLURRED_ZERO)),
     "a range of one point": (goal(x > 0, (0, 0)), series()),
     "the end is included": (goal(x**2 / x > 0), limit()),
     "the right end is included": (goal(x**2 / x < 0, LEFT), limit("<")),
@@ -73,6 +75,9 @@ LEAVE_A_FALSE_GOAL = {
 REJECTED = {
     "fails on the left": (goal(sin(x) <= x, BOTH), series()),
     "fails on the right": (goal(sin(x) >= x, BOTH), series()),
+    "fails right of a negative centre": (goal(x <= -1, (-1, 0)), series(-1)),
+    "fails right of a blurred centre": (goal(x <= 0), series(BLURRED_ZERO)),
+    "fails left of a blurred centre": (goal(x >= 0, LEFT), series(BLURRED_ZERO)),
     "fails at the right end": (goal(x * (1 - 4 * x) > 0), series()),
     "fails at the left end": (goal(x * (1 + 4 * x) < 0, LEFT), series()),
     "fails at the far end, with a root": (goal(x < exact("1/4")), series(root=2)),

@@ -2,6 +2,7 @@
 
 import copy
 import operator
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -209,3 +210,53 @@ def test_a_walk_meets_each_node_once_and_its_arguments_first():
     total = apply("add", LOG, x)
     assert list(map(id, ordered(total))) == list(map(id, (x, LOG, total)))
     assert fold(total, lambda node, sizes: 1 + sum(sizes))[total] == 4
+
+
+@pytest.mark.parametrize(
+    ("built", "expected"),
+    [
+        (np.exp2(x), 2**x),
+        (np.sinh(x), (terms.exp(x) - terms.exp(-x)) / 2),
+        (np.cosh(x), (terms.exp(x) + terms.exp(-x)) / 2),
+        (np.hypot(x, y), root(x**2 + y**2)),
+        (np.arctan(x), Term("atan", x)),
+        (exact("1/2") ** x, Term("exp", x * Term("log", number("1/2")))),
+        (0**x, Term("rpow", N0, x)),
+        (obligation(x ** exact("1/3")), x >= 0),
+        (obligation(x ** exact("-1/3")), x > 0),
+        (obligation(Term("rpow", x, N0)), x > 0),
+        (obligation(x**y), (x > 0) | ((x >= 0) & (y > 0))),
+        (obligation(terms.tan(x)), Formula("ne", N0, Term("cos", x))),
+    ],
+    ids=repr,
+)
+def test_powers_and_numpy_s_functions_are_built_with_their_domains(built, expected):
+    assert built is expected
+
+
+def test_each_function_takes_one_argument():
+    assert {terms.OPERATORS[op] for op in ("sin", "cos", "tan", "atan", "tanh")} == {1}
+
+
+def test_a_term_cannot_count():
+    with pytest.raises(StatementError, match="not a Python integer"):
+        range(x)
+
+
+def test_a_complex_operand_is_handed_to_the_same_operation(monkeypatch):
+    names = ["__truediv__", "__add__", "__lt__", "__le__"]
+    echo = SimpleNamespace(**{name: lambda other, name=name: name for name in names})
+    monkeypatch.setattr(terms.Compound, "number", lambda term: echo, raising=False)
+    assert [x / 1j, x + 1j, x < 1j, x <= 1j] == names
+
+
+def test_an_array_of_any_size_is_asked_for_all_or_any():
+    comparisons = terms.AnySize()
+    comparisons.all, comparisons.any = (lambda: A), (lambda: B)
+    assert terms.as_formula(comparisons) is all_of(comparisons) is A
+    assert any_of(comparisons) is B
+
+
+def test_an_average_is_found_at_any_depth():
+    assert terms.has_average(x + Term("expectation", y))
+    assert not terms.has_average(LOG)

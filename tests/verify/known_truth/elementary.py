@@ -35,7 +35,7 @@ REMAINDERS = [
 
 def slip(rng):
     """By how much a sharp bound is missed. If it is positive, the statement is false."""
-    return rng.choice([0, 0, 1, 1, 1, 1, 1, 1, -1]) * Fraction(1, 10 ** rng.choice([1, 2, 4, 12]))
+    return rng.choice([0, 0, -1] + [1] * 12) * Fraction(1, 10 ** rng.choice([1, 2, 4, 6]))
 
 
 def remainder(rng):
@@ -118,7 +118,7 @@ def box(rng):
 
 
 def statement(rng):
-    return rng.choice([remainder] * 12 + [peak] * 4 + [power, power, pole, box])(rng)
+    return rng.choice([remainder] * 22 + [peak] * 5 + [power, power, pole, box])(rng)
 
 
 def any_proof(stated):
