@@ -54,7 +54,7 @@ def small_budgets(monkeypatch):
     monkeypatch.setattr(search, "EXACT_WORK", 1_000)
     monkeypatch.setattr(adversary, "DIVES", 4)
     monkeypatch.setattr(proving, "BRIEF_WORK", 20_000)
-    monkeypatch.setattr(proving, "WORK", 12_000)
+    monkeypatch.setattr(proving, "WORK", 8_000)
     monkeypatch.setattr(hunting.Hunt, "thoroughly", lambda hunt: None)
 
 
