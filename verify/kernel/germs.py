@@ -195,7 +195,7 @@ class Expansion:
         if all(ball.contains(0) for ball in a.at_zero.coeffs()) and vanishes(a.term):
             return self.constant(ZERO)
         while a.at_zero.prec > 1 and a.at_zero[0].contains(0):
-            if not vanishes(self.coefficient(a.term, 0)):
+            if not (a.at_zero[0].is_zero() or vanishes(self.coefficient(a.term, 0))):
                 break
             shifted = (arb_series(series.coeffs()[1:], prec=series.prec - 1) for series in a[2:])
             a = Germ(a.power + 1, Term("div", a.term, self.t.term), *shifted)
@@ -235,7 +235,9 @@ class Expansion:
         if k == 0 or term.op in ("add", "sub", "neg"):
             return _as_number(apply(term.op, *(at(arg, k) for arg in term.args), value=term.value))
         if term.op == "mul":
-            return sum(at(a, j) * at(b, k - j) for j in range(k + 1))
+            return sum(
+                (at(a, j) * at(b, k - j) for j in range(k + 1) if at(a, j) is not ZERO), ZERO
+            )
         if term.op == "div":
             return (at(a, k) - sum(at(b, j) * at(term, k - j) for j in range(1, k + 1))) / at(b, 0)
         outer = chain_rule(term, [ONE])
