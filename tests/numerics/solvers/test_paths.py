@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from flint import arb, ctx
 from hypothesis import given
+from numba import njit
 
 from powerproof.numerics import optimum, rayleigh, sum_rate
 from powerproof.numerics.instances import instances
@@ -16,6 +17,7 @@ from powerproof.numerics.solvers.normalised import normalised
 from powerproof.numerics.solvers.sum_rate import groups
 from powerproof.numerics.solvers.sum_rate.brackets import Brackets
 from powerproof.numerics.solvers.sum_rate.paths import search as paths
+from powerproof.numerics.solvers.sum_rate.paths.bound import LEGS, views
 from powerproof.numerics.solvers.sum_rate.pruning import ALLOWANCE_IN_MARGINS, margin
 from powerproof.numerics.solvers.sum_rate.search import OPEN, SearchState
 from powerproof.numerics.solvers.sum_rate.sweeps import sweep
@@ -129,6 +131,12 @@ def test_a_full_stack_widens_the_interval_but_keeps_it_valid(layouts, monkeypatc
     assert np.all(exhaustive_on_off(gains).rate <= result.upper)
 
 
+@njit
+def prices_in(columns, users):
+    prices = views(columns)[0].prices
+    return [[prices[leg][k, 0] for k in range(users)] for leg in range(LEGS)]
+
+
 def one_step(problem, low, high, threshold, rng, *, on_off, cap=np.inf):
     """Bound a box by a random path and random prices. Returns its children and the threshold."""
     users = len(low)
@@ -143,6 +151,8 @@ def one_step(problem, low, high, threshold, rng, *, on_off, cap=np.inf):
         boxes=np.zeros(1, np.int64),
     )
     paths.search(problem, state, margin(users), 2, 1, memory, on_off, cap)
+    # Incomes cover the bills only if prices fall along the path, and a breach rarely shows.
+    assert np.all(np.diff(prices_in(memory.columns, users), axis=0) <= 0)
     return stack[: cursor[OPEN]], state.thresholds[0]
 
 
@@ -171,6 +181,15 @@ def test_a_step_keeps_every_schedule_above_the_threshold(draw, cap):
         children, threshold = one_step(problem, low, high, wanted, rng, on_off=True, cap=cap)
         assert all(is_kept(point, children) for point in inside[rates > threshold + 1e-11])
         assert len(children) or np.array_equal(low, high)
+
+
+def test_a_step_keeps_a_schedule_whose_interference_just_lets_a_link_reach_the_cap():
+    problem = normalised(instances([[100, 4, 12], [0, 10, 0], [0, 0, 1e-6]]), slice(None))
+    rng, low, best = np.random.default_rng(0), np.array([1.0, 0, 0]), np.array([1.0, 1, 0])
+    wanted = rates_of(problem, best, cap=20) - 1e-9
+    for _ in range(200):
+        children, _ = one_step(problem, low, np.ones(3), wanted, rng, on_off=True, cap=20.0)
+        assert is_kept(best, children)
 
 
 def test_a_step_keeps_the_continuous_optimum_and_bounds_its_box(draw):
