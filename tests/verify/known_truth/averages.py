@@ -57,7 +57,7 @@ def tabulated(rng, a):
 
 def value(rng):
     """A bound that misses the value by a small share, at one parameter or over a range."""
-    symbolic, offset = rng.random() < 0.15, margin(rng)
+    symbolic, offset = rng.random() < 0.06, abs(margin(rng)) * rng.choice([1, -1, -1])
     average, known = tabulated(rng, variable("a") if symbolic else number(rng))
     room = offset * (abs(known) + exact("1e-9"))
     formula = rng.choice([average <= known - room, average >= known + room])
@@ -103,7 +103,7 @@ def absent(rng):
 
 
 def statement(rng):
-    return rng.choices([value, comparison, absent], [16, 2, 1])[0](rng)
+    return rng.choices([value, comparison, absent], [36, 1, 2])[0](rng)
 
 
 def any_proof(stated):
