@@ -16,8 +16,8 @@ class Compound:
     __slots__ = ()
 
     complex_terms_made: ClassVar[int] = 0
-    number: ClassVar[Callable[[complex], Any]]
-    """One of Python's complex numbers as a term."""
+    number: ClassVar[Callable[[Any], Any]]
+    """Any scalar, such as one of Python's complex numbers, as a complex term."""
     array: ClassVar[Callable[[Any], Any]] = lambda values: values
     """An array of objects as one on which NumPy's functions are right. Anything else is kept."""
     declared: ClassVar[Callable[..., Any]] = lambda name, entries: entries

@@ -63,12 +63,12 @@ class TermArray(np.ndarray, Compound):  # type: ignore[type-arg,unused-ignore]
     __gt__, __ge__ = _operator(np.greater), _operator(np.greater_equal)
     __eq__, __ne__ = _operator(np.equal), _operator(np.not_equal)
 
-    @property
-    def real(self) -> Any:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def real(self) -> Any:
         return _parts(self, "real", "Re") if is_complex(self) else self
 
-    @property
-    def imag(self) -> Any:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def imag(self) -> Any:
         return _parts(self, "imag", "Im")
 
     @property
@@ -289,7 +289,7 @@ _COMPARISONS = {
     np.equal: operator.eq,
     np.not_equal: operator.ne,
 }
-_UFUNCS = {
+_UFUNCS: dict[Any, Any] = {
     **{ufunc: np.frompyfunc(compare, 2, 1) for ufunc, compare in _COMPARISONS.items()},
     np.maximum: _on_terms(maximum, max, identity=None),
     np.minimum: _on_terms(minimum, min, identity=None),

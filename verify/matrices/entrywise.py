@@ -1,6 +1,5 @@
 """Formulas for the entry-by-entry functions of NumPy and SciPy that cannot take objects."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -27,7 +26,7 @@ def _arcsin(x: Term) -> Any:
     return 2 * atan(x / (1 + sqrt(1 - x**2)))
 
 
-_FORMULAS: dict[str, Callable[..., Any]] = {
+_FORMULAS: dict[str, Any] = {
     "arcsin": _arcsin,
     "arccos": lambda x: pi / 2 - _arcsin(x),
     "arcsinh": lambda x: log(x + sqrt(x**2 + 1)),
@@ -53,7 +52,7 @@ _JUMPING = {"arctan2", "ceil", "floor", "floor_divide", "fmod", "heaviside", "re
 _JUMPING |= {"sign", "trunc"}
 
 
-def for_terms(ufunc: np.ufunc) -> np.ufunc:
+def for_terms(ufunc: np.ufunc) -> Any:
     """The function itself if it can take terms, and otherwise one that means the same."""
     name = ufunc.__name__
     if name in _FORMULAS:

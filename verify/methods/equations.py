@@ -1,6 +1,6 @@
 """Solving an equation among the hypotheses for a variable, which then leaves the goal."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -17,7 +17,11 @@ from powerproof.verify.methods.tactics import Proof, Proving, Tactic
 MAX_EQUATIONS = 3
 MAX_VARIABLES = 6
 SOLUTIONS_TRIED = 3
-_INVERSES = {"log": Term.exp, "exp": Term.log, "sqrt": lambda value: value**2}
+_INVERSES: dict[str, Callable[[Term], Term]] = {
+    "log": Term.exp,
+    "exp": Term.log,
+    "sqrt": lambda value: value**2,
+}
 
 
 def by_solving(prover: Proving, goal: Goal, depth: int) -> Proof | None:

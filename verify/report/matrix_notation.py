@@ -38,8 +38,9 @@ FORMS = {
 }
 
 
-def complex_number(real: Term, imag: Term, spell: Callable[[Term], str]) -> str:
+def complex_number(parts: list[Term], spell: Callable[[Term], str]) -> str:
     """Exactly, and where the parts are short decimals as Python's `complex` reads it: "0.5-2j"."""
+    real, imag = parts
     if imag is ZERO:
         return _decimal(real) or spell(real)
     negative = imag.op == "const" and imag.value < 0

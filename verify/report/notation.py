@@ -203,7 +203,7 @@ def spelled(point: Mapping[str, Term], spell: Callable[[Term], str]) -> dict[str
     return {
         name: spell(point[name])
         if name in point
-        else matrix_notation.complex_number(*(point.get(p + name, ZERO) for p in PARTS), spell)
+        else matrix_notation.complex_number([point.get(p + name, ZERO) for p in PARTS], spell)
         for name in dict.fromkeys(map(whole_name, point))
     }
 

@@ -47,7 +47,7 @@ def merging_logs(reading: Reading, comparison: Formula) -> Tactic | None:
     if op == "eq" or _is_an_instance(comparison):
         return None
     shown = _by_a_bound(reading, product, rest, op) or _by_a_series(reading, product, rest, op)
-    return shown and search.closing(scale * shown)
+    return search.closing(scale * shown) if shown else None
 
 
 def _merged(reading: Reading, comparison: Formula) -> _Merged | None:

@@ -133,7 +133,7 @@ class Reading:
 
     def tactic(self, comparison: Formula) -> Tactic | None:
         shown = self.shown(comparison) if self.defines(comparison) else None
-        return shown and self.search.closing(shown)
+        return self.search.closing(shown) if shown else None
 
     def ratio(self, term: Term) -> Ratio:
         for node in ordered(term) if term not in self.ratios else ():

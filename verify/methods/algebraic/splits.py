@@ -90,7 +90,8 @@ def part_by_part(search: Search, task: Task) -> Shown | None:
     signed = [place for place in sorted(unknowns(polynomial)) if setting.signs[place]]
     groups = [signed, *([place] for place in signed if len(signed) > 1)]
     keys: list[Callable[[Monomial], Any]] = [partial(_powers_of, group) for group in groups]
-    for key in [*keys, sum]:
+    keys.append(sum)
+    for key in keys:
         parts = sorted(grouped(polynomial, key).values(), key=len)
         if len(parts) < 2 or not search.afford(4 * len(polynomial)):
             continue

@@ -63,8 +63,8 @@ def sum_of_squares(
             return None
         if (solution := problem.solved()) is None:
             return None
-        matrices = problem.matrices(solution)
-        reduced = _on_their_ranges(blocks, [np.array(matrix, float) for matrix in matrices])
+        matrices = [np.array(matrix, float) for matrix in problem.matrices(solution)]
+        reduced = _on_their_ranges(blocks, matrices) if blocks else None
         if reduced is None:
             exactly = (problem.shown(each, setting) for each in problem.rounded(solution))
             return next(filter(None, exactly), None)

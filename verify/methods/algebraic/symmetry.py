@@ -105,7 +105,7 @@ def put_in_order(search: Search, task: Task) -> Shown | None:
 def diagonal_tie(graded: dict[int, Polynomial]) -> Any:
     """A positive rational at which, taken for every unknown, the polynomial is zero; or 1."""
     x = next(iter(graded.values())).context().gen(0)
-    diagonal = sum(sum(part.coeffs()) * x**power for power, part in graded.items())
+    diagonal: Polynomial = sum(sum(part.coeffs()) * x**power for power, part in graded.items())
     linear = (coefficients(f, 0) for f, _ in diagonal.factor()[1] if f.total_degree() == 1)
     zeros = (-a.leading_coefficient() / b.leading_coefficient() for a, b in linear)
     return next((zero for zero in zeros if zero > 0), ONE.value)
