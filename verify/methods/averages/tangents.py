@@ -39,7 +39,8 @@ def through_one_term(prover: Proving, goal: Goal, random: set[str], depth: int) 
     if goal.conclusion.op not in ("lt", "le"):
         return None
     name = new_name(goal, "t")
-    parts = (w for w in ordered(goal.gap)[:-1] if any(slope_of(w, u) is None for u in random))
+    terms = (node for node in ordered(goal.gap)[:-1] if isinstance(node, Term))
+    parts = (w for w in terms if any(slope_of(w, u) is None for u in random))
     covering = (w for w in parts if random.isdisjoint(put(variable(name), w, goal.gap).free))
     if (w := next(covering, None)) is None:
         return None
