@@ -172,7 +172,8 @@ def learner_follows_the_lagrangian(*, as_printed: bool = False, run: Run) -> Sta
     def test(case: tuple[Floats, Floats, Floats, Floats]) -> list[Comparison]:
         import torch
 
-        from powerproof.numerics.duality.learning.learner import PrimalDual, Settings
+        from powerproof.numerics.duality.learning.learner import PrimalDual
+        from powerproof.numerics.duality.learning.settings import Settings
 
         gains, rates, prices, mu = case
         problem = replace(builtin.fairness(2), sample=lambda rng, n: np.resize(gains, (n, 2, 2)))

@@ -10,7 +10,7 @@ from powerproof.numerics.duality.builtin import capacity
 from powerproof.verify import Exhibit, Plot, Run, Series, Table
 
 if TYPE_CHECKING:
-    from powerproof.numerics.duality.learning.training import Result
+    from powerproof.numerics.duality.learning.result import Result
 
 CHANGES = [
     ("Biases", "none in (17)", "in every layer"),
@@ -61,7 +61,7 @@ def figure_1(run: Run) -> Iterator[Exhibit]:
         caption=(
             f"{plan.label}. A rate above P* means overspending. The literal run shows that the "
             "text alone does not fix a working method. It is not the authors' code, and does not "
-            "contradict their figure."
+            "contradict their figure. Each status allows 1% of the budget."
             + ("" if plan.full else " At its small steps it also needs the full run's length.")
         ),
     )

@@ -9,7 +9,7 @@ from powerproof.numerics.duality.exact.waterfilling import water_filling
 from powerproof.verify import Run
 
 if TYPE_CHECKING:
-    from powerproof.numerics.duality.learning.training import Result
+    from powerproof.numerics.duality.learning.result import Result
 
 USERS = 20
 
@@ -47,19 +47,25 @@ def design(run: Run) -> Design:
 
 @cache
 def trained(plan: Design, budget: int, seed: int, *, literal: bool = False) -> "Result":
-    from powerproof.numerics.duality.learning.learner import Settings
+    from powerproof.numerics.duality.learning.settings import Settings
     from powerproof.numerics.duality.learning.training import train
 
     if literal:
         settings = Settings.as_in_the_paper(seed)
     elif plan.full:
-        settings = Settings(seed=seed)
+        settings = Settings(method="paper", seed=seed)
     else:
-        settings = Settings(seed=seed, half_life=300, dual_rate=0.04)
+        settings = Settings(method="paper", seed=seed, half_life=300, dual_rate=0.04)
     steps = plan.literal_steps if literal else plan.steps
     problem = capacity(USERS, budget)
     return train(
-        problem, settings, steps=steps, samples=plan.samples, log_every=max(1, steps // 60)
+        problem,
+        settings,
+        steps=steps,
+        samples=plan.samples,
+        tolerance=0.01,
+        compare=False,
+        log_every=max(1, steps // 60),
     )
 
 

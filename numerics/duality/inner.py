@@ -1,9 +1,11 @@
 """The inner problem of the dual: the best powers for one channel state at given prices."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from powerproof.errors import InputError
 from powerproof.numerics import formulas
-from powerproof.numerics.instances import Floats
+from powerproof.numerics.instances import Floats, per_user, require_valid
 
 MOST_BOXES = 400_000
 """Past this many open boxes the search stops. Its bounds stay valid, only looser."""
@@ -20,19 +22,43 @@ def water_fill(weights: Floats, price: float, h: Floats, low: Floats, high: Floa
 
 
 def best_interference_powers(
-    gains: Floats, weights: Floats, price: float, p_max: float, *, tol: float = 1e-3
+    gains: ArrayLike,
+    weights: ArrayLike,
+    price: float,
+    p_max: float,
+    *,
+    noise: ArrayLike = 1,
+    tol: float = 1e-3,
 ) -> tuple[Floats, Floats]:
     """Maximise the weighted sum rate less `price` times the total power, by branch and bound.
 
     Returns powers, and for each channel a bound that no powers in [0, p_max]^K exceed. The two
-    differ by at most `tol` times the largest weight. Noise is 1 and rates are in nats.
+    differ by at most `tol` times the largest weight, unless the search outgrows its memory. Its
+    work grows exponentially with K. `gains[n, k, j]` is from transmitter j to receiver k, and rates
+    are in nats: for bits, divide the weights by ln 2.
+
+    It is the `best_response` of a problem whose f is each rate and then minus the total power:
+
+    >>> def best_response(prices, h):
+    ...     return best_interference_powers(h, prices[:-1], prices[-1], p_max=10)
+    >>> best_response(np.array([1, 1, 0.5]), [[[1, 9], [9, 0.6]]])[0].round(1).tolist()
+    [[1.0, 0.0]]
     """
+    gains = np.asarray(gains, dtype=np.float64)
+    if gains.ndim != 3 or gains.shape[1] != gains.shape[2] or not gains.size:
+        raise InputError(f"gains must have shape (samples, K, K), not {gains.shape}")
+    require_valid("gains", gains)
+    require_valid("the price and p_max", np.array([[price, p_max]], dtype=np.float64))
+    if not 0 < tol < np.inf:
+        raise InputError(f"tol must be positive and finite, not {tol}")
+    worth = per_user("weights", weights, (1, gains.shape[1]))[0]
+    snr = gains / per_user("noise", noise, gains.shape[:2], positive=True)[..., None]
     chunks = [
-        _search(gains[start : start + _CHUNK], weights, price, p_max, tol * weights.max())
-        for start in range(0, len(gains), _CHUNK)
+        _search(snr[start : start + _CHUNK], worth, price, float(p_max), tol * worth.max())
+        for start in range(0, len(snr), _CHUNK)
     ]
     powers, upper = (np.concatenate(part) for part in zip(*chunks, strict=True))
-    return powers, upper + _ROUNDING * (weights.sum() + price * p_max)
+    return powers, upper + _ROUNDING * (worth.sum() + price * p_max)
 
 
 def _search(

@@ -10,11 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from powerproof.errors import InputError
+from powerproof.numerics.duality.actions import ActionSet
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.instances import Floats
 
 RELATIVE_PROBE = 1e-4
 """The step of the finite differences on g0 and g, as a fraction of the size of x."""
+
+
+class NotFinite(InputError):
+    """One of the problem's functions was called outside its domain."""
 
 
 def _no_constraints(x: Array) -> Array:
@@ -35,7 +40,11 @@ class Problem:
         actions, p_max: The number of powers that the policy sets, and the limit on each.
         x_min, x_max: The ends of the box X. Equal ends state the constraint E f_i >= x_min[i].
         local: Whether action i sees only h[:, i].
-        best_response: An optional global solver, which gives the dual bound.
+        levels: The only values that a power may take. `on_off=True` means 0 and p_max.
+        total_power: A limit on the sum of the powers in every slot.
+        best_response: An optional global solver, which gives the dual bound. It takes the prices
+            and a batch of states. It returns powers, and for each state a number that
+            prices . f(p, h) cannot exceed for any allowed p. See `best_interference_powers`.
 
     One link, whose mean power may be at most 1:
 
@@ -66,6 +75,9 @@ class Problem:
     """X is this box. Equal ends state a plain constraint E f_i >= x_min[i]."""
     local: bool = False
     """Whether action i sees only h[:, i], through a network of its own."""
+    levels: ArrayLike | None = None
+    on_off: bool = False
+    total_power: float | None = None
     best_response: Callable[[Floats, Floats], tuple[Floats, Floats]] | None = None
     """(prices, h) -> powers, and for each sample a global upper bound on prices . f(p, h).
 
@@ -75,10 +87,27 @@ class Problem:
     """JSON values that identify the problem, so that a checkpoint of another one is refused."""
 
     def __post_init__(self) -> None:
-        if self.actions < 1:
-            raise InputError(f"a problem needs at least one action, not {self.actions}")
-        if not 0 <= self.p_max < math.inf:
-            raise InputError(f"p_max must be finite and non-negative, not {self.p_max}")
+        _ = self.allowed
+
+    @cached_property
+    def allowed(self) -> ActionSet:
+        if self.on_off and self.levels is not None:
+            raise InputError("give levels or on_off, not both")
+        levels = [0, self.p_max] if self.on_off and self.p_max > 0 else self.levels
+        try:
+            rising = None if levels is None else np.unique(np.asarray(levels, dtype=float))
+        except (TypeError, ValueError):
+            raise InputError(f"levels must be a list of numbers, not {levels!r}") from None
+        return ActionSet(
+            self.actions,
+            float(self.p_max),
+            None if rising is None else tuple(rising.tolist()),
+            None if self.total_power is None else float(self.total_power),
+        )
+
+    def numbers_per_channel(self) -> int:
+        """The size of one state and its powers: a measure of what one evaluation of f costs."""
+        return self.actions + self.draw(np.random.default_rng(0), 2).size // 2
 
     def draw(self, rng: np.random.Generator, n: int) -> Floats:
         drawn = np.asarray(self.sample(rng, n))
@@ -97,6 +126,18 @@ class Problem:
         """The performance of each sample, as one (n, u) array."""
         return _finite("performance", np.concatenate(columns(self.performance(p, h), len(h)), 1))
 
+    def respond(self, prices: Floats, h: Floats) -> tuple[Floats, Floats]:
+        """What `best_response` returns, checked."""
+        assert self.best_response is not None
+        answer = self.best_response(prices, h)
+        shapes = ((len(h), self.actions), (len(h),))
+        if not isinstance(answer, tuple | list) or tuple(map(np.shape, answer)) != shapes:
+            raise InputError(
+                f"best_response must return powers of shape {shapes[0]} and bounds of shape "
+                f"{shapes[1]}"
+            )
+        return _finite("best_response", answer[0]), _finite("best_response", answer[1])
+
     def g(self, x: Floats) -> Floats:
         return _finite("constraints", np.ravel(self.constraints(x)))
 
@@ -110,7 +151,8 @@ class Problem:
     def box(self) -> tuple[Floats, Floats]:
         """The ends of X, one pair for each component of f."""
         h = self.draw(np.random.default_rng(0), 2)
-        size = self.f(np.full((2, self.actions), self.p_max / 2), h).shape[1]
+        powers = self.allowed.round_down(np.full((2, self.actions), self.p_max / 2))
+        size = self.f(self.allowed.fit(powers), h).shape[1]
         try:
             low, high = (
                 np.broadcast_to(np.asarray(end, dtype=float), size)
@@ -124,7 +166,9 @@ class Problem:
             raise InputError("the set X is empty: x_min must not exceed x_max")
         return low, high
 
-    def slopes(self, x: Floats, scale: Floats) -> tuple[Floats, Floats]:
+    def slopes(
+        self, x: Floats, scale: Floats, relative_probe: float = RELATIVE_PROBE
+    ) -> tuple[Floats, Floats]:
         """First and second partial derivatives by finite differences, which stay inside X.
 
         Row 0 is for g0 and the others for g. A component that X fixes gets zeros.
@@ -132,7 +176,7 @@ class Problem:
         low, high = self.box
         free = np.flatnonzero(low < high)
         size = np.maximum(np.abs(x), 1e-2 * scale)[free]
-        probe = np.minimum(RELATIVE_PROBE * size, (high - low)[free] / 2)
+        probe = np.minimum(relative_probe * size, (high - low)[free] / 2)
         centre = x.copy()
         centre[free] = np.clip(x[free], low[free] + probe, high[free] - probe)
         shifts = np.eye(len(x))[free] * probe[:, None]
@@ -169,5 +213,5 @@ def _finite(name: str, values: ArrayLike) -> Floats:
     array = np.asarray(values, dtype=np.float64)
     if not np.isfinite(array).all():
         hint = "; keep X inside its domain" if name in ("utility", "constraints") else ""
-        raise InputError(f"the problem's {name} returned a value that is not finite{hint}")
+        raise NotFinite(f"the problem's {name} returned a value that is not finite{hint}")
     return array

@@ -14,10 +14,11 @@ def run(invoke, tmp_path):
 
 
 def test_capacity_is_trained_and_held_against_water_filling(run, tmp_path):
-    options = "--users 4 --steps 1200 --half-life 250 --dual-rate 0.04 --samples 40000"
+    options = "--users 4 --half-life 30 --batch 128 --samples 20000"
     status, text, _ = run(options)
     assert status == 0
-    assert "P* (water-filling)  2.851715" in text
+    assert "P* (water-filling)    2.851715" in text
+    assert "best constant policy  2.3" in text
     assert Policy.load(tmp_path / "policy.safetensors").actions == 4
     assert (tmp_path / "curve.csv").read_text().startswith("step,objective,")
 
@@ -25,6 +26,26 @@ def test_capacity_is_trained_and_held_against_water_filling(run, tmp_path):
     record = json.loads(text)
     assert (status, record["status"], record["format"]) == (0, "feasible", 1)
     assert record["objective"]["value"] == pytest.approx(record["optimum"], rel=0.03)
+    assert record["constant"]["status"] == "feasible"
+    assert record.items() >= json.loads((tmp_path / "result.json").read_text()).items()
+
+
+def test_levels_a_total_and_a_tolerance(run, tmp_path):
+    options = "--users 2 --levels 0,1,3 --total-power 4 --tolerance budget=0.2"
+    status, text, _ = run(f"{options} --steps 2 --samples 4000")
+    assert status == 0
+    assert "not a bound" in text
+    assert "water-filling" not in text
+    powers = Policy.load(tmp_path / "policy.safetensors").act([[2.0, 2.0]] * 500)
+    assert set(powers.flat) == {0, 1, 3}
+    assert powers.sum(1).max() == 4
+    record = json.loads((tmp_path / "result.json").read_text())
+    assert record["tolerances"]["E f[2] >= -2"] == 0.2
+
+
+def test_a_policy_that_loses_to_constant_power_says_so(run):
+    _, text, _ = run("--users 2 --method paper --steps 1 --samples 4000")
+    assert "Warning: the policy loses to constant power" in text
 
 
 def test_an_infeasible_problem_fails_without_a_policy(run, tmp_path):
@@ -52,6 +73,10 @@ def test_a_zero_budget_is_silence(run):
         ("--device tpu", "device"),
         ("--samples 3", "at least 400"),
         ("--steps 0", "at least 1"),
+        ("--levels 0,one", "needs numbers"),
+        ("--on-off --method paper", "need the method"),
+        ("--tolerance min-rate=0.1", "can name budget"),
+        ("--tolerance 2", "below 1"),
         ("--batch 100000000", "at most"),
     ],
 )
@@ -68,6 +93,6 @@ def test_the_command_and_the_library_have_the_same_defaults():
         name: parameter.default for name, parameter in inspect.signature(train).parameters.items()
     }
     options = inspect.signature(primal_dual).parameters
-    shared = (options.keys() & library.keys()) - {"out", "problem"}
-    assert len(shared) == 10
+    shared = (options.keys() & library.keys()) - {"out", "problem", "tolerance"}
+    assert len(shared) == 11
     assert {name: options[name].default for name in shared} == {n: library[n] for n in shared}

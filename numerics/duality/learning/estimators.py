@@ -15,7 +15,11 @@ from scipy.special import ndtr
 
 from powerproof.errors import InputError
 from powerproof.numerics.duality.formulas import truncated_gaussian_score, weighted
-from powerproof.numerics.duality.learning.policy import WIDEST_SPREAD, Policy, draw_truncated
+from powerproof.numerics.duality.learning.policy import (
+    WIDEST_SPREAD,
+    GaussianPolicy,
+    draw_truncated,
+)
 from powerproof.numerics.duality.problem import Problem, columns
 from powerproof.numerics.instances import Floats
 
@@ -33,7 +37,7 @@ def policy_gradient(problem: Problem, prices: Floats, at: Batch, rng: Generator)
     """
     h, mean, spread = at
     first, second = draw_truncated(rng, mean, spread), draw_truncated(rng, mean, spread)
-    rewards = _rewards(problem, prices, h, np.concatenate([first[None], _one_each(first, second)]))
+    rewards = _rewards(problem, prices, h, np.concatenate([first[None], one_each(first, second)]))
     credit = (rewards[0] - rewards[1:]).T / 2
     in_mean, in_spread = _score(np.stack([first, second]), mean, spread)
     return credit * (in_mean[0] - in_mean[1]), credit * (in_spread[0] - in_spread[1])
@@ -53,7 +57,7 @@ def finite_differences(problem: Problem, prices: Floats, at: Batch, rng: Generat
     h, mean, spread = at
     probe = 1e-3 * mean + 1e-5 * spread
     ahead, behind = np.minimum(mean + probe, 1), np.maximum(mean - probe, 0)
-    points = np.concatenate([_one_each(mean, ahead), _one_each(mean, behind)])
+    points = np.concatenate([one_each(mean, ahead), one_each(mean, behind)])
     at_ahead, at_behind = np.split(_rewards(problem, prices, h, points), 2)
     return (at_ahead - at_behind).T / (ahead - behind), np.zeros_like(spread)
 
@@ -61,18 +65,24 @@ def finite_differences(problem: Problem, prices: Floats, at: Batch, rng: Generat
 def autograd(problem: Problem, prices: Floats, at: Batch, rng: Generator) -> Slopes:
     """The exact derivative, for an f that runs on torch tensors."""
     h, mean, spread = at
-    fraction = torch.tensor(mean, requires_grad=True)
+    slope = power_slopes(problem, prices, problem.p_max * mean, h)
+    return problem.p_max * slope, np.zeros_like(spread)
+
+
+def power_slopes(problem: Problem, prices: Floats, powers: Floats, h: Floats) -> Floats:
+    """The derivative of lambda . f in each power, by autograd."""
+    at = torch.tensor(powers, requires_grad=True)
     try:
-        parts = columns(problem.performance(problem.p_max * fraction, torch.tensor(h)), len(h))
+        parts = columns(problem.performance(at, torch.tensor(h)), len(h))
         reward = weighted(torch.cat(parts, 1), torch.tensor(prices)).sum()
-        (slope,) = torch.autograd.grad(reward, fraction)
+        (slope,) = torch.autograd.grad(reward, at)
     except (AttributeError, RuntimeError, TypeError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(
             f"autograd needs a performance function that torch can differentiate ({cause}); "
             "use policy-gradient or finite-differences for a black box"
         ) from error
-    return slope.numpy(), np.zeros_like(spread)
+    return slope.numpy()
 
 
 ESTIMATORS: dict[str, Estimator] = {
@@ -86,7 +96,7 @@ ESTIMATORS: dict[str, Estimator] = {
 def accumulate_gradient(
     estimator: Estimator,
     problem: Problem,
-    policy: Policy,
+    policy: GaussianPolicy,
     prices: Floats,
     h: Floats,
     rng: Generator,
@@ -98,7 +108,7 @@ def accumulate_gradient(
     outputs.backward(torch.from_numpy(slopes).to(outputs))
 
 
-def _one_each(base: Floats, changed: Floats) -> Floats:
+def one_each(base: Floats, changed: Floats) -> Floats:
     """(m, n, m): copy j of `base` takes action j from `changed`."""
     return np.where(np.eye(base.shape[1], dtype=bool)[:, None, :], changed, base)
 

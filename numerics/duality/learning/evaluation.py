@@ -1,43 +1,40 @@
-"""What a policy achieves, measured on fresh channels and never read from the iterate x.
+"""What a policy achieves and whether it meets the constraints, never read from the iterate x."""
 
-The intervals are statistical. The bounds trust the concavity of g0 and g, their slopes by finite
-differences, and the problem's `best_response`.
-"""
-
-import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy import optimize
+from scipy.special import stdtrit
 
 from powerproof.errors import InputError
+from powerproof.numerics.duality.learning.measurement import (
+    GROUPS,
+    Act,
+    Estimate,
+    Measurement,
+    estimate,
+    measure,
+)
+from powerproof.numerics.duality.learning.survey import Survey, as_divisor
 from powerproof.numerics.duality.problem import Problem
 from powerproof.numerics.instances import Floats
-from powerproof.numerics.statistics import CONFIDENCE, student_margin
-from powerproof.progress import progress
 
-Act: TypeAlias = Callable[[Floats, np.random.Generator], Floats]
+Tolerance: TypeAlias = float | Sequence[float] | Mapping[str, float]
+Outcome: TypeAlias = Literal["met", "missed", "undecided"]
 
-GROUPS = 40
-"""Fresh samples come in this many equal groups, whose scatter gives the intervals."""
+RISK = 0.0005
+"""The chance that one look passes a constraint that is missed. There are at most two looks."""
 
-INFEASIBILITY_CONFIDENCE = 0.9999
-_CHUNK = 4096
+SECOND_LOOK = 4
+"""If the first channels cannot tell, this many times as many are added."""
 
+UNSEEN = math.log(1 / RISK)
+"""An event that n channels do not show may still have a probability of this over n."""
 
-@dataclass(frozen=True)
-class Estimate:
-    """A value with its 95% confidence interval."""
-
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.value:.6g} [{self.low:.6g}, {self.high:.6g}]"
+_ROUNDING = 1e-10
 
 
 @dataclass(frozen=True)
@@ -49,68 +46,116 @@ class Evaluation:
     violations: dict[str, Estimate]
     """By how much each constraint is missed, as a fraction of its size. Negative: met."""
     samples: int
+    tolerances: dict[str, float]
+    outcomes: dict[str, Outcome]
+    """What the test shows of each violation against its tolerance."""
 
-    def meets_constraints(self, tolerance: float) -> bool:
-        return all(violation.value <= tolerance for violation in self.violations.values())
-
-
-def estimate(draws: Floats, confidence: float = CONFIDENCE) -> Estimate:
-    """The mean of independent draws, with Student's interval."""
-    mean, margin = float(draws.mean()), float(student_margin(draws, confidence))
-    return Estimate(mean, mean - margin, mean + margin)
-
-
-def require_enough(samples: int) -> None:
-    if samples < 10 * GROUPS:
-        raise InputError(f"the evaluation needs at least {10 * GROUPS} samples, not {samples}")
+    @property
+    def status(self) -> Literal["feasible", "unmet", "undecided"]:
+        outcomes = self.outcomes.values()
+        if "missed" in outcomes:
+            return "unmet"
+        return "undecided" if "undecided" in outcomes else "feasible"
 
 
-def group_means(problem: Problem, act: Act, samples: int, rng: np.random.Generator) -> Floats:
-    """(GROUPS, u) means of f under the policy, on at least `samples` channels in all."""
-    require_enough(samples)
-    size = math.ceil(samples / GROUPS)
-    totals = np.zeros((GROUPS, len(problem.box[0])))
-    with progress("evaluating", GROUPS * size) as advance:
-        for total, start in itertools.product(totals, range(0, size, _CHUNK)):
-            h = problem.draw(rng, min(_CHUNK, size - start))
-            total += problem.f(act(h, rng), h).sum(0)
-            advance(len(h))
-    return totals / size
-
-
-def evaluate(problem: Problem, means: Floats, samples: int) -> Evaluation:
-    """Judge a policy by its `group_means`. Functions of the mean get jackknife intervals."""
+def tolerances(problem: Problem, constraints: int, stated: Tolerance) -> dict[str, float]:
+    """The tolerance of each finite lower end of X, and then of each of the `constraints` in g."""
     low, _ = problem.box
-    mean = means.mean(0)
-    scale = _scale(problem, mean)
+    names = {f"f[{i}]": f"E f[{i}] >= {low[i]:g}" for i in np.flatnonzero(np.isfinite(low))}
+    names |= {f"g[{j}]": f"g[{j}] >= 0" for j in range(constraints)}
+    choices = f"the constraints are {', '.join(names) or 'none'}"
+    if isinstance(stated, Mapping):
+        given = {names.get(name, name): value for name, value in stated.items()}
+        if unknown := [name for name in given if name not in names.values()]:
+            raise InputError(f"there is no constraint {unknown[0]!r} to tolerate: {choices}")
+        stated = [given.get(name, 0.0) for name in names.values()]
+    try:
+        values = np.asarray(stated, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(f"a tolerance must be a number, not {stated!r}") from None
+    if values.shape not in ((), (len(names),)):
+        raise InputError(f"give one tolerance, or one for each constraint: {choices}")
+    for value in values.flat:
+        if not 0 <= value < 1:
+            raise InputError(f"a tolerance must be at least 0 and below 1, not {value}")
+    return dict(zip(names.values(), np.resize(values, len(names)).tolist(), strict=True))
+
+
+def judge(
+    survey: Survey, act: Act, samples: int, allowed: dict[str, float], rng: np.random.Generator
+) -> tuple[Evaluation, Measurement]:
+    """Measure a policy on fresh channels, and on more if those cannot decide."""
+    measured = measure(survey, act, samples, rng)
+    evaluation = evaluate(survey.problem, measured, allowed)
+    if evaluation.status == "undecided":
+        measured = measured.joined(measure(survey, act, SECOND_LOOK * samples, rng))
+        evaluation = evaluate(survey.problem, measured, allowed)
+    return evaluation, measured
+
+
+def evaluate(problem: Problem, measured: Measurement, allowed: dict[str, float]) -> Evaluation:
+    """Functions of the mean get jackknife intervals, and each constraint gets a one-sided test."""
+    low, _ = problem.box
+    mean = measured.mean
+    scale = size_of(problem, mean)
     x = attained(problem, mean, scale)
     floors = np.flatnonzero(np.isfinite(low))
     floor_size = np.where(low != 0, np.abs(low), scale)[floors]
     # Write g(x) >= 0 as jacobian . x >= level. Its size is that of the larger side.
     jacobian = problem.slopes(x, scale)[0][1:]
     reach = np.maximum(np.abs(jacobian) @ np.abs(x), np.abs(jacobian @ x - problem.g(x)))
-    reach = _as_divisor(reach)
+    reach = as_divisor(reach)
+
+    def violations_at(performance: Floats) -> Floats:
+        short = (low - performance)[floors] / floor_size
+        return np.concatenate([short, -problem.g(attained(problem, performance, scale)) / reach])
 
     def summary(performance: Floats) -> Floats:
-        best = attained(problem, performance, scale)
-        short = (low - performance)[floors] / floor_size
-        return np.concatenate([[problem.g0(best)], short, -problem.g(best) / reach])
+        return np.append(
+            problem.g0(attained(problem, performance, scale)), violations_at(performance)
+        )
 
     whole = summary(mean)
-    without = np.array([summary((GROUPS * mean - group) / (GROUPS - 1)) for group in means])
+    without = np.array([summary((GROUPS * mean - g) / (GROUPS - 1)) for g in measured.means])
     objective, *violations = (
         estimate(value + (GROUPS - 1) * (column.mean() - column))
         for value, column in zip(whole, without.T, strict=True)
     )
-    names = [f"E f[{i}] >= {low[i]:g}" for i in floors] + [
-        f"g[{j}] >= 0" for j in range(len(reach))
+    errors = _errors(measured, jacobian)
+    unseen = UNSEEN * measured.downside / measured.samples
+    lowest = mean - measured.downside
+    worst = np.max([violations_at(np.maximum(mean - e - unseen, lowest)) for e in errors], 0)
+    best = np.min([violations_at(mean + e) for e in errors], 0)
+    limits = np.array(list(allowed.values())) + _ROUNDING
+    outcomes: list[Outcome] = [
+        "met" if at_worst <= limit else "missed" if at_best > limit else "undecided"
+        for at_worst, at_best, limit in zip(worst, best, limits, strict=True)
     ]
     return Evaluation(
         objective,
-        tuple(estimate(column) for column in means.T),
-        dict(zip(names, violations, strict=True)),
-        samples,
+        tuple(estimate(column) for column in measured.means.T),
+        dict(zip(allowed, violations, strict=True)),
+        measured.samples,
+        allowed,
+        dict(zip(allowed, outcomes, strict=True)),
     )
+
+
+def _errors(measured: Measurement, jacobian: Floats) -> Floats:
+    """The largest plausible errors of the mean: in each component, and as each g sees them.
+
+    The constraints are tested at these points and not through their slopes, which an end of X or
+    a kink in g can hide.
+    """
+    scatter = measured.means - measured.mean
+    covariance = scatter.T @ scatter / (GROUPS * (GROUPS - 1))
+    directions = jacobian.clip(0)
+    along = directions @ covariance
+    length = np.sqrt((along * directions).sum(1).clip(0))
+    errors = np.vstack(
+        [np.diag(np.sqrt(covariance.diagonal())), along / as_divisor(length)[:, None]]
+    )
+    return np.asarray(stdtrit(GROUPS - 1, 1 - RISK) * errors)
 
 
 def attained(problem: Problem, performance: Floats, scale: Floats) -> Floats:
@@ -125,142 +170,24 @@ def attained(problem: Problem, performance: Floats, scale: Floats) -> Floats:
     # Some constraint, such as a cap on a rate, may ask for less than the policy delivers.
     if np.all(jacobian >= 0):
         return top
-    reach = _as_divisor(np.abs(jacobian) @ scale)
+    reach = as_divisor(np.abs(jacobian) @ scale)
     worth = np.abs(first[0]) @ scale or 1.0
 
     def point(z: Floats) -> Floats:
         return np.clip(z[:-1] * scale, low, top)
 
-    # An exact penalty on the last variable, the worst relative violation.
+    # An exact penalty on the last variable, the worst relative violation. It may go just below
+    # zero, so that the solver's rounding leaves x inside.
     found = optimize.minimize(
         lambda z: 1e3 * z[-1] - problem.g0(point(z)) / worth,
         np.append(top / scale, np.max(-slack / reach)),
         method="SLSQP",
-        bounds=[*zip(low / scale, top / scale, strict=True), (0, None)],
+        bounds=[*zip(low / scale, top / scale, strict=True), (-1e-7, None)],
         constraints={"type": "ineq", "fun": lambda z: problem.g(point(z)) / reach + z[-1]},
         options={"ftol": 1e-10},
     )
     return point(found.x)
 
 
-def dual_bound(
-    problem: Problem,
-    act: Act,
-    means: Floats,
-    prices: Floats,
-    mu: Floats,
-    samples: int,
-    rng: np.random.Generator,
-) -> Estimate | None:
-    """An upper bound on P*: the dual function of (1) near the learned multipliers.
-
-    It is the policy's own Lagrangian plus its regret against the best response to each channel.
-    The regret varies little, so few global searches are needed.
-    """
-    if problem.best_response is None:
-        return None
-    low, high = problem.box
-    mean = means.mean(0)
-    scale = _scale(problem, mean)
-    x = attained(problem, mean, scale)
-    first, _ = problem.slopes(x, scale)
-    pull = first[0] + mu @ first[1:]
-    # Where X leaves room, the dual function is small, or even finite, only at lambda = pull.
-    at_floor, at_ceiling = x <= low + 0.05 * scale, x >= high
-    prices = np.clip(
-        prices, np.where(at_ceiling, 0, pull), np.where(at_floor, math.inf, pull)
-    ).clip(0)
-    constant = problem.g0(x) + mu @ problem.g(x) - prices @ x + _rise(pull - prices, x, low, high)
-    if not math.isfinite(constant):
-        return None
-    h = problem.draw(rng, samples)
-    regret = problem.best_response(prices, h)[1] - problem.f(act(h, rng), h) @ prices
-    own, extra = (estimate(draws, (1 + CONFIDENCE) / 2) for draws in (means @ prices, regret))
-    return Estimate(
-        float(constant + own.value + extra.value),
-        float(constant + own.low + extra.low),
-        float(constant + own.high + extra.high),
-    )
-
-
-def infeasibility(
-    problem: Problem, performance: Floats, samples: int, rng: np.random.Generator
-) -> Estimate | None:
-    """Evidence that no policy meets the constraints, if any can be found.
-
-    For multipliers lambda, mu >= 0, every feasible point has mu . g(x) + lambda . (E f - x) >= 0.
-    The result is the largest value that any policy and any x give that sum, when its interval at
-    INFEASIBILITY_CONFIDENCE is below zero. The multipliers are fitted on other channels.
-    """
-    if problem.best_response is None:
-        return None
-    low, high = problem.box
-    scale = _scale(problem, performance)
-    x = attained(problem, performance, scale)
-    slack, jacobian = problem.g(x), problem.slopes(x, scale)[0][1:]
-    pilot = problem.draw(rng, samples // 4)
-    reachable = [problem.f(np.zeros((len(pilot), problem.actions)), pilot).mean(0), performance]
-    best, choice = 0.0, None
-    for _ in range(25):
-        margin, prices, mu = _widest_margin(problem, np.array(reachable), x, slack, jacobian, scale)
-        if margin >= 0:
-            break
-        pull = mu @ jacobian
-        # The solver's rounding must not leave a slope along a direction in which X is unbounded.
-        prices = prices.clip(
-            np.where(np.isinf(high), pull, 0), np.where(np.isinf(low), pull, math.inf)
-        ).clip(0)
-        constant = mu @ slack - prices @ x + _rise(pull - prices, x, low, high)
-        powers, upper = problem.best_response(prices, pilot)
-        reachable.append(problem.f(powers, pilot).mean(0))
-        if constant + upper.mean() < best:
-            best, choice = constant + upper.mean(), (prices, constant)
-        if best < 0.9 * margin:
-            break
-    if choice is None:
-        return None
-    prices, constant = choice
-    upper = problem.best_response(prices, problem.draw(rng, samples))[1]
-    found = estimate(constant + upper, INFEASIBILITY_CONFIDENCE)
-    return found if found.high < 0 else None
-
-
-def _widest_margin(
-    problem: Problem, reachable: Floats, x: Floats, slack: Floats, jacobian: Floats, scale: Floats
-) -> tuple[float, Floats, Floats]:
-    """How well a mixture of known performances can meet the constraints, with g linearised at x.
-
-    Returns the least relative slack and the multipliers lambda and mu that limit it.
-    """
-    low, high = problem.box
-    count, size = reachable.shape
-    reach = _as_divisor(np.abs(jacobian) @ scale)
-    rows = np.block(
-        [
-            [-(reachable / scale).T, np.eye(size)],
-            [np.zeros((len(slack), count)), -jacobian * scale / reach[:, None]],
-        ]
-    )
-    solved = optimize.linprog(
-        np.append(np.zeros(count + size), -1),
-        A_ub=np.column_stack([rows, np.ones(len(rows))]),
-        b_ub=np.concatenate([np.zeros(size), (slack - jacobian @ x) / reach]),
-        A_eq=[[1] * count + [0] * (size + 1)],
-        b_eq=[1],
-        bounds=[*[(0, None)] * count, *zip(low / scale, high / scale, strict=True), (None, 1)],
-    )
-    multipliers = np.maximum(-solved.ineqlin.marginals, 0)
-    return -solved.fun, multipliers[:size] / scale, multipliers[size:] / reach
-
-
-def _rise(slope: Floats, x: Floats, low: Floats, high: Floats) -> float:
-    """How much a linear function can gain from x within X. A concave one gains no more."""
-    return float(slope @ np.select([slope > 0, slope < 0], [high - x, low - x], 0.0))
-
-
-def _scale(problem: Problem, performance: Floats) -> Floats:
-    return _as_divisor(np.maximum(np.abs(performance), np.abs(performance.clip(*problem.box))))
-
-
-def _as_divisor(sizes: Floats) -> Floats:
-    return np.where(sizes > 0, sizes, 1.0)
+def size_of(problem: Problem, performance: Floats) -> Floats:
+    return as_divisor(np.maximum(np.abs(performance), np.abs(performance.clip(*problem.box))))

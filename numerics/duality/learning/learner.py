@@ -7,15 +7,16 @@ mu     <- max(0, mu - gamma_mu g(x))                                         (15
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 
-from powerproof.errors import InputError, did_you_mean
+from powerproof.errors import InputError
 from powerproof.numerics.duality import formulas
+from powerproof.numerics.duality.learning.curve import curve_row
 from powerproof.numerics.duality.learning.estimators import ESTIMATORS, accumulate_gradient
-from powerproof.numerics.duality.learning.policy import Policy
+from powerproof.numerics.duality.learning.policy import GaussianPolicy
+from powerproof.numerics.duality.learning.settings import Settings, decay_at, require_small_batch
 from powerproof.numerics.duality.problem import Problem
 from powerproof.numerics.instances import Floats
 from powerproof.numerics.training.checkpoints import (
@@ -27,91 +28,25 @@ from powerproof.numerics.training.checkpoints import (
 )
 
 PILOT_SAMPLES = 1024
-MOST_PROBED_NUMBERS = 20_000_000
-"""A step probes f once for each action and channel, all in one call. This bounds its memory."""
-
+BATCH = 32
+HALF_LIFE = 1000
 SLOWEST = 0.01
 """The steps stop decaying at this fraction of their start."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """How the primal-dual learner runs. Pass it to `train`.
-
-    Attributes:
-        estimator: How the slopes of f are found: "policy-gradient", "finite-differences",
-            "autograd" or "joint-policy-gradient". docs/primal-dual.md compares them.
-        hidden: The widths of the hidden layers: by default 8 and 4 for a local policy, and
-            otherwise 64 and 32.
-        batch: The number of channels in each step.
-        learning_rate: Adam's first step size, for the network.
-        dual_rate: The first relative step size of the multipliers.
-        half_life: The number of steps over which both step sizes halve.
-        seed: Fixes every random draw.
-
-    >>> settings = Settings(estimator="finite-differences", half_life=300)
-    """
-
-    estimator: str = "policy-gradient"
-    hidden: tuple[int, ...] | None = None
-    """Hidden widths: 8 and 4 for a local policy, and otherwise 64 and 32."""
-    batch: int = 32
-    learning_rate: float = 0.01
-    dual_rate: float = 0.02
-    half_life: float = 1000
-    """The number of steps over which the step sizes halve."""
-    seed: int = 0
-    literal: bool = False
-    """Take the paper's text to the letter: see `Settings.as_in_the_paper`."""
-    printed_x_update: bool = False
-    """Use (13) as it is printed, which is wrong. For the checks that must catch it."""
-
-    def __post_init__(self) -> None:
-        if self.estimator not in ESTIMATORS:
-            raise InputError(
-                f"the estimator must be one of {', '.join(ESTIMATORS)}, not {self.estimator!r}."
-                + did_you_mean(self.estimator, ESTIMATORS)
-            )
-        for name in ("batch", "learning_rate", "dual_rate", "half_life"):
-            if not 0 < getattr(self, name) < math.inf:
-                raise InputError(
-                    f"the {name.replace('_', ' ')} must be positive and finite, "
-                    f"not {getattr(self, name)}"
-                )
-        if self.seed < 0:
-            raise InputError(f"the seed must not be negative, not {self.seed}")
-        if self.hidden is not None and min(self.hidden, default=1) < 1:
-            raise InputError(f"hidden widths must be at least 1, not {self.hidden}")
-
-    @classmethod
-    def as_in_the_paper(cls, seed: int = 0) -> "Settings":
-        """Section 4 to the letter, with the plainest choice wherever it is silent.
-
-        No biases, raw inputs, torch's default weights, one joint reward, steps of 0.0005 of which
-        only the dual ones decay, x at 0 and the multipliers at 1. (13) is corrected.
-        """
-        return cls(
-            estimator="joint-policy-gradient",
-            learning_rate=5e-4,
-            dual_rate=5e-4,
-            half_life=10_000,
-            seed=seed,
-            literal=True,
-        )
 
 
 class PrimalDual:
     """The iterates theta (in `policy`), x, lambda (`prices`) and mu, and one step on them."""
 
     def __init__(self, problem: Problem, settings: Settings, device: torch.device) -> None:
-        self.problem, self.settings = problem, settings
+        if problem.allowed.restricted:
+            raise InputError("levels, on_off and total_power need the method 'gated'")
+        self.problem, self.settings, self.batch = problem, settings, settings.batch or BATCH
+        self.half_life = settings.half_life or HALF_LIFE
         rng = np.random.default_rng([settings.seed, 0, 0])
         pilot = problem.draw(rng, PILOT_SAMPLES)
-        largest = MOST_PROBED_NUMBERS // (problem.actions * (problem.actions + pilot[0].size))
-        if settings.batch > largest:
-            raise InputError(f"for this problem the batch may have at most {largest:,} channels")
+        require_small_batch(self.batch, problem.actions * problem.numbers_per_channel())
         default_widths = (8, 4) if problem.local else (64, 32)
-        self.policy = Policy(
+        self.policy = GaussianPolicy(
             channel_shape=list(pilot.shape[1:]),
             actions=problem.actions,
             p_max=float(problem.p_max),
@@ -167,7 +102,7 @@ class PrimalDual:
     def step(self, index: int) -> float:
         problem, settings = self.problem, self.settings
         rng = np.random.default_rng([settings.seed, 1, index])
-        decay = max(0.5 ** (index / settings.half_life), SLOWEST)
+        decay = decay_at(index, self.half_life, SLOWEST)
 
         self.optimiser.param_groups[0]["lr"] = settings.learning_rate
         if not settings.literal:
@@ -178,7 +113,7 @@ class PrimalDual:
             exploring = decay**2 if len(self.mu) else decay
             self.policy.least_spread.fill_(self.level * max(exploring / 2, SLOWEST))
         self.optimiser.zero_grad()
-        h = problem.draw(rng, settings.batch)
+        h = problem.draw(rng, self.batch)
         estimator = ESTIMATORS[settings.estimator]
         accumulate_gradient(estimator, problem, self.policy, self.prices, h, rng)
         self.optimiser.step()
@@ -191,7 +126,7 @@ class PrimalDual:
         curvature = np.abs(second[0] + self.mu @ second[1:])
         self.x = (self.x + direction / (1 / self.x_step + curvature)).clip(*problem.box)
 
-        h = problem.draw(rng, settings.batch)
+        h = problem.draw(rng, self.batch)
         powers = self.policy.act(h, rng)
         if not np.isfinite(powers).all():
             return math.nan
@@ -206,23 +141,9 @@ class PrimalDual:
         return -float(formulas.weighted(observed, self.prices))
 
     def observe(self) -> dict[str, float]:
-        """Averages of f over the batches since the last row. `objective_at_x` is not attained."""
-        mean = self.recent[:-1] / self.recent[-1]
+        row = curve_row(self.problem, self.recent, self.x, self.prices, self.mu)
         self.recent = np.zeros_like(self.recent)
-        low, high = self.problem.box
-        attained = mean.clip(low, high)
-        slacks = np.concatenate([(mean - low)[np.isfinite(low)], self.problem.g(attained)])
-        vectors = {"f": mean, "lambda": self.prices, "mu": self.mu}
-        return {
-            "objective": self.problem.g0(attained),
-            "objective_at_x": self.problem.g0(self.x),
-            "least_slack": float(min(slacks, default=0.0)),
-            **{
-                f"{name}_{i}": float(value)
-                for name, vector in vectors.items()
-                for i, value in enumerate(vector)
-            },
-        }
+        return row
 
     def state(self) -> Tensors:
         return {

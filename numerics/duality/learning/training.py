@@ -1,183 +1,203 @@
 """Train a policy for problem (1), and judge it on fresh channels."""
 
-import hashlib
 import json
-from dataclasses import asdict, dataclass
+import logging
+import math
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from powerproof.errors import InputError
-from powerproof.numerics.duality.learning import evaluation
-from powerproof.numerics.duality.learning.evaluation import Estimate, Evaluation
-from powerproof.numerics.duality.learning.learner import PrimalDual, Settings
-from powerproof.numerics.duality.learning.policy import Policy
+from powerproof.numerics.duality.learning import bounds, evaluation
+from powerproof.numerics.duality.learning.aiming import aim_policy
+from powerproof.numerics.duality.learning.constant import best_constant
+from powerproof.numerics.duality.learning.evaluation import Tolerance
+from powerproof.numerics.duality.learning.gated import GatedLearner
+from powerproof.numerics.duality.learning.identity import identity
+from powerproof.numerics.duality.learning.learner import PrimalDual
+from powerproof.numerics.duality.learning.measurement import Estimate, require_enough
+from powerproof.numerics.duality.learning.result import Result, loses_to_constant, unspent
+from powerproof.numerics.duality.learning.search import Search
+from powerproof.numerics.duality.learning.settings import Settings
+from powerproof.numerics.duality.learning.survey import Survey
 from powerproof.numerics.duality.problem import Problem
-from powerproof.numerics.instances import Floats
+from powerproof.numerics.training.checkpoints import load_tensors
 from powerproof.numerics.training.devices import device_named
-from powerproof.numerics.training.loop import Curve, run_folder, run_learner
+from powerproof.numerics.training.loop import CHECKPOINT, Curve, run_folder, run_learner
 from powerproof.numerics.training.threads import threads_for
 from powerproof.outputs import OutputFolder
 
-FORMAT = 1
 POLICY = "policy.safetensors"
 RESULT = "result.json"
-STEPS = 6000
+PAPERS_STEPS = 6000
+HALF_LIVES = 7.5
+TESTED_NUMBERS = 4_000_000
+"""The test's default channels hold about this many numbers, so a small problem gets more."""
 DUAL_SAMPLES = 4000
 
-
-@dataclass(frozen=True)
-class Result:
-    """What `train` found.
-
-    Attributes:
-        status: "feasible" if the policy meets the constraints, "unmet" if it misses one, and
-            "infeasible" if every policy must.
-        policy: The trained `Policy`. Reading it raises an error unless the status is "feasible".
-        last_iterate: The network as training left it, whatever the status.
-        evaluation: The `objective`, `performance` and `violations` on fresh channels.
-        prices, mu: The multipliers of x <= E f and of g(x) >= 0.
-        history: The rows of curve.csv.
-        upper_bound: A bound on the optimum P*, for a problem that has a `best_response`.
-    """
-
-    status: Literal["feasible", "unmet", "infeasible"]
-    """`unmet`: the last iterate misses a constraint. `infeasible`: so does every policy."""
-    last_iterate: Policy
-    prices: Floats
-    """lambda, the multipliers of x <= E f."""
-    mu: Floats
-    """The multipliers of g(x) >= 0."""
-    history: Curve
-    evaluation: Evaluation
-    upper_bound: Estimate | None
-    """A bound on P*, for a problem that has a `best_response`."""
-    certificate: Estimate | None
-    """For an infeasible problem, the best value of a sum that feasibility makes non-negative."""
-
-    @property
-    def policy(self) -> Policy:
-        """The trained policy. There is none unless it meets the constraints."""
-        if self.status != "feasible":
-            raise InputError(self.verdict())
-        return self.last_iterate
-
-    def verdict(self) -> str:
-        if self.status == "feasible":
-            return "the policy meets the constraints"
-        if self.status == "infeasible":
-            confidence = f"{evaluation.INFEASIBILITY_CONFIDENCE:.2%}"
-            return f"the problem is infeasible: no policy meets it ({confidence} confidence)"
-        name, worst = max(self.evaluation.violations.items(), key=lambda item: item[1].value)
-        return (
-            f"no feasible policy was found: {name} is missed by {worst.value:.1%}; "
-            "the problem may be infeasible, or may need more steps"
-        )
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "format": FORMAT,
-            "status": self.status,
-            "summary": self.verdict(),
-            **asdict(self.evaluation),
-            "upper_bound": self.upper_bound and asdict(self.upper_bound),
-            "certificate": self.certificate and asdict(self.certificate),
-            "lambda": self.prices.tolist(),
-            "mu": self.mu.tolist(),
-            "steps": self.history[-1]["step"],
-        }
+LOG = logging.getLogger("powerproof.duality")
 
 
 def train(
     problem: Problem,
     settings: Settings | None = None,
     *,
-    steps: int = STEPS,
-    samples: int = 200_000,
-    tolerance: float = 0.01,
+    steps: int | None = None,
+    samples: int | None = None,
+    tolerance: Tolerance = 0.0,
+    compare: bool = True,
     log_every: int = 100,
     device: str = "cpu",
     out: Path | str | None = None,
 ) -> Result:
-    """Learn a policy for a problem with average constraints, by Eisen's updates (12)-(15).
+    """Learn a policy for a problem with average constraints, and test it on fresh channels.
 
     Args:
         problem: A `Problem` of your own, or one from `capacity`, `interference` or `fairness`.
         settings: The learner's `Settings`.
-        steps: The number of steps in all, resumed ones included.
-        samples: How many fresh channels the trained policy is measured on.
-        tolerance: A constraint counts as met if it is missed by at most this share of its size.
+        steps: The number of steps in all, resumed ones included. By default it is 7.5 half-lives,
+            up to 6,000, and for the paper's method 6,000.
+        samples: How many fresh channels the trained policy is tested on: by default 400,000,
+            or up to 2 million for a small problem. With more, it can aim closer to its limits.
+        tolerance: The share of its size by which a constraint may be missed. Give one number, a
+            list in the order of `evaluation.violations`, or a dict such as
+            `{"f[2]": 0.01, "g[0]": 0.05}`.
+        compare: Whether to find the best constant policy, and the dual estimate.
         log_every: The number of steps between rows of the history.
         device: "cpu", "cuda" or "cuda:N".
         out: A folder in which to save the run. A run that is found there is resumed.
 
     Returns:
-        A `Result`. Read its `status` before you use its `policy`.
+        A `Result`. Read its `status` before you use its `policy`. Its `warnings` are also logged.
 
     >>> result = train(capacity(users=2, budget=2), steps=200, samples=2000)
     >>> powers = result.last_iterate.act([[0.5, 2.0]])
     """
     settings = settings or Settings()
-    evaluation.require_enough(samples)
-    if not 0 <= tolerance < 1:
-        raise InputError(f"the tolerance must be at least 0 and below 1, not {tolerance}")
-    folder = run_folder(out, POLICY, RESULT)
-    learner = PrimalDual(problem, settings, device_named(device))
+    if samples is None:
+        samples = min(max(TESTED_NUMBERS // problem.numbers_per_channel(), 400_000), 2_000_000)
+    require_enough(samples)
+    folder, hardware = run_folder(out, POLICY, RESULT), device_named(device)
+    stored = _stored_settings(folder)
+    method = _method(settings, stored)
+    survey = Survey(problem, np.random.default_rng([settings.seed, 3, 0]))
+    if stored is not None and stored.get("jumps") is not None:
+        # They fix the network's shape, and a simulator's own channels may show another number.
+        survey.jumps = stored["jumps"]
+    learner = (
+        PrimalDual(problem, settings, hardware)
+        if method == "paper"
+        else GatedLearner(problem, settings, survey, hardware)
+    )
+    allowed = evaluation.tolerances(problem, len(learner.mu), tolerance)
+    if problem.best_response is not None:
+        bounds.require_upper_bounds(survey, learner.prices)
+    if steps is None:
+        halving = math.ceil(HALF_LIVES * learner.half_life)
+        steps = PAPERS_STEPS if method == "paper" else min(halving, PAPERS_STEPS)
+    # A checkpoint that names no method was made by the paper's.
+    named = {
+        "method": None if method == "paper" else method,
+        "jumps": None if method == "paper" else survey.jumps,
+        "batch": learner.batch,
+        "half_life": learner.half_life,
+    }
     with threads_for(learner.policy):
         history = run_learner(
             learner,
             steps=steps,
             log_every=log_every,
-            settings={**_identity(problem), **asdict(settings)},
+            settings={**identity(problem, stored), **asdict(settings), **named},
             out=folder,
             label="primal-dual",
         )
-
-        rng, act = np.random.default_rng([settings.seed, 2, 0]), learner.policy.act
-        means = evaluation.group_means(problem, act, samples, rng)
-    measured = evaluation.evaluate(problem, means, samples)
-    met = measured.meets_constraints(tolerance)
-    certificate = bound = None
-    if not measured.meets_constraints(0):
-        certificate = evaluation.infeasibility(problem, means.mean(0), DUAL_SAMPLES, rng)
-    if certificate is None:
-        bound = evaluation.dual_bound(
-            problem, act, means, learner.prices, learner.mu, DUAL_SAMPLES, rng
-        )
-    result = Result(
-        "infeasible" if certificate else "feasible" if met else "unmet",
-        learner.policy,
-        learner.prices,
-        learner.mu,
-        history,
-        measured,
-        bound,
-        certificate,
-    )
+        result = _assess(survey, learner, history, samples, allowed, compare)
+    for warning in result.warnings:
+        LOG.warning("Warning: %s", warning)
     if folder is not None:
-        _save(result, folder)
+        # An earlier stage may have left a policy, which the new result does not describe.
+        policy = result.policy.to_bytes() if result.status == "feasible" else None
+        folder.update({POLICY: policy, RESULT: json.dumps(result.as_json(), indent=2) + "\n"})
     return result
 
 
-def _save(result: Result, folder: OutputFolder) -> None:
-    # An earlier stage of this run may have left a policy, which the new result does not describe.
-    policy = result.policy.to_bytes() if result.status == "feasible" else None
-    folder.update({POLICY: policy, RESULT: json.dumps(result.as_json(), indent=2) + "\n"})
+def _stored_settings(folder: OutputFolder | None) -> dict[str, Any] | None:
+    if folder is None or not (folder.path / CHECKPOINT).exists():
+        return None
+    _, record = load_tensors(folder.path / CHECKPOINT, "checkpoint")
+    return dict(record["settings"])
 
 
-def _identity(problem: Problem) -> dict[str, Any]:
-    """What tells one problem from another. Functions are known by their values at one point."""
-    rng = np.random.default_rng(0)
-    h = problem.draw(rng, 4)
-    performance = problem.f(problem.p_max * rng.random((4, problem.actions)), h)
-    x = performance.mean(0).clip(*problem.box)
-    values = np.concatenate([performance.ravel(), [problem.g0(x)], problem.g(x), *problem.box])
-    digest = hashlib.sha256(" ".join(f"{value:.6e}" for value in values).encode()).hexdigest()
-    return {
-        **problem.settings,
-        "actions": problem.actions,
-        "p_max": problem.p_max,
-        "local": problem.local,
-        "problem fingerprint": digest[:12],
-    }
+def _method(settings: Settings, stored: dict[str, Any] | None) -> str:
+    resumes_the_papers = stored is not None and stored.get("method") is None
+    return settings.method or (
+        "paper" if settings.needs_the_papers_method or resumes_the_papers else "gated"
+    )
+
+
+def _assess(
+    survey: Survey,
+    learner: PrimalDual | GatedLearner,
+    history: Curve,
+    samples: int,
+    allowed: dict[str, float],
+    compare: bool,
+) -> Result:
+    problem, act, prices, mu = survey.problem, learner.policy.act, learner.prices, learner.mu
+    # The test must not see the channels that the policy was aimed on.
+    testing, aiming, searching, comparing = (
+        np.random.default_rng([learner.settings.seed, 2, stream]) for stream in range(4)
+    )
+    if isinstance(learner, GatedLearner):
+        aim_policy(survey, learner.policy, prices, learner.dual.room(), samples, aiming)
+    found, measured = evaluation.judge(survey, act, samples, allowed, testing)
+    tangent = (
+        learner.dual.tangent
+        if isinstance(learner, GatedLearner)
+        else bounds.tangent_at(problem, measured.mean, mu)
+    )
+
+    def dual(respond: bounds.Respond, count: int, rng: np.random.Generator) -> Estimate | None:
+        return bounds.dual_value(problem, respond, act, measured, prices, tangent, count, rng)
+
+    certificate = bound = estimate = None
+    if problem.best_response is not None:
+        if any(violation.value > 0 for violation in found.violations.values()):
+            certificate = bounds.infeasibility(
+                problem, problem.respond, measured.mean, DUAL_SAMPLES, testing
+            )
+        if certificate is None:
+            bound = dual(problem.respond, DUAL_SAMPLES, testing)
+    # A solver that ignores the levels or the total gives a bound that is true, but loose.
+    if (
+        compare
+        and not certificate
+        and (problem.best_response is None or problem.allowed.restricted)
+    ):
+        search = Search(survey, act, searching)
+        estimate = dual(search.respond, search.channels(min(samples, DUAL_SAMPLES)), searching)
+    constant = best_constant(survey, samples, allowed, comparing) if compare else None
+    warnings = loses_to_constant(found, constant)
+    if survey.jumps and not learner.settings.estimator.endswith("policy-gradient"):
+        warnings.append("f has steps or noise, which only the estimator policy-gradient can follow")
+    if found.status != "unmet":
+        warnings += unspent(problem, found, prices, mu, tangent[1:])
+    elif estimate is not None and estimate.high < found.objective.low:
+        warnings.append(
+            "the dual estimate is below the objective, which suggests that no policy is feasible"
+        )
+    return Result(
+        status="infeasible" if certificate else found.status,
+        last_iterate=learner.policy,
+        prices=prices,
+        mu=mu,
+        history=history,
+        evaluation=found,
+        upper_bound=bound,
+        certificate=certificate,
+        dual_estimate=estimate,
+        constant=constant,
+        warnings=tuple(warnings),
+        method="gated" if isinstance(learner, GatedLearner) else "paper",
+    )

@@ -160,6 +160,14 @@ def test_a_saved_policy_acts_the_same(tmp_path):
         ({"x_min": 5}, "X is empty"),
         ({"p_max": math.inf}, "p_max"),
         ({"actions": 0}, "at least one action"),
+        ({"levels": [0, 11]}, "between 0 and p_max"),
+        ({"levels": [0, math.nan]}, "between 0 and p_max"),
+        ({"levels": [1, 1]}, "2 to 64 different levels"),
+        ({"levels": "few"}, "list of numbers"),
+        ({"levels": [0, 1], "on_off": True}, "not both"),
+        ({"levels": [1, 2], "total_power": 1.5}, "at least 2"),
+        ({"total_power": -1}, "total_power must be finite"),
+        ({"on_off": True}, "need the method 'gated'"),
     ],
 )
 def test_a_misstated_problem_is_named(change, message):
@@ -182,6 +190,8 @@ def test_autograd_on_a_black_box_names_the_remedy():
         ({"learning_rate": math.nan}, "learning rate"),
         ({"seed": -1}, "seed"),
         ({"hidden": (4, 0)}, "widths"),
+        ({"method": "eisen"}, "gated or paper"),
+        ({"method": "gated", "estimator": "joint-policy-gradient"}, "need the method 'paper'"),
     ],
 )
 def test_bad_settings_are_refused(change, message):

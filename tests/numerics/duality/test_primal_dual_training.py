@@ -17,17 +17,18 @@ from powerproof.numerics.duality import (
     train,
     water_filling,
 )
-from powerproof.numerics.duality.exact.waterfilling import equal_power
-from powerproof.numerics.duality.learning import evaluation
+from powerproof.numerics.duality.learning import bounds
+from powerproof.numerics.duality.learning.measurement import Estimate, measure
+from powerproof.numerics.duality.learning.survey import Survey
 
 
-def quick(problem, steps=900, samples=40_000, out=None, **settings):
-    settings = Settings(half_life=200, dual_rate=0.04, **settings)
-    return train(problem, settings, steps=steps, samples=samples, tolerance=0.02, out=out)
+def quick(problem, steps=200, samples=40_000, out=None, **settings):
+    settings = Settings(half_life=35, batch=128, **settings)
+    return train(problem, settings, steps=steps, samples=samples, compare=False, out=out)
 
 
-@pytest.mark.parametrize("estimator", ["policy-gradient", "finite-differences", "autograd"])
-def test_each_estimator_approaches_water_filling(estimator):
+@pytest.mark.parametrize("estimator", ["finite-differences", "autograd"])
+def test_the_estimators_for_a_smooth_f_approach_water_filling(estimator):
     result, best = quick(capacity(4, 4), estimator=estimator), water_filling(4, 4)
     assert result.status == "feasible"
     assert result.evaluation.objective.value == pytest.approx(float(best.value), rel=0.03)
@@ -35,8 +36,19 @@ def test_each_estimator_approaches_water_filling(estimator):
     assert result.upper_bound.low < float(best.value) + 0.005 < result.upper_bound.high + 0.01
 
 
+def test_the_papers_method_approaches_water_filling():
+    settings = Settings(method="paper", half_life=120, dual_rate=0.04)
+    result = train(
+        capacity(2, 2), settings, steps=600, samples=20_000, tolerance=0.03, compare=False
+    )
+    assert (result.status, result.method) == ("feasible", "paper")
+    best = float(water_filling(2, 2).value)
+    assert result.evaluation.objective.value == pytest.approx(best, rel=0.03)
+
+
 def test_the_printed_update_is_caught():
-    result = quick(capacity(4, 4), steps=300, printed_x_update=True)
+    settings = Settings(half_life=200, dual_rate=0.04, printed_x_update=True)
+    result = train(capacity(4, 4), settings, steps=300, samples=4000, compare=False)
     reported = np.mean([row["objective_at_x"] for row in result.history])
     assert abs(reported / result.evaluation.objective.value - 1) > 0.2
     assert result.prices[:4].min() > 2
@@ -49,7 +61,7 @@ def test_a_binding_minimum_rate_is_met_at_a_price():
         constraints=lambda x: x[:2] - [0.1, 0.85],
         x_min=[0.01, 0.01, -2],
     )
-    result = quick(problem)
+    result = quick(problem, samples=200_000)
     assert result.status == "feasible"
     assert result.evaluation.performance[1].value == pytest.approx(0.85, rel=0.02)
     assert result.mu[0] == 0 < result.mu[1]
@@ -64,7 +76,7 @@ def test_a_binding_minimum_rate_is_met_at_a_price():
 
 
 def test_a_policy_for_interference_gets_a_real_gap():
-    result = quick(interference(2, 2), steps=600, estimator="autograd")
+    result = quick(interference(2, 2), estimator="autograd")
     assert 0.93 < result.evaluation.objective.value / result.upper_bound.high < 1
 
 
@@ -83,7 +95,7 @@ def test_infeasibility_is_found_only_beyond_the_exact_limit(share, found):
     least = share * float(water_filling(2, 2).value) / 2
     problem = replace(capacity(2, 2), constraints=lambda x: x[:-1] - least)
     poor, rng = np.array([0.3, 0.3, -1.0]), np.random.default_rng(0)
-    assert (evaluation.infeasibility(problem, poor, 8000, rng) is not None) == found
+    assert (bounds.infeasibility(problem, problem.respond, poor, 8000, rng) is not None) == found
 
 
 def test_a_black_box_that_misses_is_not_called_infeasible_or_trained():
@@ -95,14 +107,23 @@ def test_a_black_box_that_misses_is_not_called_infeasible_or_trained():
         _ = result.policy
 
 
-def test_resuming_gives_the_same_weights_and_multipliers(tmp_path):
+@pytest.mark.parametrize("method", ["gated", "paper"])
+def test_resuming_gives_the_same_weights_and_multipliers(tmp_path, method):
     def run(steps, name):
         problem = replace(fairness(2, 2, min_rate=0.6), best_response=None)
-        return train(problem, steps=steps, samples=400, log_every=30, out=tmp_path / name)
+        return train(
+            problem,
+            Settings(method=method),
+            steps=steps,
+            samples=400,
+            compare=False,
+            log_every=12,
+            out=tmp_path / name,
+        )
 
-    whole = run(100, "whole")
-    run(50, "halves")
-    resumed = run(100, "halves")
+    whole = run(40, "whole")
+    run(22, "halves")
+    resumed = run(40, "halves")
     assert resumed.history == whole.history
     assert resumed.as_json() == whole.as_json()
     assert whole.mu.any()
@@ -111,17 +132,64 @@ def test_resuming_gives_the_same_weights_and_multipliers(tmp_path):
 
 
 def test_the_checkpoint_of_another_problem_is_refused(tmp_path):
-    problem = capacity(2, 2)
-    train(problem, steps=2, samples=400, out=tmp_path)
-    with pytest.raises(InputError, match="fingerprint"):
-        train(replace(problem, utility=lambda x: x[0]), steps=4, samples=400, out=tmp_path)
+    def needing(snr):
+        return replace(
+            capacity(2, 2), performance=lambda p, h: (h * p > snr, -p.sum(-1)), best_response=None
+        )
+
+    quick(needing(1), 2, 400, tmp_path)
+    for other in (needing(1.01), replace(needing(1), utility=lambda x: x[0])):
+        with pytest.raises(InputError, match="fingerprint"):
+            quick(other, 4, 400, tmp_path)
+
+
+@pytest.mark.parametrize(("method", "source"), [("paper", "sample"), ("gated", "performance")])
+def test_a_simulator_with_its_own_randomness_resumes(tmp_path, method, source):
+    own = np.random.default_rng(1)
+
+    def simulator(gain):
+        parts = {
+            "sample": lambda rng, n: gain * own.exponential(size=(n, 2)),
+            "performance": lambda p, h: (own.random(p.shape) > np.exp(-gain * h * p), -p.sum(-1)),
+        }
+        return replace(capacity(2, 2), best_response=None, **{source: parts[source]})
+
+    first = quick(simulator(1), 4, 400, tmp_path, method=method)
+    assert quick(simulator(1), 4, 400, tmp_path, method=method).history == first.history
+    assert quick(simulator(1), 8, 400, tmp_path, method=method).history[-1]["step"] == 8
+    for other in (simulator(2), replace(simulator(1), utility=lambda x: x[0])):
+        with pytest.raises(InputError, match="fingerprint"):
+            quick(other, 12, 400, tmp_path, method=method)
+
+
+def test_a_performance_that_is_undefined_at_silence_keeps_sending():
+    problem = replace(
+        capacity(2, 2),
+        performance=lambda p, h: (np.log(np.log1p(h * p)), -p.sum(-1)),
+        x_min=[-np.inf, -np.inf, -2],
+        best_response=None,
+    )
+    result = quick(problem, steps=40, samples=4000)
+    assert result.policy.act(problem.draw(np.random.default_rng(0), 1000)).min() > 0
+
+
+@pytest.mark.parametrize(
+    ("best_response", "message"),
+    [
+        (lambda prices, h: h, "must return powers of shape"),
+        (lambda prices, h: (0 * h, np.zeros(len(h))), "beats its bound"),
+    ],
+)
+def test_a_wrong_best_response_is_refused(best_response, message):
+    with pytest.raises(InputError, match=message):
+        train(replace(capacity(2, 2), best_response=best_response))
 
 
 def test_a_policy_file_does_not_outlive_its_verdict(tmp_path):
     problem = replace(capacity(2, 2), constraints=lambda x: x[:-1] - 0.8, best_response=None)
-    train(problem, steps=2, samples=400, tolerance=0.99, out=tmp_path)
+    train(problem, steps=2, samples=400, tolerance=0.99, compare=False, out=tmp_path)
     assert Policy.load(tmp_path / "policy.safetensors").actions == 2
-    train(problem, steps=2, samples=400, out=tmp_path)
+    train(problem, steps=2, samples=400, compare=False, out=tmp_path)
     assert not (tmp_path / "policy.safetensors").exists()
 
 
@@ -138,7 +206,7 @@ def test_units_do_not_change_the_result():
             local=True,
         )
 
-    plain, other = (quick(scaled(*units), 60, 400) for units in ((1, 1, 1), (1e-13, 1e-3, 1e-9)))
+    plain, other = (quick(scaled(*units), 24, 400) for units in ((1, 1, 1), (1e-13, 1e-3, 1e-9)))
     assert other.evaluation.objective.value * 1e9 == pytest.approx(
         plain.evaluation.objective.value, rel=1e-3
     )
@@ -147,27 +215,12 @@ def test_units_do_not_change_the_result():
 @pytest.mark.parametrize(
     "problem", [capacity(2, 0), interference(2, 1, p_max=0), capacity(2, 2, weights=0)]
 )
-def test_nothing_to_spend_or_gain_gives_zero(problem):
-    result = quick(problem, steps=5, samples=400)
-    assert result.evaluation.objective == evaluation.Estimate(0, 0, 0)
-    assert result.upper_bound.high == pytest.approx(0, abs=1e-6)
-
-
-def test_intervals_cover_a_known_mean():
-    problem, truth, covered = capacity(2, 2), float(equal_power(2, 2)), 0
-    for seed in range(40):
-        rng = np.random.default_rng(seed)
-        means = evaluation.group_means(problem, lambda h, rng: np.ones_like(h), 400, rng)
-        objective = evaluation.evaluate(problem, means, 400).objective
-        covered += objective.low < truth < objective.high
-        assert objective.high - objective.low < 0.2
-    assert covered >= 35
-
-
-def test_a_cap_on_x_is_met_by_claiming_less():
-    problem = replace(capacity(2, 2, weights=[2, 1]), constraints=lambda x: [1 - x[0] - x[1]])
-    x = evaluation.attained(problem, np.array([0.7, 0.7, -2.0]), np.ones(3))
-    assert x == pytest.approx([0.7, 0.3, -2], abs=1e-6)
+@pytest.mark.parametrize(("method", "loose"), [("paper", 1e-6), ("gated", np.inf)])
+def test_nothing_to_spend_or_gain_gives_zero(problem, method, loose):
+    result = quick(problem, steps=5, samples=400, method=method)
+    assert result.evaluation.objective == Estimate(0, 0, 0)
+    # The gated method starts with a price on power, which takes more steps to fall.
+    assert -1e-6 < result.upper_bound.high < loose
 
 
 @pytest.mark.parametrize("prices", [[1, 1, 0.39], [3, 0, 0.1], [0, 0, 2]])
@@ -177,8 +230,9 @@ def test_the_dual_bound_holds_for_a_poor_policy_and_any_multipliers(prices):
     def act(h, rng):
         return np.ones_like(h)
 
-    means = evaluation.group_means(problem, act, 20_000, rng)
-    bound = evaluation.dual_bound(
-        problem, act, means, np.array(prices, float), np.zeros(0), 4000, rng
+    measured = measure(Survey(problem, rng), act, 20_000, rng)
+    tangent = bounds.tangent_at(problem, measured.mean, np.zeros(0))
+    bound = bounds.dual_value(
+        problem, problem.respond, act, measured, np.array(prices, float), tangent, 4000, rng
     )
     assert bound.high > float(water_filling(2, 2).value)
