@@ -82,5 +82,5 @@ if __name__ == "__main__":
     parts = {"known": lambda: known(arguments.names), "figure": figure, "estimators": estimators}
     with one_thread():
         # The first optimiser loads more of torch, which no run should be charged for.
-        duality.train(duality.capacity(1, 1), steps=1, samples=400)
+        duality.train(duality.capacity(1, 1), steps=1, samples=400, compare=False)
         parts[arguments.part]()

@@ -65,7 +65,7 @@ def test_a_known_optimum_is_approached(name, steps, optimum, shortfall, tmp_path
 
 def test_without_fading_the_policy_shares_out_time_at_random():
     problem = replace(capacity(1, 1, p_max=4), sample=lambda rng, n: np.ones((n, 1)), on_off=True)
-    result = quick(problem, 150)
+    result = quick(problem, 300)
     assert result.policy.act(np.ones((20_000, 1))).mean() == pytest.approx(0.98, abs=0.05)
 
 
