@@ -36,6 +36,7 @@ _WIDE = 4_096
 """A range whose ends are in a greater ratio is treated as if it reached 0 or infinity."""
 _LOPSIDED = 3
 _TAILS = (4, 32, 1_024)
+_FAR_BITS = (2_000, -2_000)
 _MAX_HEIGHT = 500
 """Bits in the ends of a piece."""
 
@@ -49,9 +50,21 @@ def in_one_variable(prover: Proving, goal: Goal) -> Proof | None:
         return None
     (name,) = names
     kept = [index for index, h in enumerate(goal.hypotheses) if h.free <= names]
+    if _fails_far_out(
+        Goal(goal.box, goal.conclusion, tuple(goal.hypotheses[k] for k in kept)), name
+    ):
+        return None
     if len(kept) == len(goal.hypotheses):
         return Line(prover, name).prove(goal)
     return prover.by(["keep", kept], goal, Line(prover, name).prove, screen=True)
+
+
+def _fails_far_out(goal: Goal, name: str) -> bool:
+    """Floats cannot see that log(1 + x) <= 1000 is false, and series take long to find out."""
+    low, high = goal.box[name]
+    places = (sign * fmpq(2) ** bits for sign in (1, -1) for bits in _FAR_BITS)
+    boxes = ({name: Interval(x, x)} for x in places if low <= x <= high)
+    return any(truth_on(goal.formula, box) is False for box in boxes)
 
 
 @dataclass
