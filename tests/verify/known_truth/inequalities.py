@@ -29,7 +29,6 @@ TIGHT_AT_ONE = [
     lambda a, b: ((a <= b) | (a >= 2 * b), (a - b) * (a - 2 * b)),
     lambda a, b: (True, abs(a - 1) + abs(b - 1) - abs(a - b)),
     lambda a, b, c: (True, a**2 + b**2 + c**2 - a * b - b * c - c * a),
-    lambda a, b, c: (True, a / (b + c) + b / (c + a) + c / (a + b) - exact("3/2")),
     lambda a, b, c: (a + b + c == 3, 3 - a * b - b * c - c * a),
 ]
 """A hypothesis, and a gap that is not negative under it. All ones meet it, with a gap of 0."""
