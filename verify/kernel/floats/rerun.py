@@ -94,7 +94,7 @@ class Rerun:
         attributes = {s.argval for steps, _ in found for s in steps if s.opname in _ATTRIBUTES}
         return not attributes.isdisjoint(("real", "imag", "H", "getH")) and any(
             any(value is maker for maker in (np.matrix, np.asmatrix, np.bmat))
-            or str(getattr(value, "__module__", "")).startswith("scipy.linalg")
+            or str(_home_of(value)).startswith("scipy.linalg")
             for _, used in found
             for value in used
         )
@@ -369,9 +369,12 @@ def _definition_of_function(function: Any) -> Definition | None:
     return found if found and isinstance(found.statement, ast.FunctionDef) else None
 
 
+def _home_of(value: Any) -> Any:
+    return value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
+
+
 def _is_numpy(value: Any) -> bool:
-    name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
-    return isinstance(value, np.ufunc) or name in ("numpy", "numpy.linalg")
+    return isinstance(value, np.ufunc) or _home_of(value) in ("numpy", "numpy.linalg")
 
 
 def _is_record(value: Any) -> bool:
