@@ -137,11 +137,11 @@ class AverageSearch(Search):
         relations = (node for node in ordered(there) if node.op in RELATIONS and has_average(node))
         sides = [*(side for relation in relations for side in relation.args), *_averages(there)]
         values = all_evaluated(there, {})
-        size = np.fmax.reduce([abs(values[side]) for side in sides], initial=1e-280)
+        size = float(np.fmax.reduce([abs(values[side]) for side in sides], initial=1e-280))
         holds, fails = map(float, values[there])
         if holds == fails == -math.inf or size == math.inf:
             return -1
-        return float((-holds if holds > 0 else fails) / (_TRUSTED_MARGIN[self.nesting] * size))
+        return (-holds if holds > 0 else fails) / (_TRUSTED_MARGIN[self.nesting] * size)
 
     def _allow(self, looks: int, close_looks: int) -> None:
         self._looks, self._close_looks = looks * self.effort, close_looks * self.effort
