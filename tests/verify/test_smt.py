@@ -345,10 +345,10 @@ def test_a_true_formula_is_proved(formula, ends, point):
     assert ask(formula, ends).proved
 
 
-@pytest.mark.parametrize("function", [sqrt, log, exp, erf, expint])
+@pytest.mark.parametrize("function", [sqrt, log, exp, erf, expint, sin, cos, atan, tanh])
 def test_the_facts_allow_a_function_s_true_value_and_any_where_it_has_none(function, reference):
     """It is used twice, so that the facts that compare two uses are there too."""
-    uses = [function(x / y), function(y)]
+    uses = [function(x / y), function(y), pi]
     translation = smt._Translation(dict.fromkeys("xy", Interval(BELOW, ABOVE)))
     unknowns = [*translation.variables.values(), *(translation.value(use).top for use in uses)]
     facts = z3.And(translation.facts)
