@@ -4,6 +4,7 @@ Each false formula comes with a point where the independent evaluator finds it f
 and must not be proved. Each true one needs the fact or the rewrite that it is listed under.
 """
 
+import itertools
 import operator
 from fractions import Fraction
 from types import SimpleNamespace
@@ -172,6 +173,10 @@ TRUE = {
         ((x / y) ** (2 * THIRD) * (x / y) ** -THIRD * (x / y) ** -THIRD + x == 1 + x, POSITIVE),
         (implies((x < 1) & (y < 1), (x**y > x) & (x**y + y < 1 + y)), POSITIVE),
         (x**y >= 1 + y * (x - 1), ABOVE_1),
+        ((x**THIRD + y) ** 3 >= x, POSITIVE),
+        (implies((x > 1) & (y > 0), (x + 1) ** y + x > x**y + x), REAL),
+        (implies(x > 1, x ** (y + 1) + x > x**y + x), REAL),
+        (implies((x > 1) & (y < 0), x**y + x < 1 + x), REAL),
         ((1 / x) ** (1 / y) <= 1 + (1 / x - 1) / y, ABOVE_1),
         (implies(x > 1, (x + 1) ** y + 1 > x**y + 1), POSITIVE),
         (implies(x > 1, x ** (y + 1) + 1 > x**y + 1), POSITIVE),
@@ -359,6 +364,21 @@ def test_the_facts_allow_a_function_s_true_value_and_any_where_it_has_none(funct
             chosen = (anything if w is None else Fraction(mpmath.nstr(w, 60)) for w in values)
             pairs = zip(unknowns, map(translation.number, (u, v, *chosen)), strict=True)
             assert z3.is_true(z3.simplify(z3.substitute(facts, *pairs))), (u, v)
+
+
+def test_the_facts_allow_the_true_values_of_real_powers(reference):
+    """The points are cubes, so sixty digits are exact wherever a fact is an equation."""
+    ratio = x / y
+    uses = [ratio ** (1 / y), ratio ** (x / 8), y ** (1 / y), x ** (y / x / 8), ratio**y]
+    uses += [ratio ** (2 * THIRD), ratio**-THIRD]
+    translation = smt._Translation(dict.fromkeys("xy", Interval(BELOW, ABOVE)))
+    unknowns = [*translation.variables.values(), *(translation.value(use).top for use in uses)]
+    facts = z3.And(translation.facts)
+    for u, v in itertools.product((-8, -1, 0, 1 / 8, 1, 8), repeat=2):
+        values = [reference(use, x=mpmath.mpf(u), y=mpmath.mpf(v)) for use in uses]
+        chosen = (-5 if w is None else Fraction(mpmath.nstr(w, 60)) for w in values)
+        pairs = zip(unknowns, map(translation.number, (u, v, *chosen)), strict=True)
+        assert z3.is_true(z3.simplify(z3.substitute(facts, *pairs))), (u, v)
 
 
 @pytest.mark.parametrize(
