@@ -235,6 +235,7 @@ FALSE = {
     "enclosures": [(pi < 3, REAL), (pi > 4, REAL), (x * exp(x) > 3, ABOVE_1, 1)],
     "waves": [
         (sin(x) != 0, REAL, 0),
+        (implies((x > 0) & (x < 3), sin(x) ** 2 + cos(x) ** 2 != 1), REAL, 1),
         (cos(x) != 1, REAL, 0),
         (implies(x > 0, sin(x) > 0), REAL, 4),
         (implies(x < 0, sin(x) < 0), REAL, -4),
@@ -255,6 +256,8 @@ FALSE = {
     ],
     "real powers": [
         (x**0.7 > 0, (0, 1), 0),
+        (defined(x**y), (0, 1), 0, 0),
+        (defined(x**0.7), (-1, 1), -1),
         (x**y >= 0, (0, 1), 0, 0),
         (x**-0.7 >= 0, (0, 1), 0),
         (x**THIRD <= 1, (-1, 1), -1),
