@@ -1,5 +1,6 @@
 """Declaring arrays, and NumPy's spellings for those whose length is a size."""
 
+import operator
 from collections.abc import Callable, Sequence
 from numbers import Integral
 from typing import Any, NoReturn
@@ -9,25 +10,36 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from powerproof.verify.kernel.compounds import Compound
 from powerproof.verify.kernel.domains import ArrayOf
-from powerproof.verify.kernel.indices import Whole, whole
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import (
+    ONE,
+    ZERO,
     AnySize,
     Term,
     any_of,
     exact,
     maximum,
     minimum,
+    ordered,
     sqrt,
     variable,
 )
+from powerproof.verify.matrices.entrywise import for_terms
 from powerproof.verify.matrices.scalars import Complex
 from powerproof.verify.sizes import every, product, total
+from powerproof.verify.slicing import BY_INDEX, picked, require_inside
 
 Shape = tuple[Term | int, ...]
 
-_BY_INDEX = "write it by index, as in total(lambda k: p[k], K) or every(lambda k: p[k] > 0, K)"
 _BOUND = "declare a bound m, and state every(lambda k: p[k] <= m, K)"
+_OWN: dict[Any, Callable[..., Any]] = {
+    np.maximum: maximum,
+    np.minimum: minimum,
+    np.logical_and: operator.and_,
+    np.logical_or: operator.or_,
+    np.logical_not: operator.invert,
+}
+"""NumPy's own would ask a comparison for its truth value."""
 
 
 def array(shape: int | str | Term | Sequence[int | str | Term], ends: Any) -> ArrayOf:
@@ -37,10 +49,10 @@ def array(shape: int | str | Term | Sequence[int | str | Term], ends: Any) -> Ar
     `array((2, 2), "complex")` has complex entries.
     """
     axes = shape if isinstance(shape, tuple | list) else [shape]
-    names = [axis.value if isinstance(axis, Term) and axis.op == "var" else axis for axis in axes]
+    names: list[Any] = [n.value if isinstance(n, Term) and n.op == "var" else n for n in axes]
     if not all(isinstance(axis, Integral | str) for axis in names):
         raise StatementError('each axis is a whole number or the name of a size, such as "K"')
-    return ArrayOf(tuple(names), ends, _declared)
+    return ArrayOf(tuple(n if isinstance(n, str) else int(n) for n in names), ends, _declared)
 
 
 def _declared(shape: tuple[int | str, ...], *names: str) -> "SizedArray":
@@ -56,6 +68,8 @@ def _declared(shape: tuple[int | str, ...], *names: str) -> "SizedArray":
 class SizedArray(AnySize, NDArrayOperatorsMixin):
     """An array with a size among its axes. It holds no entries, but builds each when asked."""
 
+    dtype = np.dtype(object)
+
     def __init__(self, shape: Shape, entry: Callable[..., Any]) -> None:
         self.shape, self.ndim, self.entry = shape, len(shape), entry
 
@@ -65,36 +79,50 @@ class SizedArray(AnySize, NDArrayOperatorsMixin):
         used = [each for each in keys if each is not None]
         if len(used) > self.ndim:
             raise StatementError(f"too many indices for an array with {self.ndim} axes")
-        picks = iter([_picked(each, axis) for each, axis in zip(used, self.shape, strict=True)])
+        picks = iter([picked(each, axis) for each, axis in zip(used, self.shape, strict=True)])
         places = [(None, 1) if each is None else next(picks) for each in keys]
+        shape = tuple(length for _, length in places if length is not None)
 
         def entry(*index: Any) -> Any:
+            for position, length in zip(index, shape, strict=True):
+                require_inside(position, length)
             given = iter(index)
             moved = [(start, 0 if length is None else next(given)) for start, length in places]
             return self.entry(*(step + start for start, step in moved if start is not None))
 
-        return _built(tuple(length for _, length in places if length is not None), entry)
+        return _built(shape, entry)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         if method != "__call__" or options:
-            raise StatementError(f"an array of any size cannot change or be reduced: {_BY_INDEX}")
-        operands = [_operand(each) for each in inputs]
+            raise StatementError(f"an array of any size cannot change or be reduced: {BY_INDEX}")
         if ufunc is np.matmul:
-            return _matrix_product(*operands)
-        shape = _broadcast([each.shape for each in operands])
-        if extreme := {np.maximum: maximum, np.minimum: minimum}.get(ufunc):
-            return _built(shape, lambda *at: extreme(*(_aligned(each, at) for each in operands)))
+            return _matrix_product(*map(_operand, inputs))
+        if ufunc in _OWN:
+            return self.entrywise(_OWN[ufunc], *inputs)
+        if ufunc.__name__.endswith("(vectorized)"):
+            # It would be called later, when the names in it may have come to mean something else.
+            raise StatementError("np.frompyfunc needs a fixed size: call the function on the array")
+        on_terms = for_terms(ufunc)
         # Without this, NumPy asks a comparison of terms for its truth value.
-        as_objects = {"dtype": object} if "OO->O" in ufunc.types and ufunc.nin == 2 else {}
+        as_objects = {"dtype": object} if "OO->O" in on_terms.types else {}
+        return self.entrywise(lambda *args: on_terms(*map(_boxed, args), **as_objects), *inputs)
 
-        def entry(*index: Any) -> Any:
-            return ufunc(*(_boxed(_aligned(each, index)) for each in operands), **as_objects)
+    @staticmethod
+    def entrywise(function: Callable[..., Any], *inputs: Any) -> Any:
+        operands = [_operand(each) for each in inputs]
+        shape = _broadcast([each.shape for each in operands])
+        return _built(shape, lambda *at: function(*(_aligned(each, at) for each in operands)))
 
-        return _built(shape, entry)
+    def as_term(self) -> Any:
+        """Comparing arrays says that every entry compares so. A paper's p ≠ q does not."""
+        formula = self.all()
+        if any(node.op in ("ne", "not", "or") for node in ordered(formula)):
+            raise StatementError("say which entries are meant, with (...).all() or (...).any()")
+        return formula
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
         if function not in _FUNCTIONS:
-            raise StatementError(f"np.{function.__name__} needs a fixed size: {_BY_INDEX}")
+            raise StatementError(f"np.{function.__name__} needs a fixed size: {BY_INDEX}")
         return _FUNCTIONS[function](*args, **options)
 
     def sum(self, axis: int | None = None) -> Any:
@@ -121,9 +149,9 @@ class SizedArray(AnySize, NDArrayOperatorsMixin):
         return self @ other
 
     def diagonal(self) -> Any:
-        if self.ndim != 2:
-            raise StatementError("only a matrix has a diagonal")
-        return _built(_broadcast([self.shape[:1], self.shape[1:]]), lambda k: self.entry(k, k))
+        if self.ndim != 2 or not _alike(*self.shape):
+            raise StatementError(f"at any size, only a square matrix has a diagonal: {BY_INDEX}")
+        return _built(self.shape[:1], lambda k: self.entry(k, k))
 
     def trace(self) -> Any:
         return self.diagonal().sum()
@@ -156,7 +184,9 @@ class SizedArray(AnySize, NDArrayOperatorsMixin):
 
         if axis is None:
             return from_here()
-        at = range(self.ndim)[axis]
+        if axis not in range(-self.ndim, self.ndim):
+            raise StatementError(f"axis must be one whole number below {self.ndim}, not {axis!r}")
+        at = axis % self.ndim
 
         def entry(*index: Any) -> Any:
             return combine(lambda k: self.entry(*index[:at], k, *index[at:]), self.shape[at])
@@ -171,7 +201,7 @@ class SizedArray(AnySize, NDArrayOperatorsMixin):
     def __iter__(self) -> NoReturn:
         raise StatementError(
             "Python cannot loop over an array of any size, as sum, max and for do: use p.sum(), "
-            f"or {_BY_INDEX}; for its largest entry, {_BOUND}"
+            f"or {BY_INDEX}; for its largest entry, {_BOUND}"
         )
 
     def __len__(self) -> NoReturn:
@@ -181,10 +211,10 @@ class SizedArray(AnySize, NDArrayOperatorsMixin):
         raise StatementError("an array has no truth value: use (p > 0).all(), with & and |")
 
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
-        raise StatementError(f"an array of any size cannot become a NumPy array: {_BY_INDEX}")
+        raise StatementError(f"an array of any size cannot become a NumPy array: {BY_INDEX}")
 
     def __setitem__(self, key: Any, value: Any) -> NoReturn:
-        raise StatementError(f"an array of any size cannot be changed: {_BY_INDEX}")
+        raise StatementError(f"an array of any size cannot be changed: {BY_INDEX}")
 
     def __repr__(self) -> str:
         return f"<array of shape {self.shape}>"
@@ -198,33 +228,6 @@ def _built(shape: Shape, entry: Callable[..., Any]) -> Any:
     for index in np.ndindex(entries.shape):
         entries[index] = entry(*index)
     return Compound.array(entries) if shape else entries[()]
-
-
-def _picked(key: Any, axis: Term | int) -> tuple[Any, Any]:
-    """Where an index or a slice starts on the axis, and the length of a slice."""
-
-    def place(index: Any) -> Any:
-        if not isinstance(index, Term | Integral):
-            raise StatementError(f"{index!r:.30} cannot index an array of any size: {_BY_INDEX}")
-        return _moved(axis, index) if isinstance(index, Integral) and index < 0 else index
-
-    if not isinstance(key, slice):
-        return place(key), None
-    if isinstance(axis, int):
-        chosen = range(axis)[key]
-        start, stop, step = chosen.start, chosen.start + len(chosen), chosen.step
-    else:
-        start, stop = (place(e) for e in (key.start or 0, axis if key.stop is None else key.stop))
-        step = key.step or 1
-    if step != 1 or isinstance(start, Term):
-        raise StatementError(f"a slice must start at a fixed place, with no step: {_BY_INDEX}")
-    return start, _moved(stop, -start) if isinstance(stop, Term) else max(stop - start, 0)
-
-
-def _moved(index: Any, step: Any) -> Any:
-    """In one spelling, so that the lengths of two slices can be seen to match."""
-    form = whole(index) if isinstance(index, Term) else None
-    return Whole(form.name, form.offset + step).term if form else index + step
 
 
 def _operand(value: Any) -> Any:
@@ -242,14 +245,24 @@ def _boxed(value: Any) -> Any:
     return box
 
 
+def _alike(first: Term | int, second: Term | int) -> bool:
+    """Whether two lengths are equal at every size. Each has only one spelling."""
+    return exact(first) is exact(second)
+
+
+def _require_alike(first: Term | int, second: Term | int) -> None:
+    if not _alike(first, second):
+        raise StatementError(f"axes of lengths {first} and {second} do not match")
+
+
 def _broadcast(shapes: Sequence[Shape]) -> Shape:
     axes = []
     for at in range(-max(map(len, shapes)), 0):
         lengths = [shape[at] for shape in shapes if len(shape) >= -at]
-        longer = {repr(axis): axis for axis in lengths if isinstance(axis, Term) or axis != 1}
-        if len(longer) > 1:
-            raise StatementError(f"axes of lengths {' and '.join(longer)} do not match")
-        axes.append(next(iter(longer.values()), 1))
+        first, *others = [n for n in lengths if isinstance(n, Term) or n != 1] or [1]
+        for other in others:
+            _require_alike(first, other)
+        axes.append(first)
     return tuple(axes)
 
 
@@ -260,9 +273,8 @@ def _aligned(operand: Any, index: tuple[Any, ...]) -> Any:
 
 def _matrix_product(left: Any, right: Any) -> Any:
     if not {left.ndim, right.ndim} <= {1, 2}:
-        raise StatementError(f"@ takes vectors and matrices: {_BY_INDEX}")
-    if repr(inner := left.shape[-1]) != repr(right.shape[0]):
-        raise StatementError(f"axes of lengths {inner} and {right.shape[0]} do not match")
+        raise StatementError(f"@ takes vectors and matrices: {BY_INDEX}")
+    _require_alike(inner := left.shape[-1], right.shape[0])
 
     def entry(*index: Any) -> Any:
         row, column = index[: left.ndim - 1], index[left.ndim - 1 :]
@@ -271,12 +283,30 @@ def _matrix_product(left: Any, right: Any) -> Any:
     return _built(left.shape[:-1] + right.shape[1:], entry)
 
 
-def _norm(values: SizedArray, ord: int | None = None) -> Any:
-    if ord is None or (values.ndim, ord) == (1, 2):
-        return sqrt((abs(values) ** 2).sum())
-    if (values.ndim, ord) == (1, 1):
-        return abs(values).sum()
-    raise StatementError(f"only the 1-norm and the 2-norm work at any size: {_BY_INDEX}")
+def _outer(column: Any, row: Any) -> Any:
+    column, row = _operand(column), _operand(row)
+    if not column.ndim == row.ndim == 1:
+        raise StatementError(f"at any size, np.outer takes two vectors: {BY_INDEX}")
+    return SizedArray.entrywise(operator.mul, column[:, None], row)
+
+
+def _vdot(left: Any, right: Any) -> Any:
+    """NumPy flattens both first, so it gives one number for matrices too."""
+    left, right = _operand(left), _operand(right)
+    if left.ndim != right.ndim or not all(map(_alike, left.shape, right.shape)):
+        raise StatementError(f"the shapes {left.shape} and {right.shape} do not match")
+    return (np.conjugate(left) * right).sum()
+
+
+def _norm(values: SizedArray, ord: int | str | None = None, axis: int | None = None) -> Any:
+    axes = values.ndim if axis is None else 1
+    if ord is None or (axes, ord) in ((1, 2), (2, "fro")):
+        return sqrt((abs(values) ** 2).sum(axis))
+    if (axes, ord) == (1, 1):
+        return abs(values).sum(axis)
+    raise StatementError(
+        f"only the 1-norm and 2-norm of a vector, and 'fro', work at any size: {BY_INDEX}"
+    )
 
 
 _FUNCTIONS: dict[Any, Callable[..., Any]] = {
@@ -285,9 +315,11 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **dict.fromkeys((np.diag, np.diagonal), SizedArray.diagonal),
     np.transpose: SizedArray.transpose,
     np.dot: np.matmul,
-    np.vdot: lambda left, right: np.conjugate(left) @ right,
+    np.vdot: _vdot,
     np.real: lambda values: values.real,
     np.imag: lambda values: values.imag,
-    np.outer: lambda column, row: column[:, None] * row,
+    np.outer: _outer,
+    np.ones_like: lambda values: SizedArray(values.shape, lambda *_: ONE),
+    np.zeros_like: lambda values: SizedArray(values.shape, lambda *_: ZERO),
     np.linalg.norm: _norm,
 }

@@ -12,6 +12,7 @@ from powerproof.verify.kernel.averages.nodes import MAX_NESTING, average
 from powerproof.verify.kernel.indices import at, over
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import (
+    AnySize,
     Formula,
     Term,
     apply,
@@ -53,6 +54,11 @@ def probability(f: Callable[[Term], Any], law: Law) -> Term:
     if isinstance(body, Term):
         raise StatementError(
             "probability takes a comparison: for a term, or an inner probability, use expectation"
+        )
+    if isinstance(body, np.ndarray | AnySize) and body.ndim:
+        raise StatementError(
+            "probability takes one event, and was given an array: say which entries are meant, "
+            "with all_of(...) or any_of(...), or take the probability of each"
         )
     return average(as_formula(body), name, law)
 

@@ -2,13 +2,15 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from numbers import Integral
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
-from powerproof.verify.kernel.binders import bind
+from powerproof.verify.kernel.binders import UNBOUND, bind
 from powerproof.verify.kernel.domains import Size
 from powerproof.verify.kernel.indices import over, whole
 from powerproof.verify.kernel.literals import StatementError
@@ -17,12 +19,17 @@ from powerproof.verify.kernel.terms import (
     ZERO,
     AnySize,
     Formula,
+    Node,
     Term,
     all_of,
     as_formula,
     exact,
+    ordered,
 )
 from powerproof.verify.matrices.scalars import Complex
+
+COUNTS: ContextVar[Mapping[str, Any]] = ContextVar("counts", default=MappingProxyType({}))
+"""For the index of each sum or the like that is being built, its count as a `Whole`."""
 
 
 def size(least: int = 1) -> Size:
@@ -72,14 +79,15 @@ def _over(op: str, function: Callable[[Any], Any], count: Any, without: Any) -> 
         raise StatementError("`without` counts from 0: for the last index, write K - 1")
 
     def part(index: Any) -> Any:
-        value = function(index)
-        if op != "every" and isinstance(value, np.ndarray | AnySize) and value.ndim:
-            raise StatementError(f"{op} needs one value for each index, and was given an array")
-        if op == "every":
-            return as_formula(value)
-        if isinstance(value, Formula):
-            raise StatementError(f"{op} takes a term for each index: for a comparison, use every")
-        return value if isinstance(value, Complex) and not value.is_real else exact(value)
+        own = {index.value: whole(limit)} if isinstance(index, Term) else {}
+        entered = COUNTS.set({**COUNTS.get(), **own})
+        try:
+            value = _for_one_index(op, function(index))
+        finally:
+            COUNTS.reset(entered)
+        for node in (value.re, value.im) if isinstance(value, Complex) else [value]:
+            _require_nameless(node)
+        return value
 
     if limit.free or any(index.free for index in left_out):
         if op == "total":
@@ -90,6 +98,25 @@ def _over(op: str, function: Callable[[Any], Any], count: Any, without: Any) -> 
     if op == "every":
         return all_of(parts)
     return sum(parts, ZERO) if op == "total" else math.prod(parts, start=ONE)
+
+
+def _for_one_index(op: str, value: Any) -> Any:
+    if op == "every":
+        return as_formula(value)
+    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray | AnySize) and value.ndim):
+        raise StatementError(f"{op} needs one value for each index, and was given an array")
+    if isinstance(value, Formula):
+        raise StatementError(f"{op} takes a term for each index: for a comparison, use every")
+    return value if isinstance(value, Complex) and not value.is_real else exact(value)
+
+
+def _require_nameless(body: Node) -> None:
+    """An index has a name only while its body is being built."""
+    for node in ordered(body):
+        if node.op == "derivative" and UNBOUND in node.value:
+            raise StatementError("an index is a whole number, so there is no derivative in it")
+        if node.op == "named" and UNBOUND in node.value:
+            raise StatementError('a label gets its indices by itself: write named("R", ...)')
 
 
 def _takes_one_index(function: Any) -> bool:

@@ -6,7 +6,7 @@ one object, and every traversal is a loop, so deep and heavily shared terms cost
 
 import operator
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any, ClassVar, NoReturn, Self, TypeVar
 from weakref import WeakValueDictionary
 
@@ -58,6 +58,8 @@ class AnySize:
     ndim: int
     all: Callable[..., Any]
     any: Callable[..., Any]
+    as_term: Callable[..., Any]
+    entrywise: Callable[..., Any]
 
 
 class Node:
@@ -109,6 +111,8 @@ def _binary(name: str, build: Callable[["Term", "Term"], Any]) -> Callable[["Ter
         def with_entry(entry: Any) -> Any:
             if isinstance(entry, Compound | complex):
                 return getattr(Compound.number(self), f"__{name}__")(entry)
+            if isinstance(entry, list | tuple):
+                raise StatementError("a list cannot be combined with a term: use np.array([...])")
             return build(self, exact(entry))
 
         return NotImplemented if isinstance(other, Compound) else elementwise(with_entry, other)
@@ -280,10 +284,13 @@ def variable(name: str) -> Term:
     return Term("var", value=name)
 
 
-def elementwise(function: Callable[[Any], Any], values: Any) -> Any:
-    if not isinstance(values, np.ndarray | AnySize):
-        return function(values)
-    return Compound.array(np.frompyfunc(function, 1, 1)(values))
+def elementwise(function: Callable[..., Any], *operands: Any) -> Any:
+    for operand in operands:
+        if isinstance(operand, AnySize):
+            return operand.entrywise(function, *operands)
+    if not any(isinstance(operand, np.ndarray) for operand in operands):
+        return function(*operands)
+    return Compound.array(np.frompyfunc(function, len(operands), 1)(*operands))
 
 
 def apply(op: str, *args: Term, value: Any = None) -> Term:
@@ -333,9 +340,7 @@ def _power(base: Term, exponent: Term) -> Term:
 def as_formula(claimed: object) -> Formula:
     if isinstance(claimed, bool | np.bool_):
         return Formula("and" if claimed else "or")
-    if isinstance(claimed, AnySize):
-        claimed = claimed.all()
-    if isinstance(claimed, Compound):
+    if isinstance(claimed, AnySize | Compound):
         claimed = claimed.as_term()
     if not isinstance(claimed, Formula):
         raise StatementError(f"expected a comparison such as x <= 1, not {type(claimed).__name__}")
@@ -462,7 +467,7 @@ def _extreme(op: str, values: tuple[Any, ...]) -> Term:
         values = tuple(exact(list(values[0])).flat)
     if not values:
         raise StatementError(f"{op}imum needs at least one term")
-    pairwise = np.frompyfunc(lambda a, b: apply(op, a, b), 2, 1)
+    pairwise = partial(elementwise, lambda a, b: apply(op, a, b))
     extreme: Term = reduce(pairwise, map(exact, values))
     return extreme
 

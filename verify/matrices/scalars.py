@@ -126,7 +126,7 @@ def _equal(a: "Complex", b: "Complex") -> Any:
 def _unequal(a: "Complex", b: "Complex") -> Any:
     if a.is_real and b.is_real:
         return a.as_term() != b.as_term()
-    return abs(a if b.is_zero else a - b) ** 2 > 0
+    return abs(a if b.is_zero else a - b) ** 2 != 0
 
 
 _OPERATORS = {

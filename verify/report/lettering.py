@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from powerproof.verify.kernel.binders import BINDERS, opened, rewritten
-from powerproof.verify.kernel.terms import N, Node, Term, fold, ordered, variable
+from powerproof.verify.kernel.terms import N, Node, Term, fold, ordered, substitute, variable
 
 OVER = " over"
 """Ends the operator of a binder that has its letter, such as "total over"."""
@@ -16,25 +16,30 @@ _INDICES = "kjilmn"
 def lettered(root: Any) -> Any:
     """For display only. A binder's arguments become its body, its letter, and then the others.
 
-    A label that depends on indices gets them as subscripts.
+    A label that depends on indices gets them as subscripts. If it stands for several functions of
+    them, as a rate at k and at k + 1 does, the later ones get primes.
     """
     if BINDERS.isdisjoint(node.op for node in ordered(root)):
         return root
     names = (node.value for node in ordered(root) if node.op in ("var", "named"))
-    return _lettered(root, {name.partition("[")[0] for name in names}, ())
+    return _lettered(root, {name.partition("[")[0] for name in names}, (), {})
 
 
-def _lettered(root: N, taken: set[str], scope: tuple[str, ...]) -> N:
+def _lettered(root: N, taken: set[str], scope: tuple[str, ...], meanings: dict[str, Any]) -> N:
     def replace(node: Node, _: int) -> Node | None:
         if node.op == "named":
-            label = subscripted(node.value, [letter for letter in scope if letter in node.free])
-            return Term("named", _lettered(node.args[0], taken, scope), value=label)
+            letters = [letter for letter in scope if letter in node.free]
+            places = {letter: variable(f"#{place}") for place, letter in enumerate(letters)}
+            known = meanings.setdefault(node.value, {})
+            primes = known.setdefault(substitute(node, places), "'" * len(known)) if letters else ""
+            label = subscripted(node.value, letters) + primes
+            return Term("named", _lettered(node.args[0], taken, scope, meanings), value=label)
         if node.op not in BINDERS:
             return None
         options = itertools.chain(_INDICES, (f"k{n}" for n in itertools.count(1)))
         letter = next(each for each in options if each not in taken and each not in scope)
-        body = _lettered(opened(node.args[0], variable(letter)), taken, (*scope, letter))
-        outer = (_lettered(arg, taken, scope) for arg in node.args[1:])
+        body = _lettered(opened(node.args[0], variable(letter)), taken, (*scope, letter), meanings)
+        outer = (_lettered(arg, taken, scope, meanings) for arg in node.args[1:])
         return type(node)(node.op + OVER, body, variable(letter), *outer, value=node.value)
 
     return rewritten(root, replace)

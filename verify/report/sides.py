@@ -1,7 +1,9 @@
 """The comparison that a witness breaks: its two sides, their values and their difference."""
 
+from collections import Counter
 from typing import Any, NamedTuple
 
+from powerproof.verify.kernel.binders import rewritten
 from powerproof.verify.kernel.indices import at
 from powerproof.verify.kernel.instances import instance, number, written_out
 from powerproof.verify.kernel.sites import Site, read_site
@@ -73,6 +75,7 @@ def _measured(relation: Formula, witness: Witness) -> dict[str, Any]:
     (small, large), site = witness.written(relation).args, witness.site
     left, right, gap = notation.decimals([small, large, small - large], site.for_display())
     tied = site.equations and site.truth(small == large)
+    relation = _without_shared_labels(relation) if witness.sizes else relation
     return {
         "text": notation.text(relation, 2 * _LONGEST_SIDE),
         "latex": notation.latex(relation, 2 * _LONGEST_SIDE),
@@ -80,3 +83,11 @@ def _measured(relation: Formula, witness: Witness) -> dict[str, Any]:
         "right": right,
         "difference": "0" if tied else gap.removeprefix("-"),
     }
+
+
+def _without_shared_labels(relation: Formula) -> Formula:
+    """At a given index a label has no subscript, so two rates would both be shown as R."""
+    uses = Counter(label.value for label in notation.labels(relation))
+    return rewritten(
+        relation, lambda n, _: n.args[0] if n.op == "named" and uses[n.value] > 1 else None
+    )

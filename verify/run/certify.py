@@ -19,8 +19,20 @@ from powerproof.verify.trusted_solvers import coq
 from powerproof.verify.trusted_solvers.steps import confirms
 
 AskCoq = Callable[[list[coq.Question]], Mapping[coq.Question, Evidence]]
-_NEEDS_NUMBERS = re.compile(r"ufunc '.*' not supported|dtype object|object arrays|\bTerm\b")
-_FOR_NUMBERS = "; it may need numbers: on terms, use the functions of powerproof.verify"
+_REMEDIES = {
+    r"\bSizedArray\b": (
+        "; an array of any size has only some of NumPy's spellings: write it by index, "
+        "as in total(lambda k: p[k], K)"
+    ),
+    r"expected a sequence of integers or a single integer|only integers, slices": (
+        "; NumPy takes no size or index of a total here: use np.ones_like(p), "
+        'or total(lambda k: ..., K) with array("K", ...)'
+    ),
+    r"ufunc '.*' not supported|dtype object|object arrays|\bTerm\b": (
+        "; it may need numbers: on terms, use the functions of powerproof.verify"
+    ),
+}
+"""For errors of Python's or NumPy's own, by a pattern in the message."""
 
 
 def certify(claim: Claim, run: Run, ask_coq: AskCoq = coq.answers) -> Certificate:
@@ -85,7 +97,7 @@ def explain(error: BaseException) -> str:
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     kind = "" if isinstance(error, StatementError) else f"{type(error).__name__}: "
     message = " ".join(str(error).split())[:500]
-    remedy = _FOR_NUMBERS if kind and _NEEDS_NUMBERS.search(message) else ""
+    remedy = next((how for sign, how in _REMEDIES.items() if kind and re.search(sign, message)), "")
     return f"{kind}{message}{remedy}{place}"
 
 

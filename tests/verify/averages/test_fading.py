@@ -1,5 +1,6 @@
 """Claims about fading as a user writes them: their verdicts, messages, replay and typesetting."""
 
+import numpy as np
 import pytest
 
 from powerproof.verify import (
@@ -11,6 +12,7 @@ from powerproof.verify import (
     expectation,
     expint,
     exponential,
+    for_all,
     implies,
     log,
     maximum,
@@ -23,6 +25,7 @@ from powerproof.verify import (
     uniform,
 )
 from powerproof.verify.kernel.terms import variable
+from powerproof.verify.methods.sizes.hunting import Hunt
 
 POSITIVE, RAYLEIGH, GAUSS = (0, None), exponential(1), normal(0, 1)
 ONE, TWO = {"s": POSITIVE}, {"s": POSITIVE, "t": POSITIVE}
@@ -128,6 +131,7 @@ K = variable("K")
     [
         (lambda: expectation(lambda h: h < 1, RAYLEIGH), "use probability"),
         (lambda: probability(lambda h: h, RAYLEIGH), "use expectation"),
+        (lambda: probability(lambda h: h * np.array([1, 2]) < 1, RAYLEIGH), "which entries"),
         (lambda: expectation(RAYLEIGH, abs), "a function and a law"),
         (lambda: expectation(lambda g, h: g * h, RAYLEIGH), "nest two"),
         (lambda: exponential([1, 2]), "one real number"),
@@ -136,7 +140,7 @@ K = variable("K")
         (lambda: expectation(lambda h: 1 / total(lambda k: h + k, K), RAYLEIGH), "take it out"),
         (lambda: expectation(lambda h: product(lambda k: h + k, K), RAYLEIGH), "take it out"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_mistake_is_named_with_its_remedy(mistake, remedy):
     with pytest.raises(StatementError, match=remedy):
@@ -149,6 +153,15 @@ def test_an_expectation_passes_into_a_sum_by_linearity():
 
     whole = mean(lambda h: -(K * total(lambda k: k * h, K)) / 2 - h + 1)
     assert whole is -(K * total(lambda k: mean(lambda h: k * h), K)) / 2 - mean(lambda h: h) + 1
+
+
+def test_sizes_with_too_many_averages_are_not_searched():
+    def served(K):
+        return total(lambda k: probability(lambda h: h > k, RAYLEIGH), K) >= 0
+
+    hunt = Hunt(for_all({"K": size(1)}, served), seed=0)
+    assert hunt.at({"K": 4}, dives=0) is hunt.at({"K": 40}, dives=0) is None
+    assert hunt.searched == [{"K": 4}]
 
 
 def test_arrays_and_complex_terms_go_entry_by_entry():

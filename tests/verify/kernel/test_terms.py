@@ -252,9 +252,21 @@ def test_a_complex_operand_is_handed_to_the_same_operation(monkeypatch):
 
 def test_an_array_of_any_size_is_asked_for_all_or_any():
     comparisons = terms.AnySize()
-    comparisons.all, comparisons.any = (lambda: A), (lambda: B)
-    assert terms.as_formula(comparisons) is all_of(comparisons) is A
+    comparisons.all, comparisons.any, comparisons.as_term = (lambda: A), (lambda: B), (lambda: ~A)
+    assert terms.as_formula(comparisons) is ~A
+    assert all_of(comparisons) is A
     assert any_of(comparisons) is B
+
+
+def test_an_array_of_any_size_applies_a_function_itself():
+    entries = terms.AnySize()
+    entries.entrywise = lambda function, *operands: (function, operands)
+    assert terms.elementwise(max, 1, entries) == (max, (1, entries))
+
+
+def test_a_list_is_not_taken_for_an_array():
+    with pytest.raises(StatementError, match="a list cannot"):
+        [1] * x
 
 
 def test_an_average_is_found_at_any_depth():

@@ -11,8 +11,10 @@ from powerproof.verify import (
     derivative,
     every,
     for_all,
+    implies,
     log,
     maximum,
+    named,
     product,
     size,
     total,
@@ -20,7 +22,7 @@ from powerproof.verify import (
 from powerproof.verify.kernel.carrying import read_statement, write_statement
 from powerproof.verify.kernel.domains import declare, entry_name
 from powerproof.verify.kernel.instances import written_out
-from powerproof.verify.kernel.terms import exact
+from powerproof.verify.kernel.terms import Node, as_formula, exact
 from powerproof.verify.kernel.truth import truth_at
 from powerproof.verify.report import notation
 from powerproof.verify.report.sized import in_words
@@ -43,6 +45,10 @@ NUMBERS = {"p": np.array([2, 3, 5]), "g": np.array([[7, 1, 4], [9, 6, 8], [2, 11
         lambda p, g: 9 * g.mean() + 3 * np.mean(g, 0)[0],
         lambda p, g: np.maximum(p, 3) @ np.minimum(g[0], p),
         lambda p, g: np.linalg.norm(p - 3, 1) + np.dot(p, p),
+        lambda p, g: np.vdot(g, g.T) + np.vdot(p, p + 1),
+        lambda p, g: np.outer([1, 2], p)[1] @ np.ones_like(p) + np.zeros_like(g).sum(),
+        lambda p, g: np.linalg.norm(g, axis=1) ** 2 @ p + np.linalg.norm(g, "fro") ** 2,
+        lambda p, g: np.linalg.norm(g - 5, 1, -2) @ np.fmax(p, 3),
     ],
 )
 def test_arrays_of_any_size_compute_what_numpy_does(spelling):
@@ -74,12 +80,80 @@ def test_arrays_of_any_size_compute_what_numpy_does(spelling):
         (lambda K, p, g: np.sort(p)[0], "needs a fixed size"),
         (lambda K, p, g: derivative(p.sum(), p[0]), "an array of any size"),
         (lambda K, p, g: derivative(p.sum(), K), "a count"),
+        (lambda K, p, g: total(lambda k: derivative(k**2, k), K), "no derivative in it"),
+        (lambda K, p, g: total(lambda k: named(f"R{k}", p[k]), K), "its indices by itself"),
+        (lambda K, p, g: total(lambda k: [p[k], k], K), "one value for each index"),
+        (lambda K, p, g: np.outer(p, g).sum(), "takes two vectors"),
+        (lambda K, p, g: np.vdot(p, g), "do not match"),
+        (lambda K, p, g: np.trace(p[:, None]), "only a square matrix"),
+        (lambda K, p, g: np.frompyfunc(log, 1, 1)(p).sum(), "call the function on the array"),
+        (lambda K, p, g: total(lambda k: p[1:][k - 1], K), "outside its axis, in a slice"),
+        (lambda K, p, g: total(lambda k: p[:-1][k], K), "outside its axis, in a slice"),
+        (lambda K, p, g: total(lambda k: p[:k][0], K), "outside its axis, in a slice"),
+        (lambda K, p, g: total(lambda k: p[:k][k], K), "outside its axis, in a slice"),
+        (lambda K, p, g: total(lambda k: p[:k][:K].sum(), K), "outside its axis, in a slice"),
+        (lambda K, p, g: p[:, None][0, 1], "outside its axis, in a slice"),
+        (lambda K, p, g: total(lambda k: p[k + 1 :].sum(), K), "p.sum() - p[: k + 1].sum()"),
+        (lambda K, p, g: g.sum(axis=2), "one whole number below 2"),
+        (lambda K, p, g: p @ np.ones(K), "use np.ones_like(p)"),
+        (lambda K, p, g: p @ ([1] * K), "list cannot be combined"),
+        (lambda K, p, g: total(lambda k: np.array([1, 2])[k], K), 'with array("K", ...)'),
+        (lambda K, p, g: p.var(), "write it by index"),
     ],
 )
 def test_misuse_names_its_remedy(misuse, remedy):
     result = check(claim(lambda K, p, g: misuse(K, p, g) >= 0, over=OVER, name="misuse"))
     assert result.verdict == "error"
     assert remedy in result.summary
+
+
+def test_an_index_that_stays_inside_a_slice_is_accepted():
+    assert total(lambda k: p[1:][k], K - 1) is total(lambda k: p[k + 1], K - 1)
+    assert total(lambda k: p[: k + 1][0] - p[: k + 1][-1], K) is total(lambda k: p[0] - p[k], K)
+    before = total(lambda k: total(lambda j: p[:-1][j], k), K)
+    assert before is total(lambda k: p[:k].sum(), K)
+
+
+def test_computed_floats_are_exact_beside_arrays_of_any_size():
+    @claim(over=OVER)
+    def thirds(K, p, g):
+        return (np.ones_like(p) * (1 / 3)) @ np.maximum(p, 0.1 + 0.2) >= K / 10
+
+    assert check(thirds).verdict == "proved"
+
+
+def test_lengths_are_not_compared_by_how_they_print(monkeypatch):
+    monkeypatch.setattr(Node, "shown", lambda node: "?")
+    for mismatch in (np.add, np.matmul):
+        with pytest.raises(StatementError, match="do not match"):
+            mismatch(p[:-2], p[:-1])
+
+
+def test_only_a_plain_comparison_of_arrays_means_every_entry():
+    z, w = declare({"z": array("K", "complex"), "w": array(2, "complex")})[1].values()
+    assert as_formula(np.logical_and(p > 0, p < 1)) is every(lambda k: (p[k] > 0) & (p[k] < 1), K)
+    for unclear in (p != 0, ~(p == 0), (p < 1) | (p > 2), z != 0, w != 0):
+        with pytest.raises(StatementError, match="which entries are meant"):
+            implies(unclear, p[0] > 0)
+
+
+def test_one_label_for_two_terms_is_told_apart():
+    def rate(k):
+        return named("R", log(1 + p[k]))
+
+    falling = every(lambda k: rate(k + 1) <= total(rate, K) - rate(k), K - 1)
+    assert notation.text(falling) == "for each k<K-1: R[k] ≤ Σ_{j<K} R[j]' - R[k]'"
+
+    @claim(over=OVER)
+    def sorted_rates(K, p, g):
+        return every(lambda k: rate(k + 1) <= rate(k), K - 1)
+
+    assert "“log(1 + p[1]) ≤ log(1 + p[0])”" in check(sorted_rates).summary
+
+
+def test_a_fixed_axis_may_be_one_of_numpy_s_integers():
+    statement = for_all({"K": size(1), "h": array(("K", np.int64(2)), (0, 1))}, lambda K, h: h >= 0)
+    assert read_statement(write_statement(statement)).formula is statement.formula
 
 
 def test_a_size_starts_at_a_whole_number():

@@ -116,8 +116,9 @@ def _at_some_sizes(hunt: Hunt, examples: list[Any]) -> Evidence:
     if not holding:
         return {"undecided": f"no proof for every size was found; at {in_words([sizes])}, {reason}"}
     if not statement.formula.total and not proof_of(statement, only_defined=True):
+        laws = ", each law valid and each mean finite" * has_average(statement.formula)
         return {
             "undecided": "it may be undefined at some size; keep each divisor and each argument "
-            "of a log away from 0, by the range or with implies(...)"
+            f"of a log away from 0{laws}, by the range or with implies(...)"
         }
     return {"holds at": holding, "examples": examples, "searched": hunt.searched}

@@ -12,7 +12,7 @@ from powerproof.verify.kernel.intervals import Box
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.sites import Site
 from powerproof.verify.kernel.statements import ForAll
-from powerproof.verify.kernel.terms import Formula, Term, exact
+from powerproof.verify.kernel.terms import AVERAGES, Formula, Term, exact, ordered
 from powerproof.verify.kernel.truth import Point
 from powerproof.verify.kernel.universal import guarded
 from powerproof.verify.methods.adversary import Adversary
@@ -26,6 +26,8 @@ LADDER = (8, 16, 32, 64, 128, 512, 4_096, 1_000_000)
 EVERY_SIZE_UP_TO = 16
 MOST_VARIABLES = 60
 """Beyond this many, only points with a few levels are searched."""
+MOST_AVERAGES = 32
+"""Each needs its own quadrature at every point, so a size with more is not searched."""
 _FEW_VARIABLES = 8
 _RLIMIT = 30_000
 
@@ -164,6 +166,9 @@ class Hunt:
     def _search(
         self, sizes: Sizes, formula: Formula, box: Box, dives: int, levels: Levels | None = None
     ) -> Failure | None:
+        averages = sum(node.op in AVERAGES for node in ordered(formula))
+        if averages > MOST_AVERAGES * self.statement.effort and sizes != self.least:
+            return None
         search, effort = search_for(formula, box, self.seed), self.statement.effort
         point, method = search.glance(), "search of corners and random points"
         if point is None and dives > 1 and 0 < len(formula.free) <= _FEW_VARIABLES:
