@@ -2,10 +2,11 @@
 
 Read it in this order.
 
-    Statements   terms, literals (with floats/), calculus, domains, statements, stating
+    Statements   terms, compounds, literals (with floats/), calculus, domains, statements, stating
     As JSON      encoding, carrying
     Arithmetic   intervals, algebra, truth, germs
-    Averages     averages/
     Evidence     goals, rules, lemmas, signs, series, models, sites, coverage
+    Any size     binders, indices, instances, sized_rules, sized
+    Averages     averages/
     Verdicts     verdicts, universal, sampled, theorems, judgement, certificates
 """
