@@ -1,6 +1,6 @@
-"""How many of the lemmas in lemmas/ can be stated and settled, and in how much CPU time.
+"""How many of the lemmas in a folder can be stated and settled, and in how much CPU time.
 
-Usage: python benchmarks/corpus.py [NAME ...]
+Usage: python benchmarks/corpus.py [--folder held_out] [NAME ...]
 A lemma that takes more than `--limit` CPU seconds is stopped, and counts as unsettled.
 """
 
@@ -11,8 +11,6 @@ import signal
 import statistics
 import time
 from typing import NamedTuple
-
-import lemmas
 
 from powerproof.verify import Claim, Run, check
 
@@ -27,9 +25,9 @@ class OutOfTime(BaseException):
     """Not an Exception, which the engine would report as the lemma's own error."""
 
 
-def corpus() -> dict[str, Claim]:
-    names = (module.name for module in pkgutil.iter_modules(lemmas.__path__))
-    modules = (importlib.import_module(f"lemmas.{name}") for name in names)
+def corpus(folder: str) -> dict[str, Claim]:
+    found = pkgutil.iter_modules(importlib.import_module(folder).__path__)
+    modules = (importlib.import_module(f"{folder}.{module.name}") for module in found)
     return {n: c for module in modules for n, c in vars(module).items() if isinstance(c, Claim)}
 
 
@@ -63,10 +61,12 @@ def settle(name: str, lemma: Claim, limit: float) -> Outcome:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
+    parser.add_argument("--folder", choices=["lemmas", "held_out"], default="lemmas")
     parser.add_argument("--limit", type=float, default=15)
     options = parser.parse_args()
     signal.signal(signal.SIGPROF, stop)
-    chosen = {name: each for name, each in corpus().items() if name in (options.names or [name])}
+    lemmas = corpus(options.folder)
+    chosen = {name: each for name, each in lemmas.items() if name in (options.names or [name])}
     outcomes = [settle(name, lemma, options.limit) for name, lemma in chosen.items()]
 
     print(f"stated: {sum(map(can_be_stated, chosen.values()))} of {len(outcomes)}")
