@@ -8,8 +8,10 @@ from typing import Any
 from powerproof.verify.declaring import Claim, Run
 from powerproof.verify.kernel.carrying import write_statement
 from powerproof.verify.kernel.certificates import Judgement, Part
-from powerproof.verify.kernel.statements import CoqTheorem, Statement
+from powerproof.verify.kernel.statements import CoqTheorem, Exists, ForAll, Statement
+from powerproof.verify.kernel.terms import Formula, ordered
 from powerproof.verify.kernel.verdicts import Trust, Verdict
+from powerproof.verify.matrices.labels import is_label
 from powerproof.verify.report.records import Record, declared
 
 _JUDGED = ("verdict", "trust", "witness", "special_case", "cross_check", "caught", "as_expected")
@@ -85,6 +87,21 @@ def changed_in_source(saved: Record, judgement: Judgement, claim: Claim, run: Ru
         if isinstance(part, Part) and not _meanings([part.statement]) <= _meanings(faulty):
             return "a planted fault"
     return None
+
+
+def unconfirmed_notation(judgement: Judgement, claim: Claim | None, run: Run) -> bool:
+    """Whether the report prints a label in the place of a term, and the source does not vouch.
+
+    The kernel proves the real terms, and cannot tell whether `det(A)` is the truth about one.
+    """
+    certified = _labelled(part.statement for part in judgement.parts.values())
+    return bool(certified and (not claim or certified - _labelled(claim.statements(run).values())))
+
+
+def _labelled(statements: Iterable[Statement]) -> set[Formula]:
+    groups = (s.conditions.values() if isinstance(s, Exists) else [s] for s in statements)
+    formulas = (each.formula for group in groups for each in group if isinstance(each, ForAll))
+    return {formula for formula in formulas if any(map(is_label, ordered(formula)))}
 
 
 def _assuming(statements: Iterable[Statement]) -> set[str]:

@@ -73,6 +73,7 @@ class _Replaying:
         self.required = {*self.given, *_select(wanted and catalogue.built_in_among(wanted))}
         self.theorems: dict[str, list[tuple[Part, Path | None]]] = {}
         """For each claim, its Coq parts, and the file of each if the source gives one."""
+        self.in_unconfirmed_notation: set[str] = set()
 
     def everything(self) -> Replay:
         self.find_missing()
@@ -94,7 +95,10 @@ class _Replaying:
             name = record["id"]
             if name in self.found.rejected or name in self.found.superseded:
                 continue
-            if trusted := _taken_on_trust(record):
+            trusted = _taken_on_trust(record)
+            if name in self.in_unconfirmed_notation:
+                trusted.append("complex or matrix notation that no source confirms (--claims)")
+            if trusted:
                 self.found.not_replayed[name] = ", ".join(trusted)
             else:
                 self.found.replayed.append(name)
@@ -164,6 +168,8 @@ class _Replaying:
             raise _Changed(change)
         elif keys := comparing.reworded(saved, declared(claim) | expected):
             self.note(name, f"the source now gives another {', '.join(keys)}")
+        if comparing.unconfirmed_notation(judgement, claim, self.run):
+            self.in_unconfirmed_notation.add(name)
         return derived | {"id": name}
 
     def judged(self, name: str) -> Judgement:
