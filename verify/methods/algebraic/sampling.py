@@ -82,7 +82,8 @@ def _points(setting: Setting, facts: tuple[Fact, ...]) -> Floats:
     for fact in facts:
         shares = _values(fact.polynomial, points)[1]
         kept &= np.abs(shares) < _NOISE / 1000 if fact.op == "eq" else shares > 0
-    return points[:, np.flatnonzero(kept)[:POINTS]]
+    chosen: Floats = points[:, np.flatnonzero(kept)[:POINTS]]
+    return chosen
 
 
 def _move_into_ranges(setting: Setting, facts: tuple[Fact, ...], points: Floats) -> None:
