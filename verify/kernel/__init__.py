@@ -2,7 +2,8 @@
 
 Read it in this order.
 
-    Statements   terms, compounds, literals (with floats/), calculus, domains, statements, stating
+    Statements   terms, compounds, literals (with floats/), calculus, domains, statements, stating,
+                 plain_arrays
     As JSON      encoding, carrying
     Arithmetic   intervals, algebra, truth, germs
     Evidence     goals, rules, lemmas, signs, series, models, sites, coverage

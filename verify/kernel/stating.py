@@ -11,6 +11,7 @@ from powerproof.verify.kernel.domains import Over, declare
 from powerproof.verify.kernel.floats.numbers import TooClose
 from powerproof.verify.kernel.floats.rerun import Rerun
 from powerproof.verify.kernel.literals import StatementError, UnknownFloat
+from powerproof.verify.kernel.plain_arrays import IN_A_CLAIM, NO_RERUN, Survey
 from powerproof.verify.kernel.statements import (
     Exists,
     ForAll,
@@ -21,14 +22,6 @@ from powerproof.verify.kernel.statements import (
 from powerproof.verify.kernel.terms import Formula, unknown_floats
 
 Faults = Mapping[str, Mapping[str, Any]]
-_WRONG_PARTS = (
-    "NumPy gets .real and .imag of a plain array of complex terms wrong, and this claim cannot be "
-    "run again to rule that out: write it with .conj() and abs, or draw nothing at random"
-)
-_FOREIGN_PARTS = (
-    "the arrays of np.matrix and scipy.linalg get .real, .imag and .H of complex terms wrong: "
-    "use np.array or np.block, or write real(...), imag(...) and .conj().T"
-)
 
 
 def state(
@@ -51,16 +44,17 @@ def state(
     try:
         plain = _call(function, over, keywords)
         _established(plain)
-        is_complex = Compound.complex_terms_made > complex_before
-        if is_complex and rerun.takes_parts(written):
-            unknown = StatementError(_WRONG_PARTS)
-        if not (_formulas(plain) and (is_complex or rerun.chooses(written))):
-            return plain
     except TypeError as error:  # Such as NumPy's, on a plain array of terms. A rerun has none.
         unknown = error
 
-    if Compound.complex_terms_made > complex_before and rerun.loses_parts(written):
-        raise StatementError(_FOREIGN_PARTS)
+    is_complex = Compound.complex_terms_made > complex_before
+    if Compound.complex_terms_made:  # Perhaps earlier, for an array outside the claim.
+        survey = Survey([function, written, keywords], rerun)
+        survey.require_a_rerun_to_help(made_complex=is_complex)
+        if is_complex and survey.may_be_misled:
+            unknown = unknown or StatementError(NO_RERUN)
+    if not (unknown or (_formulas(plain) and (is_complex or rerun.chooses(written)))):
+        return plain
 
     # If it uses up an iterator or draws at random, a rerun would state something else.
     again = _call(function, over, keywords) if plain else plain
@@ -101,7 +95,11 @@ def _call(
         raise StatementError(
             f"the function's parameters do not match `over` and `faults`: {mismatch}"
         ) from None
-    parts = parts_of(function(**variables, **keywords), domain)
+    outer = IN_A_CLAIM.set(True)
+    try:
+        parts = parts_of(function(**variables, **keywords), domain)
+    finally:
+        IN_A_CLAIM.reset(outer)
     for part in parts.values():
         require_closed(part)
     return parts

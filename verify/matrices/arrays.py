@@ -53,6 +53,8 @@ def _operator(ufunc: np.ufunc, *, reflected: bool = False) -> Any:
 class TermArray(np.ndarray, Compound):  # type: ignore[type-arg,unused-ignore]
     """A NumPy array of terms, complex terms, formulas or exact numbers."""
 
+    __array_priority__ = 1  # So that the dot method of a plain array gives one of these.
+
     __add__, __radd__ = _operator(np.add), _operator(np.add, reflected=True)
     __sub__, __rsub__ = _operator(np.subtract), _operator(np.subtract, reflected=True)
     __mul__, __rmul__ = _operator(np.multiply), _operator(np.multiply, reflected=True)
@@ -74,7 +76,7 @@ class TermArray(np.ndarray, Compound):  # type: ignore[type-arg,unused-ignore]
     @property
     def T(self) -> Any:
         label = flipped("transpose", label_of(self)) if self.ndim == 2 else label_of(self)
-        return result(objects(self).T, label, self)
+        return result(objects(self).T, label if self.ndim <= 2 else None, self)
 
     def conj(self) -> Any:
         return np.conjugate(self)
@@ -100,6 +102,7 @@ class TermArray(np.ndarray, Compound):  # type: ignore[type-arg,unused-ignore]
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
         if any(_is_foreign(each) for each in inputs):
             return NotImplemented
+        _refuse_matrices(inputs)
         label = _label(ufunc, inputs) if method == "__call__" and not keywords else None
         operands = [_plain(each, indexed=label is None) for each in inputs]
         out = keywords.get("out")
@@ -123,14 +126,16 @@ class TermArray(np.ndarray, Compound):  # type: ignore[type-arg,unused-ignore]
     def __array_function__(self, function: Any, types: Any, args: Any, keywords: Any) -> Any:
         if not all(issubclass(kind, np.ndarray) for kind in types):
             return NotImplemented
+        arrays = _arrays_in([*args, *keywords.values()])
+        _refuse_matrices(arrays)
         if function in _FUNCTIONS:
             found = _FUNCTIONS[function](*args, **keywords)
             if found is not NotImplemented:
                 return found
         name, module = function.__name__, function.__module__.partition("._")[0]
-        if name in _DISCRETE and any(map(_holds_terms, _arrays_in(args))):
+        if name in _DISCRETE and any(map(_holds_terms, arrays)):
             raise StatementError(f"{module}.{name} needs the values of terms: {_DISCRETE[name]}")
-        unknown = name not in _RIGHT_FOR_COMPLEX and any(map(is_complex, _arrays_in(args)))
+        unknown = name not in _RIGHT_FOR_COMPLEX and any(map(is_complex, arrays))
         if unknown or (module != "numpy" and name not in _RIGHT_FOR_COMPLEX):
             raise StatementError(
                 f"{module}.{name} cannot work on these terms: write it with @, .conj(), .T, abs, "
@@ -146,6 +151,11 @@ class TermArray(np.ndarray, Compound):  # type: ignore[type-arg,unused-ignore]
             raise StatementError("say which entries are meant, with all_of(...) or any_of(...)")
         written = self.__dict__.get("written")
         return grouped(parts, label_of(self) if written else None)
+
+
+def _refuse_matrices(values: Any) -> None:
+    if any(isinstance(value, np.matrix) for value in values):
+        raise StatementError("np.matrix gives * and ** another meaning: use np.array, with @")
 
 
 def adopted(values: Any) -> Any:

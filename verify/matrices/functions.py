@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from powerproof.verify.kernel import terms
+from powerproof.verify.kernel.compounds import Compound
 from powerproof.verify.kernel.terms import variable
 from powerproof.verify.matrices.scalars import Complex, lifted
 from powerproof.verify.matrices.written import is_complex, objects, result
@@ -42,8 +43,8 @@ def declared(name: str, re: Any, im: Any = None) -> Any:
 
 
 def _as_terms(values: Any) -> Any:
-    plain = type(values) is np.ndarray or not hasattr(values, "shape")
-    return exact(values) if plain else values
+    plain = isinstance(values, np.ndarray) and not isinstance(values, Compound)
+    return exact(values) if plain or not hasattr(values, "shape") else values
 
 
 def _each(on_complex: Callable[[Complex], Any], on_real: Callable[[Any], Any], values: Any) -> Any:

@@ -10,7 +10,14 @@ import numpy as np
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import ONE, ZERO, Formula, Node, Term
 from powerproof.verify.matrices.labels import grouped, labelled, tree
-from powerproof.verify.matrices.scalars import Complex, clauses_of, lifted, narrowed, relabelled
+from powerproof.verify.matrices.scalars import (
+    Complex,
+    clauses_of,
+    lifted,
+    narrowed,
+    needing,
+    relabelled,
+)
 from powerproof.verify.matrices.written import is_expanded, label_of, objects, result
 
 MAX_SIDE = 5
@@ -47,7 +54,7 @@ def positive_definite(matrix: Any) -> Formula:
     side, minor = _minors(matrix, "positive_definite")
     leading = (tuple(range(count)) for count in range(1, side + 1))
     signs = [_principal(matrix, minor, places) > 0 for places in leading]
-    return grouped([*_hermitian(matrix), *signs], tree("succ", label_of(matrix), ZERO))
+    return _definite(matrix, signs, "succ")
 
 
 def positive_semidefinite(matrix: Any) -> Formula:
@@ -58,7 +65,18 @@ def positive_semidefinite(matrix: Any) -> Formula:
     side, minor = _minors(matrix, "positive_semidefinite")
     every = (each for count in range(1, side + 1) for each in combinations(range(side), count))
     signs = [_principal(matrix, minor, places) >= 0 for places in every]
-    return grouped([*_hermitian(matrix), *signs], tree("succeq", label_of(matrix), ZERO))
+    return _definite(matrix, signs, "succeq")
+
+
+def _definite(matrix: Any, signs: list[Formula], order: str) -> Formula:
+    """Each clause is undefined where any entry is, or one false clause would decide alone."""
+    parts = (part for z in map(lifted, objects(matrix).flat) for part in (z.re, z.im))
+    doubtful = sum((part for part in parts if not part.total), ZERO)
+    clauses = [
+        Formula(clause.op, clause.args[0], needing(clause.args[1], doubtful))
+        for clause in (*_hermitian(matrix), *signs)
+    ]
+    return grouped(clauses, tree(order, label_of(matrix), ZERO))
 
 
 def _hermitian(matrix: Any) -> list[Formula]:

@@ -207,11 +207,11 @@ class Complex(Compound):
     def real(self) -> Term:
         if self.is_real:
             return self.as_term()
-        return labelled(_needing(self.re, self.im), tree("Re", self.label))
+        return labelled(needing(self.re, self.im), tree("Re", self.label))
 
     @property
     def imag(self) -> Term:
-        return labelled(_needing(self.im, self.re), tree("Im", self.label))
+        return labelled(needing(self.im, self.re), tree("Im", self.label))
 
     def conjugate(self) -> Any:
         return self if self.is_real else Complex(self.re, -self.im, flipped("conj", self.label))
@@ -240,7 +240,7 @@ class Complex(Compound):
                 f"{Node.shown(self.label):.80} is complex, or algebra cannot show it to be a real "
                 "number, so it has no order, log or root: take real(...) or abs(...) of it"
             )
-        return labelled(_needing(self.re, self.im), self._label)
+        return labelled(needing(self.re, self.im), self._label)
 
 
 class Modulus(Complex):
@@ -287,7 +287,7 @@ def _made(re: Term, im: Term, label: Node | None) -> Any:
     return labelled(re, label) if im is ZERO else Complex(re, im, label)
 
 
-def _needing(kept: Term, dropped: Term) -> Term:
+def needing(kept: Term, dropped: Term) -> Term:
     """`kept`, undefined wherever `dropped` is."""
 
     def needs(term: Term) -> set[Node]:

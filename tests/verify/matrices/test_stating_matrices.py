@@ -14,6 +14,7 @@ from powerproof.verify import (
     exact,
     exists,
     for_all,
+    imag,
     implies,
     inv,
     log,
@@ -114,6 +115,10 @@ def test_plain_arrays_and_python_s_complex_numbers_mean_what_they_say(function):
         (lambda h: det(h) == 1, "square matrix"),
         (lambda x: det(x * np.eye(6)) >= 0, "limited to 1 to 5 rows"),
         (lambda p: p != 0, "all_of"),
+        (lambda h: h != 0, "all_of"),
+        (lambda z: np.correlate([z], [z])[0] == z * z, "correlate cannot work"),
+        (lambda h: np.correlate(a=h, v=h)[0] == h @ h, "correlate cannot work"),
+        (lambda A: (A * np.matrix([[0, 1], [1, 0]]))[0, 0] == 0, "another meaning"),
         (lambda p: ~(p >= 0), "all_of"),
         (lambda z: z**100 == 1, "limited to 64"),
     ],
@@ -128,6 +133,28 @@ def test_parts_are_refused_where_no_rerun_can_vouch_for_them():
     draws = iter(range(100))
     with pytest.raises(StatementError, match="plain array of complex terms"):
         stated(lambda z: np.array([z]).imag[0] + z.real <= next(draws))
+
+
+@pytest.mark.filterwarnings("ignore:the matrix subclass")
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda H: np.imag([H[0], H[1]])[0, 0] == 2,
+        lambda H: imag(np.matrix(H))[0, 0] == 2,
+        lambda H: np.array([[1, 0], [0, 1]]).dot(H).imag[0, 0] == 2,
+        lambda H: np.linalg.norm([H[0], H[1]]) ** 2 == 5,
+        lambda H: (H != 0).any() & ~all_of(H != 0),
+    ],
+)
+def test_complex_entries_stay_complex(function):
+    assert holds(function, H=[[1 + 2j, 0], [0, 0]]) is True
+
+
+def test_definiteness_is_undefined_where_an_entry_is():
+    def indefinite(x):
+        return ~positive_definite([[-1, 1 / x], [1 / x, 1]])
+
+    assert (holds(indefinite, x=0), holds(indefinite, x=1)) == (None, True)
 
 
 def test_a_rerun_does_not_state_what_is_left_of_an_iterator():

@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.verify.kernel.compounds import Compound
+from powerproof.verify.kernel.compounds import MISLEADING, Compound
 from powerproof.verify.kernel.domains import as_decimals
 from powerproof.verify.kernel.floats.definitions import (
     Definition,
@@ -62,7 +62,7 @@ _PURE = (
 )
 """What a module's constant may call and still be evaluated again, besides NumPy and the engine."""
 _ARRAY_METHODS = ("copy", "diagonal", "flatten", "max", "min", "reshape", "sum", "tolist")
-_ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD")
+ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
 _CHOOSERS = {"max", "min"}
 
 
@@ -80,44 +80,15 @@ class Rerun:
 
     def chooses(self, function: FunctionType) -> bool:
         """Whether it or a helper may call `max` or `min`, which can hide a rounded float."""
-        steps = self._steps_under(function)
-        return any(step.opname == "LOAD_GLOBAL" and step.argval in _CHOOSERS for step in steps)
-
-    def takes_parts(self, function: FunctionType) -> bool:
-        """Whether it or a helper uses `.real` or `.imag`, which arrays of objects get wrong."""
-        steps = self._steps_under(function)
-        return any(step.opcode in dis.hasname and step.argval in ("real", "imag") for step in steps)
-
-    def loses_parts(self, function: FunctionType) -> bool:
-        """Whether it may take parts, or `.H`, of an array that even a rerun leaves a plain one."""
-        found = list(self._under(function))
-        attributes = {s.argval for steps, _ in found for s in steps if s.opname in _ATTRIBUTES}
-        return not attributes.isdisjoint(("real", "imag", "H", "getH")) and any(
-            any(value is maker for maker in (np.matrix, np.asmatrix, np.bmat))
-            or str(_home_of(value)).startswith("scipy.linalg")
-            for _, used in found
-            for value in used
-        )
-
-    def _steps_under(self, function: FunctionType) -> Iterator[dis.Instruction]:
-        return (step for steps, _ in self._under(function) for step in steps)
-
-    def _under(self, function: FunctionType) -> Iterator[tuple[list[dis.Instruction], list[Any]]]:
-        """For it and each helper, its code and the values that its names may stand for."""
         functions = [function]
         for each in functions:
-            steps = list(_steps(each.__code__))
-            names = {step.argval for step in steps if step.opcode in dis.hasname}
-            used = [each.__globals__.get(name) for name in names]
-            used += [vars(v).get(n) for v in used if isinstance(v, ModuleType) for n in names]
-            with suppress(ValueError):  # A variable has no value yet.
-                used += [cell.cell_contents for cell in each.__closure__ or ()]
-            yield steps, used
-            for value in used:
+            for value in values_used(each):
                 if not isinstance(value, FunctionType) or value in functions:
                     continue
-                if self._is_the_user_s(value.__globals__) and not _is_ours(value):
+                if self.is_the_user_s(value.__globals__) and not _is_ours(value):
                     functions.append(value)
+        steps = (step for each in functions for step in steps_of(each.__code__))
+        return any(step.opname == "LOAD_GLOBAL" and step.argval in _CHOOSERS for step in steps)
 
     def option(self, function: Any, keyword: str, value: Any) -> Any:
         """A copy of what the function's decorator was given as `keyword`."""
@@ -175,16 +146,16 @@ class Rerun:
         if value is np.float64:
             return _Float64
         if kind is type and (module := sys.modules.get(value.__module__)):
-            holds_floats = self._is_the_user_s(vars(module)) and _has_unknown(dict(vars(value)))
+            holds_floats = self.is_the_user_s(vars(module)) and _has_unknown(dict(vars(value)))
             return _Class(value, self, vars(module)) if holds_floats else value
         if kind is ModuleType:
-            copied = _is_numpy(value) or self._is_the_user_s(vars(value))
+            copied = _is_numpy(value) or self.is_the_user_s(vars(value))
             return _Module(self.names(vars(value))) if copied else value
         if callable(value) and _is_numpy(value) and not isinstance(value, type):
             return _InNumPy(value)
         if hasattr(kind, "cache_info"):
             return self.copy(value.__wrapped__)
-        if kind is FunctionType and self._is_the_user_s(value.__globals__):
+        if kind is FunctionType and self.is_the_user_s(value.__globals__):
             return self._function(value)
         return value
 
@@ -214,7 +185,7 @@ class Rerun:
             twin.__kwdefaults__ = dict(zip(keywords, values[len(defaults) :], strict=True))
         return twin
 
-    def _is_the_user_s(self, namespace: dict[str, Any]) -> bool:
+    def is_the_user_s(self, namespace: dict[str, Any]) -> bool:
         name, file = str(namespace.get("__name__")), str(namespace.get("__file__"))
         package = name.partition(".")[0]
         if name.startswith(_ENGINE) or package in sys.stdlib_module_names:
@@ -334,6 +305,8 @@ class _InNumPy:
             if any(isinstance(e, Compound) and not isinstance(e, np.ndarray) for e in entries):
                 return True
             listed += [entry for entry in entries if isinstance(entry, list | tuple)]
+        if getattr(self._function, "__name__", "") in MISLEADING and listed:
+            return any(isinstance(leaf, Node | Compound) for leaf in _leaves(value))
         linear = getattr(self._function, "__module__", "") == "numpy.linalg"
         choosing = self._function in (np.clip, np.max, np.min, np.amax, np.amin)
         wanted = linear or choosing or isinstance(self._function, np.ufunc)
@@ -359,9 +332,21 @@ def _is_ours(function: FunctionType) -> bool:
     return function.__module__.startswith("powerproof.numerics.")
 
 
-def _steps(code: CodeType) -> Iterator[dis.Instruction]:
+def values_used(function: FunctionType) -> list[Any]:
+    """The values that the names in its code may stand for."""
+    steps = [step for step in steps_of(function.__code__) if step.opcode in dis.hasname]
+    attributes = {step.argval for step in steps if step.opname in ATTRIBUTES}
+    used = [function.__globals__.get(step.argval) for step in steps]
+    modules = {value for value in used if isinstance(value, ModuleType)}
+    used += [vars(module).get(name) for module in modules for name in attributes]
+    with suppress(ValueError):  # A variable has no value yet.
+        used += [cell.cell_contents for cell in function.__closure__ or ()]
+    return used
+
+
+def steps_of(code: CodeType) -> Iterator[dis.Instruction]:
     for step in dis.get_instructions(code):
-        yield from _steps(step.argval) if isinstance(step.argval, CodeType) else [step]
+        yield from steps_of(step.argval) if isinstance(step.argval, CodeType) else [step]
 
 
 def _definition_of_function(function: Any) -> Definition | None:
@@ -369,12 +354,12 @@ def _definition_of_function(function: Any) -> Definition | None:
     return found if found and isinstance(found.statement, ast.FunctionDef) else None
 
 
-def _home_of(value: Any) -> Any:
+def home_of(value: Any) -> Any:
     return value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
 
 
 def _is_numpy(value: Any) -> bool:
-    return isinstance(value, np.ufunc) or _home_of(value) in ("numpy", "numpy.linalg")
+    return isinstance(value, np.ufunc) or home_of(value) in ("numpy", "numpy.linalg")
 
 
 def _is_record(value: Any) -> bool:
