@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from powerproof.verify import (
     StatementError,
+    array,
     atan,
     cos,
     derivative,
@@ -18,13 +19,17 @@ from powerproof.verify import (
     maximum,
     minimum,
     named,
+    product,
     sin,
+    size,
     sqrt,
     tan,
     tanh,
+    total,
 )
+from powerproof.verify.kernel.domains import declare
 from powerproof.verify.kernel.encoding import decode, encode
-from powerproof.verify.kernel.terms import defined, variable
+from powerproof.verify.kernel.terms import Term, defined, variable
 from powerproof.verify.kernel.truth import truth_at
 
 x = variable("x")
@@ -33,7 +38,7 @@ x = variable("x")
 U, V = x**2 + x / 3, 2 - 3 * x
 EVERY_RULE = [
     *(U + V, U - V, U * V, U / V, 5 / U, U * 5, -U, U**3, U**0, abs(V), named("label", U)),
-    *(log(U), exp(U), sqrt(U), erf(U), expint(U), derivative(U**2, x)),
+    *(log(U), exp(U), sqrt(U), erf(U), expint(U), Term("derivative", x**3, 3 * x**2, value="x")),
     *(sin(U), cos(U), tan(U), atan(U), tanh(U), U**0.7, U**V, exact(2) ** V),
     *(extreme(*pair) for extreme in (maximum, minimum) for pair in ((U, V), (V, U))),
 ]
@@ -55,6 +60,19 @@ def test_only_a_variable_can_be_differentiated_by(not_a_variable):
 def test_a_derivative_does_not_pass_into_an_expectation():
     with pytest.raises(StatementError, match="differentiate inside"):
         derivative(expectation(lambda h: x * h, exponential(1)), x)
+
+
+def test_a_derivative_passes_into_a_sum_but_not_into_its_count_or_a_product():
+    K, p = declare({"K": size(1), "p": array("K", (0, 1))})[1].values()
+    slope = derivative(total(lambda k: x * p[k], K, without=0), x).args[1]
+    assert slope is total(lambda k: p[k], K, without=0)
+    for term, by in (
+        (product(lambda k: x * p[k], K), x),
+        (total(lambda k: p[k], K), K),
+        (total(lambda k: p[k], K, without=0), K),
+    ):
+        with pytest.raises(StatementError, match="a product, a count or an index"):
+            derivative(term, by)
 
 
 @settings(max_examples=100)

@@ -31,7 +31,7 @@ WITH_VALUES = {
     "var": x,
     "pow": y**3,
     "named": named("R", x),
-    "derivative": derivative(x**2 * y, x),
+    "derivative": Term("derivative", x**2 * y, 2 * x * y, value="x"),
 }
 TERMS = {op: WITH_VALUES.get(op, Term(op, *(x, y)[:arity])) for op, arity in OPERATORS.items()}
 

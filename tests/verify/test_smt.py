@@ -385,6 +385,29 @@ def test_the_facts_allow_the_true_values_of_real_powers(reference):
 
 
 @pytest.mark.parametrize(
+    ("undefined", "other"),
+    [
+        (y**y, (y + 1) ** y),
+        ((1 / y**2) ** x, (y + 1) ** x),
+        ((x + 1) ** (1 / y**2), (x + 1) ** (x - 1)),
+    ],
+)
+def test_a_power_that_is_undefined_is_not_compared_with_another(undefined, other):
+    """At x = 1 and y = 0, the other power is 1."""
+    translation = smt._Translation(dict.fromkeys("xy", Interval(BELOW, ABOVE)))
+    powers = [translation.value(use).top for use in (undefined, other)]
+    unknowns = [*translation.variables.values(), *powers]
+    pairs = zip(unknowns, map(translation.number, (1, 0, -5, 1)), strict=True)
+    assert z3.is_true(z3.simplify(z3.substitute(z3.And(translation.facts), *pairs)))
+
+
+def test_nearer_zero_is_strict_for_every_pair_of_signs():
+    for a, b in itertools.product(range(-2, 3), repeat=2):
+        nearer = z3.simplify(smt._nearer_zero(z3.RealVal(a), z3.RealVal(b)))
+        assert z3.is_true(nearer) == (abs(a) < abs(b))
+
+
+@pytest.mark.parametrize(
     ("formula", "ends", "expected"),
     [
         (3 * x != 1, REAL, THIRD),

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from powerproof.verify import array, every, expectation, probability, size, total, uniform
 from powerproof.verify.kernel.calculus import derivative
-from powerproof.verify.kernel.carrying import read_statement, write_statement
+from powerproof.verify.kernel.carrying import read_node, read_statement, rows_of, write_statement
 from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.kernel.statements import CoqTheorem, exists, experiment, for_all, holds_on
 from powerproof.verify.kernel.terms import defined, implies, log, named, pi, variable
@@ -54,6 +55,7 @@ def test_without_words_a_label_leaves_no_trace():
     labelled = for_all(X, lambda x: named("R", x) + x > 0, scope="some")
     assert write_statement(labelled, words=False) == write_statement(plain, words=False)
     assert ["named", 1, "R"] in write_statement(labelled)["formula"]
+    assert rows_of(labelled.formula) == write_statement(labelled)["formula"]
 
 
 def test_a_statement_that_was_read_has_no_code():
@@ -68,6 +70,11 @@ def with_rows(*rows):
 
 def with_term(row):
     return with_rows(row, ["lt", 0, 3])
+
+
+def with_sizes(sizes=("K",), ends=("0", None), name="K", **shapes):
+    ranges = {"x": ["0", "1"], "p": ["0", "1"], "g[0]": ["0", "1"], name: list(ends)}
+    return FOR_ALL | {"for all": ranges, "sizes": list(sizes), "shapes": shapes}
 
 
 def with_range(ends, name="y"):
@@ -115,6 +122,30 @@ def with_range(ends, name="y"):
         (with_term(["pow", 0, "1000001"]), "unknown or malformed"),
         (with_term(["pow", 0, "0" * 9]), "unknown or malformed"),
         (with_term(["derivative", 0, 1, "x"]), "unknown or malformed"),
+        (with_term(["total", 0]), "unknown or malformed"),
+        (with_term(["entry", 0]), "unknown or malformed"),
+        (with_term(["entry", 1, 0]), "unknown or malformed"),
+        (with_term(["bound", 0, "0"]), "unknown or malformed"),
+        (with_term(["bound", "-1"]), "unknown or malformed"),
+        (with_term(["bound", "0" * 9]), "unknown or malformed"),
+        (with_term(["bound", "0"]), "bound variable is loose"),
+        (with_rows(["every", 2]), "where a term belongs"),
+        (with_rows(["every", 2, 0, 2]), "where a term belongs"),
+        (with_term(["expectation", 2, 1, "exponential h~0"]), "probability is malformed"),
+        (with_term(["expectation", 0, 1, "exponential x"]), "probability is malformed"),
+        (with_sizes() | {"sizes": "K"}, "sizes are malformed"),
+        (with_sizes() | {"shapes": []}, "sizes are malformed"),
+        (with_sizes(["N"]), "exactly once"),
+        (with_sizes(["g"]), "exactly once"),
+        (with_sizes(["g"], name="g"), "exactly once"),
+        (with_sizes(ends=("-1", None)), "whole number upwards"),
+        (with_sizes(ends=("1/2", None)), "whole number upwards"),
+        (with_sizes(ends=("1", "9")), "whole number upwards"),
+        *(
+            (with_sizes(p=shape), "shape of an array")
+            for shape in ("K", [], ["N"], ["K", 0], ["K", True])
+        ),
+        (with_sizes(K=["K"]), "shape of an array"),
     ],
 )
 def test_a_damaged_statement_is_rejected(data, reason):
@@ -126,3 +157,19 @@ def test_a_variable_may_be_an_array_s_entry():
     statement = read_statement(with_range(["0", "1"], "g[0,12]"))
     assert list(statement.domain.box) == ["x", "g[0,12]"]
     assert statement.formula is (variable("x") < "1/2")
+
+
+def test_sizes_sums_and_averages_come_back_the_same():
+    def body(K, g):
+        mean = expectation(lambda h: h * probability(lambda u: u < h, uniform(0, 1)), uniform(1, 2))
+        others = every(lambda k: every(lambda j: g[j, 0] <= g[k, 0], K, without=k), K)
+        return others | (total(lambda k: g[k, 0], K) <= mean)
+
+    written = for_all({"K": size(0), "g": array(("K", 1), (0, 1))}, body)
+    read = read_statement(json.loads(json.dumps(write_statement(written))))
+    assert read.formula is written.formula
+    assert read.domain == written.domain
+
+
+def test_an_entry_may_have_one_index():
+    assert read_node([["var", "p"], ["const", "0"], ["entry", 0, 1]]).op == "entry"

@@ -3,7 +3,7 @@ import math
 import pytest
 from flint import fmpq
 
-from powerproof.verify import array
+from powerproof.verify import array, size
 from powerproof.verify.kernel.domains import declare
 from powerproof.verify.kernel.intervals import ABOVE, BELOW
 from powerproof.verify.kernel.literals import StatementError, UnknownFloat
@@ -95,3 +95,17 @@ def test_a_point_is_spread_over_the_variables_and_its_floats_are_read_as_decimal
 def test_a_bad_point_is_explained(values, advice):
     with pytest.raises(StatementError, match=advice):
         domain(x=UNIT, y=UNIT).point(values)
+
+
+@pytest.mark.parametrize("kind", ["complex", complex])
+def test_a_complex_variable_is_two_real_ones(kind):
+    declared = domain(z=kind)
+    assert declared.box == dict.fromkeys(["Re z", "Im z"], (BELOW, ABOVE))
+    point = declared.point({"z": 1 + 2j})
+    assert [part.value for part in point.values()] == [1, 2]
+
+
+def test_an_array_keeps_its_size_and_other_sizes_are_dropped():
+    whole = domain(K=size(1), N=size(2), p=array("K", UNIT), q=array("N", UNIT))
+    assert whole.sizes == {"K", "N"}
+    assert whole.restricted({"p"}) == domain(K=size(1), p=array("K", UNIT))

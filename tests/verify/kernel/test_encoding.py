@@ -1,6 +1,7 @@
 import pytest
 from flint import fmpq
 
+from powerproof.verify import expectation, exponential, implies, probability, uniform
 from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.encoding import Rejected, decode, decode_rational, encode
 from powerproof.verify.kernel.terms import Term, UnknownOperator, exact, log, named, pi, variable
@@ -62,3 +63,57 @@ def test_only_text_is_read_as_a_number():
     assert decode_rational("6/4") == fmpq(3, 2)
     with pytest.raises(Rejected):
         decode_rational(1)
+
+
+def test_an_average_is_written_and_read_back():
+    mean = expectation(lambda h: x * h, uniform(1, 2))
+    name = mean.value.name
+    assert encode(mean) == ["expectation", "uniform", name, ["mul", X, ["var", name]], "1", "2"]
+    chance = probability(lambda h: implies(h < x, ~(h > 1) | (h > 2)), exponential(x))
+    for term in (mean, chance):
+        assert decode(encode(term)) is term
+
+
+def nested(depth, op="exp", inner=X):
+    return [op, nested(depth - 1, op, inner)] if depth else inner
+
+
+def chance_of(event):
+    return ["probability", "exponential", "h", event, "1"]
+
+
+@pytest.mark.parametrize(
+    "with_depth",
+    [
+        lambda n: ["expectation", "exponential", "h", nested(n - 1), "1"],
+        lambda n: ["expectation", "exponential", "h", X, nested(n - 1)],
+        lambda n: chance_of(["lt", nested(n - 2), X]),
+        lambda n: chance_of(["lt", X, nested(n - 2)]),
+        lambda n: chance_of(nested(n - 1, "not", ["and"])),
+    ],
+)
+def test_nesting_is_limited_inside_an_average_too(with_depth):
+    assert decode(with_depth(100)).op == with_depth(100)[0]
+    with pytest.raises(Rejected):
+        decode(with_depth(101))
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (chance_of(["add", X, X]), "event is malformed"),
+        (["expectation", "cauchy", "h", X, "1"], "law is unknown"),
+        (["expectation", "normal", "h", X, "1"], "law is unknown"),
+    ],
+)
+def test_a_malformed_average_is_rejected(data, reason):
+    with pytest.raises(Rejected, match=reason):
+        decode(data)
+
+
+def test_averages_that_nest_too_deeply_are_rejected():
+    data = ["add", ["add", ["var", "a"], ["var", "b"]], ["add", ["var", "c"], ["var", "d"]]]
+    for name in "abcd":
+        data = ["expectation", "exponential", name, data, "1"]
+    with pytest.raises(Rejected, match="nest 3 deep"):
+        decode(data)

@@ -62,7 +62,7 @@ SMOOTH = [
     (atan(x) - x, {}, 3),
     (erf(x) * sqrt(pi) - 2 * x, {}, 3),
     (expint(3 * x) - expint(3) + (x - 1) / exp(3), {"centre": 1}, 2),
-    (expint(x**2), {"centre": 2}, 0),
+    (expint(x**2), {"centre": 3}, 0),
     (sqrt(4 + x) - 2 - x / 4, {}, 2),
     (sqrt(x**2 + x**3), {}, 1),
     (sqrt(1 / x), {"root": 2, "reach": "1/256"}, -1),
@@ -167,7 +167,7 @@ def test_a_mere_bound_claims_no_slope(term, where):
         (tan(25.2 * x), {}),
         (x + log(y - 1), {}),
         (x * z, {}),
-        (Term("gamma", x), {}),
+        pytest.param(Term("gamma", x), {}, id="an unknown operator"),
     ],
     ids=lambda value: repr(value)[:40],
 )
@@ -208,7 +208,8 @@ def test_mere_bounds_are_close():
 def test_only_an_identity_counts_as_zero():
     near = expansion()
     assert near.without_zero(near.of(sin(x) ** 2 + cos(x) ** 2 - 1)).term is exact(0)
-    for almost in (exp(x) - exp(x) + x**20, pi + TINY + x - pi, x * (y - 1)):
+    blurred = pi + TINY - pi
+    for almost in (exp(x) - exp(x) + x**20, blurred + x, blurred + x**2, x * (y - 1)):
         with pytest.raises(NoGerm):
             near.signed(near.of(almost))
 

@@ -66,6 +66,8 @@ def real(end):
         (x**0, (None, None), (0, 0), (1, 1)),
         (maximum(x, y), (1, 5), (2, 3), (2, 5)),
         (minimum(x, y), (1, 5), (2, 3), (1, 3)),
+        (minimum(x, y), (2, 3), (1, 5), (1, 3)),
+        (maximum(x, y), (2, 3), (1, 5), (2, 5)),
         (maximum(x, y), (None, None), (None, None), (None, None)),
         (log(x), (1, None), (0, 0), (0, None)),
         (exp(x), (None, 0), (0, 0), (0, 1)),

@@ -23,10 +23,11 @@ from powerproof.verify import (
     tan,
     tanh,
 )
+from powerproof.verify.kernel import models
 from powerproof.verify.kernel.encoding import Rejected
 from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.intervals import ABOVE, Interval
-from powerproof.verify.kernel.models import span
+from powerproof.verify.kernel.models import Model, span
 from powerproof.verify.kernel.rules import premises
 from powerproof.verify.kernel.terms import variable
 
@@ -90,12 +91,15 @@ def test_what_is_undefined_or_unbounded_has_no_span(term):
 
 
 def test_errors_are_rounded_upwards():
-    assert span(y / 3 * y, BOX, 1).high >= fmpq(1, 192)
+    assert span(exact("1/3") * y * y, BOX, 1).high >= fmpq(1, 192)
 
 
-def test_very_long_coefficients_are_given_up():
-    huge = 3**7_000 * x
-    assert span(huge - huge, BOX, 1).high > 1
+@pytest.mark.parametrize(("value", "error"), [(3**7_000, 0), (1, 2**40_000)], ids=["long", "wide"])
+def test_a_very_long_coefficient_or_error_is_given_up(value, error):
+    of_x = models._Models(x, BOX, 1)
+    one, huge = (Model(of_x.ring.constant(c), fmpq(e)) for c, e in ((1, 0), (value, error)))
+    with pytest.raises(models._Unbounded):
+        of_x.product(one, huge)
 
 
 def test_the_rule_closes_a_goal_only_with_a_margin():

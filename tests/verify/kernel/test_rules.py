@@ -7,7 +7,7 @@ from powerproof.verify.kernel.domains import declare
 from powerproof.verify.kernel.encoding import Rejected, encode
 from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.rules import check_proof, premises
-from powerproof.verify.kernel.terms import variable
+from powerproof.verify.kernel.terms import Term, variable
 from powerproof.verify.kernel.truth import truth_at
 
 x, y = variable("x"), variable("y")
@@ -17,7 +17,7 @@ GRID = [exact(n) / 4 for n in range(-12, 13)]
 
 def goal(formula, of_x=(0, 1), of_y=(0, 1)):
     start = Goal(declare({"x": of_x, "y": of_y})[0].box, formula)
-    return premises(start, ASSUME)[0] if formula.op == "implies" else start
+    return start.showing(*formula.args[::-1]) if formula.op == "implies" else start
 
 
 def holds_on_grid(checked):
@@ -206,3 +206,14 @@ def test_a_solver_s_step_counts_only_if_the_solver_confirms_it():
     check_proof(start, [["z3"]], lambda solver, asked: (solver, asked) == ("z3", start))
     with pytest.raises(Rejected, match="z3 does not confirm"):
         check_proof(start, [["z3"]])
+
+
+def test_assuming_moves_the_hypothesis_out_of_the_conclusion():
+    (left,) = premises(Goal(goal(x > 0).box, implies(x > y, x > 0)), ASSUME)
+    assert left.conclusion is (x > 0)
+    assert all_of(left.hypotheses) is (x > y)
+
+
+def test_a_term_that_a_step_cannot_handle_is_a_rejection():
+    with pytest.raises(Rejected, match="cannot handle"):
+        check_proof(goal(Term("gamma", x) > 0), [BALL])

@@ -46,6 +46,7 @@ EVIDENT = [
     (x > 0) | (p >= 0),
     implies(x > y, x - y > 0),
     implies(x > y, y - x < 0),
+    implies(named("R", x * y) > 0, x * y > 0),
     implies((x >= y) & (x != y), x > y),
     implies(x == y, x <= y),
     implies(~(x < y), x >= y),

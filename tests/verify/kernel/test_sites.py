@@ -2,11 +2,11 @@
 
 import pytest
 
-from powerproof.verify import exact, exp, for_all, implies, log, maximum, sqrt
-from powerproof.verify.kernel.encoding import encode
+from powerproof.verify import exact, exp, for_all, implies, log, maximum, probability, sqrt, uniform
+from powerproof.verify.kernel.encoding import Rejected, encode
 from powerproof.verify.kernel.intervals import ABOVE, BELOW
 from powerproof.verify.kernel.judgement import judge
-from powerproof.verify.kernel.sites import Site
+from powerproof.verify.kernel.sites import Site, crossing
 from powerproof.verify.kernel.terms import Node, ordered, variable
 
 x, y, t0, t1 = map(variable, ("x", "y", "t0", "t1"))
@@ -162,3 +162,20 @@ def test_a_crossing_shows_that_a_proved_statement_is_not_empty():
 def test_a_crossing_may_not_stand_beside_a_proof():
     evidence = {"crossing": located(x != 0, [("0", x)], "1", x=t0), "proof": []}
     assert judge(stated(x != 0), evidence).certificate_rejected
+
+
+def test_a_side_counts_as_zero_only_if_the_other_side_is():
+    double = encode(2 * x)
+    assert refutation(x != 0, [(double, "0")], "1", x=-t0).verdict == "refuted"
+    assert refutation(x != 0, [(double, "1")], "1", x=-t0).certificate_rejected
+
+
+def test_a_probability_may_jump_over_a_value():
+    chance = probability(lambda h: x * h > 0, uniform(1, 2))
+    with pytest.raises(Rejected, match="may jump"):
+        crossing({"x": t0}, HALF.value, ((HALF, chance),))
+
+
+def test_a_proof_cannot_stand_in_for_the_formula_s_value_at_a_crossing():
+    evidence = {"crossing": located(x < 9, [("0", x)], "1", x=t0), "because": [["z3"]]}
+    assert judge(stated(x < 9), evidence, lambda solver, goal: True).certificate_rejected

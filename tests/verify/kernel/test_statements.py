@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from powerproof.verify import array, size
 from powerproof.verify.kernel import statements
 from powerproof.verify.kernel.domains import Domain, declare
 from powerproof.verify.kernel.literals import StatementError
@@ -156,3 +157,15 @@ def test_the_size_of_a_statement_is_limited(monkeypatch):
     assert parts(x > 0)[""].formula is (x > 0)
     with pytest.raises(StatementError, match="operations"):
         parts(-x > 0)
+
+
+@pytest.mark.parametrize("over", [{"K": size(1)}, {"p": array("K", (0, 1))}])
+def test_exists_needs_a_fixed_size(over):
+    with pytest.raises(StatementError, match="needs a fixed size"):
+        exists(over, lambda **_: x > 0)
+
+
+def test_an_index_must_stay_inside_its_array():
+    domain, given = declare({"K": size(1), "p": array("K", (0, 1))})
+    with pytest.raises(StatementError, match="outside its axis"):
+        require_closed(ForAll(domain, given["p"][1] > 0))

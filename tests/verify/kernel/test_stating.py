@@ -3,6 +3,7 @@
 import math
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from powerproof.verify.kernel.literals import StatementError, UnknownFloat
@@ -102,3 +103,26 @@ def test_a_function_without_unknown_floats_or_choices_is_called_once():
 def test_an_installed_package_that_holds_the_claim_is_run_again_too():
     names = {"__name__": "paper.claims", "__file__": "site-packages/paper/claims.py", "C": TENTH}
     assert stated(eval("lambda x: x <= 3 * C", names))[""].formula is (x <= "3/10")
+
+
+def stated_in_z(function):
+    return state(function, function, {"z": "complex"}, {}, None, {})[""].formula
+
+
+def test_a_complex_claim_that_cannot_be_run_again_stands_only_if_it_takes_no_parts():
+    draws = iter(range(9))
+    assert stated_in_z(lambda z: z == next(draws)).free == {"Re z", "Im z"}
+    with pytest.raises(StatementError, match="plain array of complex terms"):
+        stated_in_z(lambda z: np.array([z]).imag[0] <= next(draws))
+
+
+def test_parts_beside_np_matrix_are_refused_only_if_the_claim_is_complex():
+    real = stated(lambda x: isinstance(x, np.matrix) or x.real <= 3 * TENTH)
+    assert real[""].formula is (x <= "3/10")
+    with pytest.raises(StatementError, match=r"np\.matrix and scipy"):
+        stated_in_z(lambda z: isinstance(z, np.matrix) or z.real <= 1)
+
+
+def test_the_second_call_s_advice_replaces_numpy_s_error():
+    with pytest.raises(StatementError, match="floor jumps"):
+        stated(lambda x: np.floor(x) <= x)

@@ -117,3 +117,13 @@ def test_a_range_that_starts_at_zero_does_not_count_as_negative():
 def test_an_unknown_connective_is_refused():
     with pytest.raises(UnknownOperator):
         truth_on(Formula("xor", x > 0, x > 1), between(0, 1))
+
+
+def test_a_given_zero_settles_only_its_multiples():
+    box = between(-1, 1)
+    assert truth_on(x * (x + 1) == 0, box, algebra=True, given=(2 * x,)) is True
+    assert truth_on(2 * x == 1, box, algebra=True, given=(2 * x,)) is None
+
+
+def test_a_dearer_form_is_tried_only_on_request():
+    assert truth_on(x - x == 0, between(0, 1)) is None

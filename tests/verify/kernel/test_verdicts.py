@@ -116,6 +116,21 @@ def test_evidence_about_all_points(statement, evidence, expected):
 
 
 @pytest.mark.parametrize(
+    ("value", "because", "expected"),
+    [
+        ("0", BALL, "refuted, kernel"),
+        ("0", Z3, "refuted, solver-trusted"),
+        ("0", [["cases", ["lt", "0", "1"]], *BALL, *Z3], "refuted, solver-trusted"),
+        ("0", [], "rejected"),
+        ("1", BALL, "rejected"),
+        ("-1", BALL, "rejected"),
+    ],
+)
+def test_a_witness_may_come_with_a_proof_that_the_statement_fails_there(value, because, expected):
+    assert outcome(FALSE, {"witness": {"x": value}, "because": because}) == expected
+
+
+@pytest.mark.parametrize(
     ("ends", "failing"),
     [
         *(((2, 6), value) for value in (2, 3, 4, 5, 6)),

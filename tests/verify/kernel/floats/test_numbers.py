@@ -5,7 +5,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from powerproof.verify.kernel.floats.numbers import Exact, TooClose, Whole
+from powerproof.verify.kernel.compounds import Compound
+from powerproof.verify.kernel.floats.numbers import Exact, ExactComplex, TooClose, Whole
 
 TENTH = Fraction(1, 10)
 ARITHMETIC = [operator.add, operator.sub, operator.mul, operator.truediv]
@@ -64,6 +65,9 @@ def test_other_kinds_of_operand_decide_for_themselves():
     with pytest.raises(TypeError):
         known(1) + "ab"
     assert known(1).__add__(1j) is NotImplemented
+    assert ExactComplex(known(1), known(2)).__add__("ab") is NotImplemented
+    terms = np.zeros(1).view(type("Terms", (np.ndarray, Compound), {}))
+    assert known(1).__add__(terms) is NotImplemented
 
 
 def test_arrays_go_entry_by_entry():
@@ -81,3 +85,29 @@ def test_a_comparison_with_an_unknown_float_is_refused_only_if_it_is_near():
     assert known(math.pi) + math.pi == 2 * math.pi
     with pytest.raises(TooClose, match=str(math.pi)):
         known("3.14159265359").__lt__(math.pi)
+
+
+@pytest.mark.parametrize(
+    "compute",
+    [
+        *(lambda z, w, operation=operation: operation(z, w) for operation in ARITHMETIC),
+        lambda z, w: 3 - z,
+        lambda z, w: -z,
+        lambda z, w: z.conjugate(),
+        lambda z, w: z**0,
+        lambda z, w: z**3,
+        lambda z, w: (z / z) ** 64,
+    ],
+)
+def test_complex_arithmetic_keeps_both_parts_exact(compute):
+    """Floats are exact on these numbers, so Python's own result is the true one."""
+    found = compute(ExactComplex(known(3), known(7)), ExactComplex(known(4), known(-4)))
+    expected = compute(3 + 7j, 4 - 4j)
+    parts = [part if type(part) is Whole else part.exact for part in (found.real, found.imag)]
+    assert parts == [expected.real, expected.imag]
+
+
+@pytest.mark.parametrize("exponent", [-1, 65, known("1/2")])
+def test_any_other_power_of_a_complex_number_is_plain(exponent):
+    found = ExactComplex(known(3), known(7)) ** exponent
+    assert (type(found), found) == (complex, (3 + 7j) ** float(exponent))

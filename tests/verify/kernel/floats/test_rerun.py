@@ -13,6 +13,7 @@ from types import ModuleType, SimpleNamespace
 import numpy as np
 import pytest
 
+from powerproof.verify.kernel.domains import declare
 from powerproof.verify.kernel.floats import rerun
 from powerproof.verify.kernel.floats.definitions import definition_of
 from powerproof.verify.kernel.floats.numbers import Exact, TooClose, Whole
@@ -21,6 +22,7 @@ from powerproof.verify.kernel.terms import exact, log
 
 TENTH, TINY = Fraction(1, 10), Fraction(1, 10**20)
 COMPUTED = math.sqrt(2)
+x, z = declare({"x": (0, 1), "z": "complex"})[1].values()
 
 
 def copied(value):
@@ -194,6 +196,7 @@ def test_an_expression_with_an_effect_is_not_evaluated_again(module):
         (exact(10**14 + 1), exact(10**14), True),
         (exact(10**14 + 2), exact(10**14), False),
         (log(0), log(0), True),
+        (z, z, True),
     ],
 )
 def test_whether_two_values_agree(again, value, same):
@@ -257,3 +260,36 @@ def test_an_array_without_source_counts_only_if_it_still_holds_what_was_listed(e
 def test_of_the_arguments_for_an_array_of_doubles_only_lists_become_arrays():
     types = rerun._InNumPy(lambda *args, dtype: [isinstance(a, np.ndarray) for a in args])
     assert types([1], 2, dtype=float) == [True, False]
+
+
+def test_complex_terms_agree_only_if_both_parts_do():
+    assert not rerun._same(z.conj(), z)
+
+
+@pytest.mark.parametrize(
+    ("body", "takes", "loses"),
+    [
+        ("a.real", True, False),
+        ("a.imag, np.matrix", True, True),
+        ("a.H, toeplitz", False, True),
+        ("a.T, np.matrix, 'real'", False, False),
+    ],
+)
+def test_whether_a_function_may_take_parts_and_lose_them(module, body, takes, loses):
+    function = module(f"from scipy.linalg import toeplitz\ndef f(a): return {body}").f
+    assert Rerun("mine").takes_parts(function) is takes
+    assert Rerun("mine").loses_parts(function) is loses
+
+
+@pytest.mark.parametrize(
+    ("function", "value", "needed"),
+    [
+        (np.real, [1, [z, 1]], True),
+        (np.real, [x], False),
+        (np.stack, [z * np.array([1, 2])], False),
+        *((each, [x, 1], True) for each in (np.linalg.det, np.max, np.min, np.maximum)),
+        (np.max, [1, 2], False),
+    ],
+)
+def test_terms_go_into_our_kind_of_array_where_numpy_needs_it(function, value, needed):
+    assert rerun._InNumPy(function)._needs_array(value) is needed

@@ -12,6 +12,7 @@ from powerproof.verify.kernel.floats.numbers import Whole
 from powerproof.verify.kernel.floats.typed import (
     evaluate_exactly,
     programs_of,
+    typed_complex,
     typed_value,
     with_exact_constants,
 )
@@ -186,3 +187,9 @@ def test_other_events_are_ignored():
     code = compile("0.1", "<stdin>", "eval")
     sys.audit("another event", code)
     assert id(code) not in typed._seen
+
+
+@pytest.mark.parametrize(("text", "parts"), [("0.1j", (0, TENTH)), ("2 - 0.1j", (2, -TENTH))])
+def test_both_parts_of_a_complex_constant_are_read(from_file, text, parts):
+    number = typed_complex(from_file(f"C = {text}")["C"])
+    assert (number.real.exact, number.imag.exact) == parts
