@@ -186,6 +186,7 @@ TRUE = {
         ((x**THIRD) ** 3 == x, POSITIVE),
         (2 * x**THIRD / y**THIRD == (8 * x / y) ** THIRD, POSITIVE),
         (x**THIRD >= 1, ABOVE_1),
+        (2**x * 2**y == 2 ** (x + y), REAL),
         (x**THIRD / 2 <= (x / 8) ** THIRD, POSITIVE),
     ],
 }
@@ -321,6 +322,8 @@ FALSE = {
     ],
     "fractional powers": [
         (x**THIRD >= 1, POSITIVE, "1/2"),
+        ((8 * x) ** THIRD <= x**THIRD, POSITIVE, 1),
+        ((x / y) ** THIRD <= 1, POSITIVE, 8, 1),
         (x**THIRD > x**THIRD * y**THIRD, ABOVE_1, 1, 1),
         (x**THIRD * (y - 2) <= (8 * x) ** THIRD * (y - 2), ABOVE_1, 1, 1),
         (x**THIRD * (y - 1) < (8 * x) ** THIRD * (y - 1), ABOVE_1, 1, 1),

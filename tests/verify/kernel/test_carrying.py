@@ -128,7 +128,7 @@ def with_range(ends, name="y"):
         (with_term(["bound", 0, "0"]), "unknown or malformed"),
         (with_term(["bound", "-1"]), "unknown or malformed"),
         (with_term(["bound", "0" * 9]), "unknown or malformed"),
-        (with_term(["bound", "0"]), "bound variable is loose"),
+        (with_rows(["bound", "0"], ["neg", 0], ["lt", 3, 4]), "bound variable is loose"),
         (with_rows(["every", 2]), "where a term belongs"),
         (with_rows(["every", 2, 0, 2]), "where a term belongs"),
         (with_term(["expectation", 2, 1, "exponential h~0"]), "probability is malformed"),

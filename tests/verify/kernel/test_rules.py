@@ -76,6 +76,10 @@ SOUND = [
     (goal(x**3 >= 0), ["ends", "x"]),
     (goal(x - x >= 0), ["ends", "x"]),
     (goal(1 + x <= 2), ["log of sides"]),
+    (goal(x >= 0), ["series", "x", "0", 1, 4]),
+    (goal(implies(x > 0, x**2 / x > 0)), ["limit", "x", ">", 1, 4]),
+    (goal(implies(x < 0, x**2 / x <= 0), (-1, 0)), ["limit", "x", "<", 1, 4]),
+    (goal(x >= 0), ["cases", encode(x < y)]),
 ]
 
 UNSOUND = {
@@ -117,6 +121,7 @@ UNSOUND = {
     "a kink": (goal(0.5 - abs(x - 0.5) >= 0, (0, 2)), monotone(0, ">")),
     "slightly convex": (goal(x * (x - 1) / 4 >= 0), ["concave", "x"]),
     "convex": (goal(x * (x - 1) >= 0), ["concave", "x"]),
+    "logs keep the order": (goal(1 + x <= 1.5), ["log of sides"]),
     "logs keep strictness": (goal(1 + x < 2), ["log of sides"]),
     "logs of negative sides": (goal(-1 - x >= -1), ["log of sides"]),
     "low end fails": (goal(x > 0), ["concave", "x"]),
@@ -162,6 +167,7 @@ INAPPLICABLE = [
     (goal(x > 0), ["concave", "z"]),
     (goal(x >= 0, (0, None)), ["concave", "x"]),
     (goal((x > 0) | (x > 1)), ["log of sides"]),
+    (goal(x == 0), ["limit", "x", ">", 1, 4]),
     (goal(x >= 0), ["trust me"]),
     (goal(x >= 0), "ball"),
 ]

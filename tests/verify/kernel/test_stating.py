@@ -113,7 +113,7 @@ def test_a_complex_claim_that_cannot_be_run_again_stands_only_if_it_takes_no_par
     draws = iter(range(9))
     assert stated_in_z(lambda z: z == next(draws)).free == {"Re z", "Im z"}
     with pytest.raises(StatementError, match="plain array of complex terms"):
-        stated_in_z(lambda z: np.array([z]).imag[0] <= next(draws))
+        stated_in_z(lambda z: z.imag <= next(draws))
 
 
 def test_parts_beside_np_matrix_are_refused_only_if_the_claim_is_complex():
