@@ -34,6 +34,8 @@ TESTS = {
     "rerun": ["rerun", "floats"],
     "sampled": ["verdicts"],
     "sites": ["sites", "verdicts"],
+    "statements": ["statements", "plain_arrays"],
+    "stating": ["stating", "plain_arrays"],
     "universal": ["verdicts", "coverage", "sites"],
     "verdicts": ["verdicts", "theorems"],
 }

@@ -1,7 +1,7 @@
 """Code in which NumPy would take complex terms for real ones is refused."""
 
 from functools import cached_property, lru_cache, partial
-from types import SimpleNamespace
+from types import MethodType, SimpleNamespace
 
 import numpy as np
 import pytest
@@ -23,6 +23,10 @@ class Link:
 
 
 class Derived(Link):
+    pass
+
+
+class Row(Link, tuple):
     pass
 
 
@@ -58,6 +62,14 @@ def by_default(values=STORED):
     return values
 
 
+def by_keyword(*, values=STORED):
+    return values
+
+
+def recursive(n):
+    return n and recursive(n - 1)
+
+
 def with_its_own_import(z):
     import numpy
 
@@ -65,6 +77,7 @@ def with_its_own_import(z):
 
 
 PAIR, BOUND = partial(Link.pair, None), Link().pair
+ROW = Row()
 
 
 def stated(function):
@@ -84,6 +97,7 @@ def stated(function):
         lambda x: Computed().pair.imag[0] + x == x,
         lambda z: Derived().pair(z).imag[0] + z == z,
         lambda z: Static.pair(z).imag[0] + z == z,
+        lambda z: ROW.pair(z).imag[0] + z == z,
         lambda z: BOUND(z).imag[0] + z == z,
         lambda z: quadrature(np.asmatrix([[z]]))[0, 0] + z == z,
         lambda z: np.vectorize(lambda w: w, otypes=[object])([z]).imag[0] + z == z,
@@ -98,10 +112,32 @@ def test_an_array_that_no_rerun_replaces_is_refused(function):
 
 
 @pytest.mark.parametrize(
+    "get",
+    [
+        by_keyword,
+        partial(by_default),
+        partial(lambda values: values, STORED),
+        partial(lambda values: values, values=STORED),
+        MethodType(lambda _: STORED, 1),
+    ],
+)
+def test_a_stored_array_is_found_inside_any_callable(get):
+    with pytest.raises(StatementError, match="outside the claim"):
+        stated(lambda x: get().imag[0] + x == x)
+
+
+def test_a_statement_in_an_installed_package_is_looked_at_too():
+    names = {"__name__": "paper.claims", "__file__": "site-packages/paper/claims.py", "A": STORED}
+    with pytest.raises(StatementError, match="outside the claim"):
+        for_all({"x": (0, 1)}, eval("lambda x: A.imag[0] == x", names))
+
+
+@pytest.mark.parametrize(
     "function",
     [
         lambda z: imag(Link().pair(z))[0] == np.ones(1)[0] + CHANNEL.H,
         lambda z: Plain().part(z) == 2,
+        lambda z: z.imag == recursive(2),
         lambda z: PAIR(z).imag[0] == 2,
         lambda z: ADOPTED.imag[0] * z.imag == 2,
         lambda z: imag(STORED)[0] * imag(z) == 2,
@@ -131,5 +167,5 @@ def test_a_statement_outside_a_claim_is_not_run_again(form):
     with pytest.raises(StatementError, match="outside the claim"):
         form({"x": (0, 1)}, lambda x: STORED.imag[0] == x)
     assert form({"z": "complex"}, lambda z: imag(z) == 0).domain.box
-    assert form({"x": (0, 1)}, lambda x: x.real == 0).domain.box
+    assert form({"x": (0, 1)}, lambda x: Link().pair(x).real[0] == 0).domain.box
     assert "Im z" in stated(lambda x: form({"z": "complex"}, body)).domain.box

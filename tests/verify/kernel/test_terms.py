@@ -47,7 +47,9 @@ def root(term):
 
 
 N0, N1, N2, N3 = map(number, range(4))
-LOG = Term("log", x)
+LOG, RISING, FALLING = Term("log", x), Term("exp", x), Term("exp", Term("neg", x))
+POSITIVE, NOT_NEGATIVE = Formula("lt", N0, x), Formula("le", N0, x)
+ALIKE = Formula("or", Formula("and", A, B), Formula("and", Formula("not", A), Formula("not", B)))
 BUILT = [
     (lambda: x + 2, Term("add", x, N2)),
     (lambda: 2 + x, Term("add", N2, x)),
@@ -104,6 +106,8 @@ BUILT = [
     (lambda: x ** exact("1/3"), Term("rpow", x, number("1/3"))),
     (lambda: x**y, Term("rpow", x, y)),
     (lambda: 2**x, Term("exp", Term("mul", x, Term("log", N2)))),
+    (lambda: exact("1/2") ** x, Term("exp", Term("mul", x, Term("log", number("1/2"))))),
+    (lambda: 0**x, Term("rpow", N0, x)),
     (lambda: x**1_000_000, power(x, 1_000_000)),
     # Functions, and the methods that numpy calls.
     (lambda: terms.log1p(x), Term("log", Term("add", N1, x))),
@@ -111,6 +115,11 @@ BUILT = [
     (lambda: terms.log2(x), Term("div", LOG, Term("log", N2))),
     (lambda: x.log2(), Term("div", LOG, Term("log", N2))),
     (lambda: x.exp(), Term("exp", x)),
+    (lambda: np.exp2(x), Term("exp", Term("mul", x, Term("log", N2)))),
+    (lambda: np.sinh(x), Term("div", Term("sub", RISING, FALLING), N2)),
+    (lambda: np.cosh(x), Term("div", Term("add", RISING, FALLING), N2)),
+    (lambda: np.hypot(x, y), root(Term("add", power(x, 2), power(y, 2)))),
+    (lambda: np.arctan(x), Term("atan", x)),
     (lambda: terms.named("R", 2), Term("named", N2, value="R")),
     (lambda: maximum(x), x),
     (lambda: maximum(x, 2), Term("max", x, N2)),
@@ -134,12 +143,20 @@ BUILT = [
     (lambda: all_of(np.array([[A], [B]])), Formula("and", A, B)),
     (lambda: any_of([]), Formula("or")),
     (lambda: implies(A, False), Formula("implies", A, Formula("or"))),
-    (lambda: A == B, Formula("or", A & B, Formula("and", Formula("not", A), Formula("not", B)))),
-    (lambda: A != B, Formula("not", A == B)),
+    (lambda: A == B, ALIKE),
+    (lambda: A != B, Formula("not", ALIKE)),
     (lambda: obligation(x / y), Formula("ne", N0, y)),
     (lambda: obligation(root(x)), Formula("le", N0, x)),
     (lambda: obligation(LOG), Formula("lt", N0, x)),
     (lambda: obligation(terms.expint(x)), Formula("lt", N0, x)),
+    (lambda: obligation(terms.tan(x)), Formula("ne", N0, Term("cos", x))),
+    (lambda: obligation(x ** exact("1/3")), NOT_NEGATIVE),
+    (lambda: obligation(x ** exact("-1/3")), POSITIVE),
+    (lambda: obligation(Term("rpow", x, N0)), POSITIVE),
+    (
+        lambda: obligation(x**y),
+        Formula("or", POSITIVE, Formula("and", NOT_NEGATIVE, Formula("lt", N0, y))),
+    ),
     (lambda: substitute(x + y < z, {"x": y, "y": x}), Formula("lt", Term("add", y, x), z)),
     (lambda: substitute(x**2 * LOG, {"x": N3}), Term("mul", number(9), Term("log", N3))),
     (lambda: copy.deepcopy(A), A),
@@ -210,28 +227,6 @@ def test_a_walk_meets_each_node_once_and_its_arguments_first():
     total = apply("add", LOG, x)
     assert list(map(id, ordered(total))) == list(map(id, (x, LOG, total)))
     assert fold(total, lambda node, sizes: 1 + sum(sizes))[total] == 4
-
-
-@pytest.mark.parametrize(
-    ("built", "expected"),
-    [
-        (np.exp2(x), 2**x),
-        (np.sinh(x), (terms.exp(x) - terms.exp(-x)) / 2),
-        (np.cosh(x), (terms.exp(x) + terms.exp(-x)) / 2),
-        (np.hypot(x, y), root(x**2 + y**2)),
-        (np.arctan(x), Term("atan", x)),
-        (exact("1/2") ** x, Term("exp", x * Term("log", number("1/2")))),
-        (0**x, Term("rpow", N0, x)),
-        (obligation(x ** exact("1/3")), x >= 0),
-        (obligation(x ** exact("-1/3")), x > 0),
-        (obligation(Term("rpow", x, N0)), x > 0),
-        (obligation(x**y), (x > 0) | ((x >= 0) & (y > 0))),
-        (obligation(terms.tan(x)), Formula("ne", N0, Term("cos", x))),
-    ],
-    ids=repr,
-)
-def test_powers_and_numpy_s_functions_are_built_with_their_domains(built, expected):
-    assert built is expected
 
 
 def test_each_function_takes_one_argument():

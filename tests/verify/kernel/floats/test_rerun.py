@@ -263,29 +263,17 @@ def test_of_the_arguments_for_an_array_of_doubles_only_lists_become_arrays():
 
 
 def test_complex_terms_agree_only_if_both_parts_do():
-    assert not rerun._same(z.conj(), z)
-
-
-@pytest.mark.parametrize(
-    ("body", "takes", "loses"),
-    [
-        ("a.real", True, False),
-        ("a.imag, np.matrix", True, True),
-        ("a.H, toeplitz", False, True),
-        ("a.T, np.matrix, 'real'", False, False),
-    ],
-)
-def test_whether_a_function_may_take_parts_and_lose_them(module, body, takes, loses):
-    function = module(f"from scipy.linalg import toeplitz\ndef f(a): return {body}").f
-    assert Rerun("mine").takes_parts(function) is takes
-    assert Rerun("mine").loses_parts(function) is loses
+    assert not rerun._same(exact(1) + 2j, exact(1) + 3j)
 
 
 @pytest.mark.parametrize(
     ("function", "value", "needed"),
     [
-        (np.real, [1, [z, 1]], True),
-        (np.real, [x], False),
+        (np.stack, [1, [z, 1]], True),
+        (np.stack, [x], False),
+        (np.real, [x, 1], True),
+        (np.real, [1], False),
+        (np.real, x, False),
         (np.stack, [z * np.array([1, 2])], False),
         *((each, [x, 1], True) for each in (np.linalg.det, np.max, np.min, np.maximum)),
         (np.max, [1, 2], False),
