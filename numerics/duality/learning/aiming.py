@@ -16,7 +16,7 @@ from scipy import optimize
 from powerproof.numerics.duality.learning.cuts import Cuts
 from powerproof.numerics.duality.learning.evaluation import UNSEEN, size_of
 from powerproof.numerics.duality.learning.measurement import CHUNK, measure
-from powerproof.numerics.duality.learning.policy import GatedPolicy, as_floats, best_option, tilted
+from powerproof.numerics.duality.learning.policy import GatedPolicy, as_floats, best_option
 from powerproof.numerics.duality.learning.survey import Survey, as_divisor
 from powerproof.numerics.duality.problem import Problem
 from powerproof.numerics.instances import Floats
@@ -138,11 +138,12 @@ class ShiftedPolicy:
     """A trained policy, whose scores can be tilted and whose powers scaled, action by action."""
 
     def __init__(
-        self, problem: Problem, policy: GatedPolicy, samples: int, rng: np.random.Generator
+        self, survey: Survey, policy: GatedPolicy, samples: int, rng: np.random.Generator
     ) -> None:
-        self.problem, self.policy = problem, policy
+        self.problem, self.policy = survey.problem, policy
+        self.has_cliffs = survey.jumps > 0 and not survey.noise
         self.act: Callable[[Floats, np.random.Generator], Floats] = policy.act
-        self.h = trial_channels(problem, min(samples, 250_000), rng)
+        self.h = trial_channels(self.problem, min(samples, 250_000), rng)
         with torch.no_grad():
             chunks = np.split(self.h, range(CHUNK, len(self.h), CHUNK))
             outputs = torch.cat([policy.forward(chunk) for chunk in chunks], 1)
@@ -169,6 +170,8 @@ class ShiftedPolicy:
         if self.policy.may_be_silent:
             shifts += [[self._tilt(sign, 0.1 * radius), nothing] for sign in (1, -1)]
         if not self.problem.allowed.levels:
+            if self.has_cliffs:
+                stretch = self._short_of_cliffs(stretch)
             shifts += [[nothing, stretch], [nothing, -stretch]]
         changed = (self._asked(self.scores, np.array(shift)) for shift in shifts)
         changes = effects(self.problem, self.h, self._asked(self.scores, 0), changed)
@@ -181,12 +184,30 @@ class ShiftedPolicy:
     def _asked(self, scores: Floats, step: Floats | float) -> Floats:
         return self.policy.request(scores, self.log_power, as_floats(self.policy.shift) + step)
 
+    def _short_of_cliffs(self, stretch: Floats) -> Floats:
+        """Shorten each action's stretch until a part of it has that part of its effect.
+
+        A policy sits just above a step in f, where a small part of a cut does all of its harm.
+        """
+        asked = self._asked(self.scores, 0)
+        for _ in range(3):
+            cuts = (np.array([0 * stretch, -part * stretch]) for part in (1, 1 / 8))
+            changed = (self._asked(self.scores, cut) for cut in cuts)
+            whole, eighth = np.array(effects(self.problem, self.h, asked, changed))
+            bent = (np.abs(8 * eighth - whole) > 0.5 * np.abs(whole)).any(1)
+            if not bent.any():
+                break
+            stretch = np.where(bent, stretch / 8, stretch)
+        return stretch
+
     def _tilt(self, sign: int, share: float) -> Floats:
         """For each action, the tilt that changes about `share` of its rarer choices."""
-        scores = tilted(self.scores, as_floats(self.policy.shift)[0])
+        heights = self.policy.heights(self.log_power)
+        scores = self.scores + heights * as_floats(self.policy.shift)[0]
         chosen, options = best_option(scores), np.arange(len(scores))[:, None, None]
-        ahead = sign * (options - chosen)
-        distances = np.where(ahead > 0, (scores.max(0) - scores) / ahead.clip(1), np.inf).min(0)
+        ahead = sign * (heights - (heights * (options == chosen)).sum(0))
+        behind = scores.max(0) - scores
+        distances = np.where(ahead > 0, behind / ahead.clip(1e-30), np.inf).min(0)
         if not self.problem.allowed.levels:
             # Where the power is next to nothing, the choice changes nothing.
             power = self.policy.sending(self.log_power.max(0))
@@ -208,7 +229,7 @@ def aim_policy(
     samples: int,
     rng: np.random.Generator,
 ) -> None:
-    shifted = ShiftedPolicy(survey.problem, policy, samples, rng)
+    shifted = ShiftedPolicy(survey, policy, samples, rng)
     shifted.stop_drawing(room)
     # A move's effect is known only roughly, so one that is not needed must clearly pay.
     aim(survey, shifted, ROUNDS, samples, 0.05 * prices, rng)

@@ -19,8 +19,8 @@ def identity(problem: Problem, stored: Mapping[str, Any] | None) -> dict[str, An
     """JSON values for a checkpoint. Functions are known by their values at one point.
 
     A simulator with randomness of its own never repeats those, and two steps may share them. So
-    the mean performance must also agree with the `stored` settings, which is all that
-    a simulator is held to.
+    the mean performance must also agree with the `stored` settings, and that is all that a
+    simulator is held to.
     """
     few, many = _probe(problem, 4), _probe(problem, _PROFILE_CHANNELS)
     fingerprint = _digest(np.append(few, _goal(problem, few.mean(0))))

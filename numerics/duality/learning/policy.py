@@ -305,7 +305,14 @@ class GatedPolicy(Policy):
 
     def request(self, scores: Floats, log_power: Floats, shift: Floats) -> Floats:
         """The `power` of the best option, once `shift` is applied."""
-        return self.power(best_option(tilted(scores, shift[0])), log_power + shift[1])
+        tilted = scores + self.heights(log_power) * shift[0]
+        return self.power(best_option(tilted), log_power + shift[1])
+
+    def heights(self, log_power: Floats) -> Floats:
+        """What a tilt favours. Branches come in no order, so they are ranked by their powers."""
+        if self.branches <= 1:
+            return np.arange(self.options, dtype=float)[:, None, None]
+        return np.concatenate([np.zeros_like(log_power[:1]), np.exp(np.minimum(log_power, 0))])
 
     def _draw(self, outputs: torch.Tensor, rng: np.random.Generator) -> Floats:
         scores, log_power = self.read(outputs)
@@ -328,10 +335,6 @@ class GatedPolicy(Policy):
 
 def as_floats(tensor: torch.Tensor) -> Floats:
     return tensor.detach().cpu().numpy().astype(np.float64, order="C")
-
-
-def tilted(scores: Floats, tilt: Floats) -> Floats:
-    return scores + np.arange(len(scores))[:, None, None] * tilt
 
 
 def best_option(scores: Floats) -> NDArray[np.intp]:

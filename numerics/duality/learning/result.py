@@ -21,6 +21,9 @@ NOTABLE_SLACK = 0.01
 NOTABLE_LOSS = 0.005
 """Slack is reported if it exceeds both shares: of its constraint, and, priced, of the utility."""
 
+NOTABLE_GAP = 0.1
+"""A feasible policy is reported if the dual value is better by this share."""
+
 
 @dataclass(frozen=True)
 class Result:
@@ -153,6 +156,19 @@ def loses_to_constant(learned: Evaluation, constant: ConstantPolicy | None) -> l
     if learned.status != "feasible":
         return [f"constant power meets the constraints, and gets {theirs.value:.6g}"]
     return []
+
+
+def far_from_the_dual(learned: Evaluation, dual: Estimate | None) -> list[str]:
+    if dual is None or learned.status != "feasible":
+        return []
+    if dual.low - learned.objective.high <= NOTABLE_GAP * max(
+        abs(dual.low), abs(learned.objective.high)
+    ):
+        return []
+    return [
+        f"the policy gets {learned.objective.value:.6g}, and the dual suggests up to "
+        f"{dual.value:.6g}; a longer half-life or another seed may do better"
+    ]
 
 
 def unspent(

@@ -17,7 +17,12 @@ from powerproof.numerics.duality.learning.gated import GatedLearner
 from powerproof.numerics.duality.learning.identity import identity
 from powerproof.numerics.duality.learning.learner import PrimalDual
 from powerproof.numerics.duality.learning.measurement import Estimate, require_enough
-from powerproof.numerics.duality.learning.result import Result, loses_to_constant, unspent
+from powerproof.numerics.duality.learning.result import (
+    Result,
+    far_from_the_dual,
+    loses_to_constant,
+    unspent,
+)
 from powerproof.numerics.duality.learning.search import Search
 from powerproof.numerics.duality.learning.settings import Settings
 from powerproof.numerics.duality.learning.survey import Survey
@@ -178,7 +183,7 @@ def _assess(
         search = Search(survey, act, searching)
         estimate = dual(search.respond, search.channels(min(samples, DUAL_SAMPLES)), searching)
     constant = best_constant(survey, samples, allowed, comparing) if compare else None
-    warnings = loses_to_constant(found, constant)
+    warnings = loses_to_constant(found, constant) + far_from_the_dual(found, estimate or bound)
     if survey.jumps and not learner.settings.estimator.endswith("policy-gradient"):
         warnings.append("f has steps or noise, which only the estimator policy-gradient can follow")
     if found.status != "unmet":

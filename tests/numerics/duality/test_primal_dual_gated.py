@@ -18,6 +18,7 @@ from powerproof.numerics.duality import (
     train,
 )
 from powerproof.numerics.duality.actions import ActionSet
+from powerproof.numerics.duality.learning.aiming import ShiftedPolicy
 from powerproof.numerics.duality.learning.gated import GatedLearner
 from powerproof.numerics.duality.learning.prices import Prices
 from powerproof.numerics.duality.learning.search import Search
@@ -74,6 +75,17 @@ def test_without_fading_the_policy_shares_out_time_at_random():
 )
 def test_the_survey_counts_the_steps_in_f(name, jumps):
     assert Survey(KNOWN[name].problem, np.random.default_rng(0)).jumps == jumps
+
+
+def test_aiming_does_not_cut_powers_off_the_edge_of_a_step():
+    problem, rng = KNOWN["outage"].problem, np.random.default_rng(0)
+    survey = Survey(problem, rng)
+    policy = GatedLearner(problem, Settings(), survey, torch.device("cpu")).policy
+    shifted = ShiftedPolicy(survey, policy, 4000, rng)
+    shifted.log_power = np.log(1.01 / shifted.h / problem.p_max)[None]
+    steps, changes = shifted.trials(1)
+    assert -0.01 < steps[-1, 1, 0] < 0
+    assert changes[-1, 0] == 0 < changes[-1, 1]
 
 
 def test_an_estimator_that_cannot_see_a_step_is_reported():

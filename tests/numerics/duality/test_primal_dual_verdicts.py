@@ -123,3 +123,4 @@ def test_a_poor_policy_is_shown_beside_constant_power_and_the_dual(caplog):
     for text in (str(result), result.verdict(), result.as_json()["warnings"][0], caplog.text):
         assert "loses to constant power" in text
     assert "not a bound" in str(result)
+    assert "the dual suggests up to" in result.verdict()
