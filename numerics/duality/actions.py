@@ -54,7 +54,8 @@ class ActionSet:
         if self.levels is None:
             total = powers.sum(-1, keepdims=True)
             limit = self.total_power * (1 - _ROUNDING)
-            return powers * np.divide(limit, total, out=np.ones_like(total), where=total > limit)
+            share: Floats = np.divide(limit, total, out=np.ones_like(total), where=total > limit)
+            return powers * share
         levels, granted = np.array(self.levels), np.empty_like(powers)
         spare = self.total_power * (1 + _ROUNDING) - self.count * levels[0]
         for i in range(self.count):

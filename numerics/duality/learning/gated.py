@@ -201,7 +201,7 @@ class GatedLearner:
         # At the limit on the total, raising one power lowers all of them.
         scaled = (powers < asked).any(1)
         slopes[scaled] -= (asked * slopes.sum(1)[:, None])[scaled] / asked[scaled].sum(1)[:, None]
-        return np.diagonal(slopes.reshape(actions, -1, actions), axis1=0, axis2=2).copy()
+        return np.array(np.diagonal(slopes.reshape(actions, -1, actions), axis1=0, axis2=2))
 
     def observe(self) -> dict[str, float]:
         row = curve_row(self.problem, self.recent, self.dual.cuts.point, self.prices, self.mu)

@@ -25,7 +25,7 @@ def identity(problem: Problem, stored: Mapping[str, Any] | None) -> dict[str, An
     few, many = _probe(problem, 4), _probe(problem, _PROFILE_CHANNELS)
     fingerprint = _digest(np.append(few, _goal(problem, few.mean(0))))
     mean, error = many.mean(0), many.std(0) / len(many) ** 0.5
-    profile = {
+    profile: dict[str, Any] | None = {
         "mean": mean.tolist(),
         "error": error.tolist(),
         "goal": _digest(_goal(problem, mean)),

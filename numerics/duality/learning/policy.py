@@ -116,7 +116,7 @@ class Policy(torch.nn.Module):
     def _fit_unit(self, pilot: Floats) -> Floats:
         sizes = np.abs(pilot.reshape(len(pilot), -1))
         median, mean = np.median(sizes, axis=0), sizes.mean(0)
-        unit = np.select([median > 0, mean > 0], [median, mean], 1.0)
+        unit: Floats = np.select([median > 0, mean > 0], [median, mean], 1.0)
         self.unit.copy_(torch.from_numpy(unit))
         return unit
 
@@ -339,7 +339,7 @@ def as_floats(tensor: torch.Tensor) -> Floats:
 
 def best_option(scores: Floats) -> NDArray[np.intp]:
     # argmax is slow along a short first axis.
-    return (scores[1] > scores[0]).astype(np.intp) if len(scores) == 2 else scores.argmax(0)
+    return np.asarray(scores[1] > scores[0] if len(scores) == 2 else scores.argmax(0), np.intp)
 
 
 def draw_truncated(rng: np.random.Generator, mean: Floats, spread: Floats) -> Floats:

@@ -48,7 +48,7 @@ class Prices:
         self.utility = as_divisor(np.array([slope @ room]))
         """The most that g0 has been seen to gain from the room in x."""
         # The components that g0 ignores start with equal shares of that worth.
-        share = self.utility / max(1, np.count_nonzero(slope == 0))
+        share = self.utility / max(1, int(np.count_nonzero(slope == 0)))
         self.prices = self.offered = np.where(slope > 0, slope, share / room)
         self.mu = np.zeros(len(self.cuts.table) - 1)
         self.tangent = self.cuts.table[0, 1:]

@@ -83,4 +83,5 @@ class Search:
         return np.vstack([np.full(rows, levels[0]), p_max * np.exp(-span * depths)])
 
     def _reward(self, prices: Floats, powers: Floats, h: Floats) -> Floats:
-        return np.mean([self.problem.f(powers, h) @ prices for _ in range(self.repeats)], axis=0)
+        rewards = [self.problem.f(powers, h) @ prices for _ in range(self.repeats)]
+        return np.asarray(np.mean(rewards, axis=0))

@@ -102,7 +102,7 @@ class Survey:
             return 0
         # A constraint's size is its slack at the lowest power, however it is written.
         missed = np.maximum(-np.array(slacks) / as_divisor(np.abs(slacks[0])) - 1e-12, 0).sum(1)
-        return rows[np.lexsort([np.negative(utilities), missed, ~candidate])[0]]
+        return rows[int(np.lexsort([np.negative(utilities), missed, ~candidate])[0])]
 
 
 def as_divisor(sizes: Floats) -> Floats:
