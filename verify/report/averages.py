@@ -5,6 +5,7 @@ from functools import lru_cache
 from powerproof.verify.kernel.averages.nodes import as_stated, law_of
 from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.terms import ONE, Formula, Node, Term, has_average, ordered, variable
+from powerproof.verify.report.complex_parts import as_complex
 
 
 @lru_cache(maxsize=256)
@@ -16,7 +17,7 @@ def parts(node: Node) -> tuple[Node, ...]:
     *first, last = law_of(node).parameters
     if node.value.law == "normal" and last is not ONE:
         last = Term("pow", last, value=2)
-    return as_stated(node, name), variable(name), *first, last
+    return as_complex(as_stated(node, name), integrand=True), variable(name), *first, last
 
 
 def evaluable(formula: Formula) -> Formula:

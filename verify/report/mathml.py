@@ -90,7 +90,7 @@ def _flattened(row: Iterable[Element]) -> Iterator[Element]:
             *base, last = _flattened(element[:1])
             yield from (*base, _element("msup", last, element[1]))
         elif widest > _UNSTACKED and "linethickness" not in element.attrib:
-            top, bottom = (_bracketed([part]) for part in element)
+            top, bottom = ([part] if _length(part) == 1 else _bracketed([part]) for part in element)
             yield from _bracketed([*top, _operator("/"), *bottom])
         elif element.tag == "msqrt" and _length(element) > _UNSTACKED:
             yield from (_operator("√"), *_bracketed(element))

@@ -25,8 +25,9 @@ from powerproof.verify.kernel.terms import (
     ordered,
     substitute,
 )
-from powerproof.verify.matrices.labels import as_written, is_label
+from powerproof.verify.matrices.labels import is_label
 from powerproof.verify.report import averages, matrix_notation
+from powerproof.verify.report.complex_parts import as_complex
 from powerproof.verify.report.lettering import lettered, letters_used, subscripted
 
 _IMPLIES, _OR, _AND, _RELATION, _SUM, _SERIES, _PRODUCT, _POWER, _ATOM = range(9)
@@ -79,11 +80,11 @@ _ELLIPSIS = _Shown("…", r"\cdots")
 
 def text(node: Node, limit: int = 1_500) -> str:
     """At most about `limit` characters: parts that do not fit are replaced by an ellipsis."""
-    return _show(lettered(as_written(node)), limit).text
+    return _show(lettered(as_complex(node)), limit).text
 
 
 def latex(node: Node, limit: int = 1_500) -> str:
-    return _show(lettered(as_written(node)), limit).latex
+    return _show(lettered(as_complex(node)), limit).latex
 
 
 def name_latex(name: str) -> str:
@@ -321,6 +322,8 @@ def _shown_args(node: Node) -> Sequence[Node]:
         return averages.parts(node)
     if power := _power_of_a_number(node):
         return power
+    if logarithm := _log_to_a_base(node):
+        return logarithm
     return node.args[: {"named": 0, "derivative": 1}.get(node.op)]
 
 
@@ -333,7 +336,18 @@ def _power_of_a_number(node: Node) -> tuple[Term, Term] | None:
     return (log.args[0], exponent) if is_power else None
 
 
+def _log_to_a_base(node: Node) -> tuple[Term, Term] | None:
+    """The argument and the base of `log2(x)`, which is kept as log(x) / log(2)."""
+    if node.op != "div" or any(arg.op != "log" for arg in node.args):
+        return None
+    (argument,), (base,) = (arg.args for arg in node.args)
+    return (argument, base) if base.op == "const" and base.value in (2, 10) else None
+
+
 def _compose(node: Node, args: list[_Shown]) -> _Shown:
+    if _log_to_a_base(node):
+        inner, base = args[0], node.args[1].args[0].value
+        return _Shown(f"log{base}({inner.text})", rf"\log_{{{base}}}\left({inner.latex}\right)")
     op = "rpow" if _power_of_a_number(node) else node.op
     if op == "const":
         return _number(node.value)

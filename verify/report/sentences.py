@@ -21,8 +21,8 @@ from powerproof.verify.kernel.statements import (
 )
 from powerproof.verify.kernel.terms import Formula, Term
 from powerproof.verify.kernel.verdicts import HOLDING, Finding, Trust, Verdict
-from powerproof.verify.matrices.labels import as_written
 from powerproof.verify.report import notation, sides, sized, universal
+from powerproof.verify.report.complex_parts import as_complex
 from powerproof.verify.report.lettering import lettered
 
 _METHODS = {
@@ -102,7 +102,7 @@ def stated(statement: Statement, evidence: Any = None) -> dict[str, Any]:
     match statement:
         case ForAll():
             quantifier = _quantifier("for all", r"\forall", statement.domain)
-            formula, labels = _with_labels(lettered(as_written(statement.formula)))
+            formula, labels = _with_labels(lettered(as_complex(statement.formula)))
             plain = quantifier[0] + notation.text(formula)
             typeset = quantifier[1] + notation.latex(formula)
             definitions = [

@@ -188,7 +188,7 @@ def changed(H):
     [
         (
             lambda H, x: log2(det(np.eye(2) + x * H @ H.conj().T)) >= 0,
-            "for all H in ℂ^(2×2), x in [0, 1]: 0 ≤ log(det(I + x·H H^H))/log(2)",
+            "for all H in ℂ^(2×2), x in [0, 1]: 0 ≤ log2(det(I + x·H H^H))",
         ),
         (lambda H, h: abs(h.conj() @ H @ h) ** 2 <= np.linalg.norm(h) ** 2, "|h^H H h|^2 ≤ ‖h‖^2"),
         (lambda A, p: p @ inv(A) @ p >= np.trace(inv(A)), "tr(A^-1) ≤ p^T A^-1 p"),

@@ -126,7 +126,7 @@ def test_a_claim_named_in_prose_is_linked(report):
 
 @pytest.mark.parametrize(
     ("latex", "flat"),
-    [(r"\log \frac{%s}{b}", "log((%s)/(b))"), (r"\sqrt{%s}", "√(%s)"), (r"{(%s)}^{2}", "(%s)2")],
+    [(r"\log \frac{%s}{b}", "log((%s)/b)"), (r"\sqrt{%s}", "√(%s)"), (r"{(%s)}^{2}", "(%s)2")],
 )
 def test_what_is_too_wide_to_stack_wraps_and_keeps_its_meaning(parse, latex, flat):
     long_sum = "+".join("a" * 50)
