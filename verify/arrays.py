@@ -21,11 +21,10 @@ from powerproof.verify.kernel.terms import (
     maximum,
     minimum,
     ordered,
-    sqrt,
     variable,
 )
 from powerproof.verify.matrices.entrywise import for_terms
-from powerproof.verify.matrices.scalars import Complex
+from powerproof.verify.matrices.scalars import Complex, Modulus
 from powerproof.verify.sizes import every, product, total
 from powerproof.verify.slicing import BY_INDEX, picked, require_inside
 
@@ -301,12 +300,17 @@ def _vdot(left: Any, right: Any) -> Any:
 def _norm(values: SizedArray, ord: int | str | None = None, axis: int | None = None) -> Any:
     axes = values.ndim if axis is None else 1
     if ord is None or (axes, ord) in ((1, 2), (2, "fro")):
-        return sqrt((abs(values) ** 2).sum(axis))
+        return SizedArray.entrywise(_root, (abs(values) ** 2).sum(axis))
     if (axes, ord) == (1, 1):
         return abs(values).sum(axis)
     raise StatementError(
         f"only the 1-norm and 2-norm of a vector, and 'fro', work at any size: {BY_INDEX}"
     )
+
+
+def _root(squares: Term) -> Modulus:
+    """So that a squared norm is the sum itself."""
+    return Modulus(squares, "norm", None)
 
 
 _FUNCTIONS: dict[Any, Callable[..., Any]] = {

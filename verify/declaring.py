@@ -21,6 +21,7 @@ from powerproof.verify.kernel.statements import Statement
 from powerproof.verify.kernel.stating import Faults, state
 from powerproof.verify.kernel.verdicts import HOLDING, Verdict
 from powerproof.verify.papers import Paper
+from powerproof.verify.slicing import with_sizes_checked
 
 BUILT_IN = "powerproof.claims"
 MADE = "__claims__"
@@ -187,7 +188,9 @@ class Claim:
             raise StatementError(f"grade={self.grade!r} is not among {', '.join(get_args(Grade))}")
         self.require_own_values()
         settings = {"run": run} if self.takes_run else {}
-        return state(self.function, self.definition, self.over, self.faults, fault, settings)
+        return with_sizes_checked(
+            partial(state, self.function, self.definition, self.over, self.faults, fault, settings)
+        )
 
 
 def claims_of(module: ModuleType) -> list[Claim]:

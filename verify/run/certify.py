@@ -33,6 +33,9 @@ _REMEDIES = {
     ),
 }
 """For errors of Python's or NumPy's own, by a pattern in the message."""
+_ABOUT_NUMBERS = ("a term is not a float", "a term has no truth value")
+_ARANGE = "np.arange needs a fixed size: an index is a term, as in total(lambda k: k * p[k], K)"
+"""It fails inside a term's own method, which cannot know who called it."""
 
 
 def certify(claim: Claim, run: Run, ask_coq: AskCoq = coq.answers) -> Certificate:
@@ -98,6 +101,8 @@ def explain(error: BaseException) -> str:
     kind = "" if isinstance(error, StatementError) else f"{type(error).__name__}: "
     message = " ".join(str(error).split())[:500]
     remedy = next((how for sign, how in _REMEDIES.items() if kind and re.search(sign, message)), "")
+    if frames and "arange(" in (frames[-1].line or "") and message.startswith(_ABOUT_NUMBERS):
+        message = _ARANGE
     return f"{kind}{message}{remedy}{place}"
 
 

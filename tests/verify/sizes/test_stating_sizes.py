@@ -10,11 +10,13 @@ from powerproof.verify import (
     claim,
     derivative,
     every,
+    expectation,
     for_all,
     implies,
     log,
     maximum,
     named,
+    normal,
     product,
     size,
     total,
@@ -98,6 +100,14 @@ def test_arrays_of_any_size_compute_what_numpy_does(spelling):
         (lambda K, p, g: p @ np.ones(K), "use np.ones_like(p)"),
         (lambda K, p, g: p @ ([1] * K), "list cannot be combined"),
         (lambda K, p, g: total(lambda k: np.array([1, 2])[k], K), 'with array("K", ...)'),
+        (lambda K, p, g: p @ np.arange(K), "np.arange needs a fixed size"),
+        (lambda K, p, g: p[:-1][0], "at K = 1: declare K as size(2)"),
+        (lambda K, p, g: p[1:][-1], "declare K as size(2)"),
+        (lambda K, p, g: p[1:][K - 2], "declare K as size(2)"),
+        (lambda K, p, g: p[2:].size, "declare K as size(2)"),
+        (lambda K, p, g: g[0, :-3].sum(), "declare K as size(3)"),
+        (lambda K, p, g: p[:3][0], "declare K as size(3)"),
+        (lambda K, p, g: total(lambda k: p[: k - 1].sum(), K), "a negative length"),
         (lambda K, p, g: p.var(), "write it by index"),
     ],
 )
@@ -112,6 +122,13 @@ def test_an_index_that_stays_inside_a_slice_is_accepted():
     assert total(lambda k: p[: k + 1][0] - p[: k + 1][-1], K) is total(lambda k: p[0] - p[k], K)
     before = total(lambda k: total(lambda j: p[:-1][j], k), K)
     assert before is total(lambda k: p[:k].sum(), K)
+
+
+@pytest.mark.parametrize(("least", "verdict"), [(1, "error"), (2, "proved")])
+def test_a_slice_is_checked_against_the_size_of_an_inner_statement(least, verdict):
+    over = {"K": size(least), "p": array("K", (0, 1))}
+    inner = claim(lambda: for_all(over, lambda K, p: p[:-1][0] + p[2:].size >= 0), name="inner")
+    assert check(inner).verdict == verdict
 
 
 def test_computed_floats_are_exact_beside_arrays_of_any_size():
@@ -180,6 +197,30 @@ def test_a_size_starts_at_a_whole_number():
 )
 def test_typesetting(node, text, latex):
     assert (notation.text(node), notation.latex(node)) == (text, latex)
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        (
+            lambda z, w: (abs(1 - z.conj() * w) ** 2).sum(),
+            "Σ_{k<K} |1 - z[k]^*·w[k]|^2",
+        ),
+        (lambda z, w: abs(z.conj() @ w), "|Σ_{k<K} z[k]^*·w[k]|"),
+        (lambda z, w: (z[0] * (w[0] / K - z[0])).imag, "Im(z[0]·(w[0]/K - z[0]))"),
+        (lambda z, w: np.linalg.norm(p * z + 1) ** 2, "Σ_{k<K} |p[k]·z[k] + 1|^2"),
+        (lambda z, w: z[0].real ** 2 + w[0].imag ** 2, "Re(z[0])^2 + Im(w[0])^2"),
+        (lambda z, w: z[0].real ** 2 + z[-1].imag ** 2, "Re(z[0])^2 + Im(z[K-1])^2"),
+        (
+            lambda z, w: expectation(lambda x: abs(z[0] + x) ** 2, normal(0, 1)),
+            "E_{x ~ N(0, 1)}[|z[0] + x|^2]",
+        ),
+        (lambda z, w: np.log2(1 + abs(z[0])), "log2(1 + |z[0]|)"),
+    ],
+)
+def test_complex_entries_are_shown_as_they_were_written(written, text):
+    z, w = declare(dict.fromkeys("zw", array("K", "complex")))[1].values()
+    assert notation.text(exact(written(z, w))) == text
 
 
 def test_sizes_in_words():
