@@ -47,6 +47,7 @@ def checked(over, function):
 
 TRUE = {
     "below AWGN": (ONE, lambda s: implies(s > 0, ergodic(s) < log(1 + s))),
+    "at the geometric mean": (ONE, lambda s: ergodic(s) >= log(1 + 0.561459 * s)),
     "rising": (TWO, lambda s, t: implies(s <= t, ergodic(s) <= ergodic(t))),
     "capacity": (ONE, lambda s: implies(s > 0, ergodic(s) == exp(1 / s) * expint(1 / s))),
     "outage": (APART, lambda s, t: probability(lambda h: s * h < t, RAYLEIGH) == 1 - exp(-t / s)),
@@ -67,6 +68,7 @@ TRUE = {
 }
 FALSE = {
     "a loss of 0.577": (ONE, lambda s: ergodic(s) >= log(1 + s) - 0.577),
+    "past the geometric mean": (ONE, lambda s: ergodic(s) >= log(1 + 0.5615 * s)),
     "strict at 0": (ONE, lambda s: ergodic(s) < log(1 + s)),
     "a tiny error": (
         {"s": (1, 10)},

@@ -19,7 +19,11 @@ from powerproof.verify import (
     size,
     total,
 )
+from powerproof.verify.kernel.binders import closed
+from powerproof.verify.kernel.domains import declare
+from powerproof.verify.kernel.terms import variable
 from powerproof.verify.methods.sizes import proving
+from powerproof.verify.methods.sizes.expansions import Expander
 
 POSITIVE, REAL = (0, None), (None, None)
 RANGES = {
@@ -28,6 +32,7 @@ RANGES = {
     **dict.fromkeys("xy", array("K", REAL)),
     "u": array("K", (0, 1)),
     "g": array(("K", "K"), POSITIVE),
+    "z": array("K", "complex"),
     "a": (1, None),
     "level": POSITIVE,
 }
@@ -106,6 +111,11 @@ TRUE = {
     "hypotheses added up": lambda K, p: implies(
         every(lambda k: sinr(K, p, k) >= exact("1/16"), K), K <= 16
     ),
+    "sorted gains": lambda w, p: implies((w[1:] <= w[:-1]).all(), w @ p <= w[0] * p.sum()),
+    "a chain": lambda K, p: total(lambda k: 2 * p[k] * p[:k].sum(), K) <= p.sum() ** 2,
+    "a complex square": lambda K, z: every(
+        lambda k: abs(1 - z[0] * z[k]) ** 2 + abs(z[0]) ** 2 >= 1 / (1 + abs(z[k]) ** 2), K
+    ),
     "a slope": lambda p, level: derivative(log(1 + level * p).sum(), level) <= p.sum(),
     "no entry is below the cut": lambda K, x: maximum(x, 1).sum() >= K,
 }
@@ -132,6 +142,15 @@ def test_the_least_size_that_fails_is_reported(least, lemma, monkeypatch):
     result = checked(lemma)
     assert (result.verdict, result.witness["K"]) == ("refuted", str(least))
     assert result.summary.startswith(f"Fails at K = {least}")
+
+
+def test_complex_sums_have_one_normal_form_whatever_their_index_is_called():
+    _, z, w = declare({"K": size(1), **dict.fromkeys("zw", array("K", "complex"))})[1].values()
+    bodies = set()
+    for name in (f"index {n}" for n in range(6)):
+        at_index = [each[variable(name)] for each in (z, w)]
+        bodies.add(closed(Expander().tidied(abs(at_index[0] + at_index[1]) ** 2), name))
+    assert len(bodies) == 1
 
 
 def test_two_sizes_are_lowered_in_turn():

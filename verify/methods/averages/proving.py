@@ -27,6 +27,7 @@ from powerproof.verify.kernel.terms import (
 )
 from powerproof.verify.methods.averages.closed_forms import closed_form
 from powerproof.verify.methods.averages.comparing import comparisons
+from powerproof.verify.methods.averages.geometric import log_tangents
 from powerproof.verify.methods.averages.integrating import (
     existence,
     following,
@@ -39,7 +40,7 @@ from powerproof.verify.methods.averages.slopes import STANDARD_LAWS, outermost, 
 from powerproof.verify.methods.averages.symbols import Symbols, Unsolved
 from powerproof.verify.methods.averages.tangents import by_tangents, through_one_term
 from powerproof.verify.methods.search import seems_false
-from powerproof.verify.methods.tactics import Proof, Proving
+from powerproof.verify.methods.tactics import Proof, Proving, Tactic
 
 MAX_CASES = 5
 """Splits into cases on the way to any one goal."""
@@ -108,6 +109,8 @@ class _Reduction:
             if (kink := next(filter(has_average, kinks), None)) is not None:
                 yield partial(by, ["kink", kink], goal, side, self.prove)
             yield partial(self._compared, goal)
+            if op == "le" and self.depth and not self.means:
+                yield partial(self._in_logs, goal)
         for hypothesis in goal.hypotheses if op in ("lt", "le") else ():
             if hypothesis.op in ("lt", "le") and has_average(hypothesis):
                 yield partial(self._beyond, hypothesis, goal, plain)
@@ -148,6 +151,35 @@ class _Reduction:
                 return proof
             if self.prover.budget <= 0:
                 break
+        return None
+
+    def _in_logs(self, goal: Goal) -> Proof | None:
+        """By a tangent in the log of the gain, near its geometric mean."""
+        prover, name = self.prover, new_name(goal, "u")
+        side, plain = partial(side_condition, prover), ["keep", [*range(len(goal.hypotheses))]]
+
+        def above_tangent(point: Term, lemma: Goal) -> Proof | None:
+            step = next(comparisons(lemma, name, frozenset()), None)
+            return step and replace(self, means=((name, point),))._screened(step, lemma)
+
+        def alone(tactic: Tactic) -> Tactic:
+            return lambda lemma: prover.by(plain, lemma, tactic)
+
+        def added_up(step: Any, rest: Goal) -> Proof | None:
+            return prover.by(
+                step, rest, alone(side), prover.evident, partial(self.named, facts=False)
+            )
+
+        for point, height, slope, offset, excess in log_tangents(goal, name):
+            lemmas: list[tuple[Formula, Tactic]] = [
+                (height >= 0, alone(self._scalar)),
+                (slope >= 0, alone(self._scalar)),
+                (offset >= 0, alone(partial(prover.by, ["ball"]))),
+                (excess >= 0, alone(partial(above_tangent, point))),
+            ]
+            step = ["factor", ONE, height + slope * offset + excess]
+            if proof := prover.having(lemmas, goal, partial(added_up, step)):
+                return proof
         return None
 
     def _beyond(self, hypothesis: Formula, goal: Goal, plain: list[int]) -> Proof | None:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
+from powerproof.verify.kernel.compounds import PARTS
 from powerproof.verify.kernel.terms import ONE, ZERO, Node, Term, apply, exact, exp, fold
 
 Monomial: TypeAlias = frozenset[tuple[Term, int]]
@@ -74,7 +75,8 @@ def rank(root: Node) -> tuple[int, int]:
     """An order that is the same in every run, and that indices' names decide only in a tie."""
 
     def digest(node: Node, args: list[tuple[int, int]]) -> tuple[int, int]:
-        name = "" if node.op == "var" and " " in node.value else node.value
+        is_index = node.op == "var" and " " in node.value and not node.value.startswith(PARTS)
+        name = "" if is_index else node.value
         loose = repr((node.op, str(name), [arg[0] for arg in args]))
         exactly = repr((node.op, str(node.value), args))
         return zlib.crc32(loose.encode()), zlib.crc32(exactly.encode())

@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from powerproof.verify.kernel.binders import closed, rewritten
+from powerproof.verify.kernel.indices import Whole, at, whole
+from powerproof.verify.kernel.signs import comparisons
+from powerproof.verify.kernel.sized_rules import sized_parts
 from powerproof.verify.kernel.terms import (
+    ZERO,
     Formula,
     Node,
     Term,
@@ -18,7 +22,7 @@ from powerproof.verify.kernel.terms import (
 from powerproof.verify.methods.sizes import facts
 from powerproof.verify.methods.sizes.arguments import Argument, Way
 from powerproof.verify.methods.sizes.scalars import Effort
-from powerproof.verify.methods.sizes.sums import series_in
+from powerproof.verify.methods.sizes.sums import series_in, spare_index
 
 
 def inductions(argument: Argument) -> Iterator[Way]:
@@ -66,3 +70,27 @@ def _by_induction(every: Formula, argument: Argument) -> bool:
         return inner.prove(Effort.HARD)
 
     return argument.use("induction", every, least, by=parts) and facts.plainly(argument)
+
+
+def bound_by_the_ends(argument: Argument) -> None:
+    """In a sorted array, the first entry bounds the others. It is shown if that is in play."""
+    mentioned = {*sized_parts(Formula("and", argument.goal, *argument.given))}
+    for every in [each for each in argument.given if each.op == "every" and len(each.args) == 2]:
+        index, last = spare_index(every), every.args[1]
+        for relation in comparisons(at(every, index)):
+            for now, following in (relation.args, relation.args[::-1]):
+                moved = substitute(now, {index.value: index + 1})
+                if relation.op not in ("lt", "le") or now is moved or following is not moved:
+                    continue
+                rising, first = now is relation.args[0], substitute(now, {index.value: ZERO})
+                if mentioned & {*sized_parts(first)} and argument.first_time("sorted", every):
+                    body = closed(first <= now if rising else now <= first, index.value)
+                    lemma = Formula("every", body, (whole(last + 1) or Whole("", 0)).term)
+                    if argument.have(lemma, _along_the_index):
+                        argument.given += (lemma,)
+
+
+def _along_the_index(argument: Argument) -> bool:
+    body = argument.goal.args[0]
+    argument.step("any index")
+    return _by_induction(Formula("every", body, argument.indices[-1]), argument)

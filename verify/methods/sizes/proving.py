@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from powerproof.verify.kernel.binders import is_loose
+from powerproof.verify.kernel.indices import at, whole
 from powerproof.verify.kernel.sized import sequent_of
 from powerproof.verify.kernel.sized_rules import Sequent, well_defined
 from powerproof.verify.kernel.statements import ForAll
@@ -24,13 +25,14 @@ from powerproof.verify.methods.sizes.arguments import Argument, Way, by_scalars,
 from powerproof.verify.methods.sizes.bounds import ORDERS
 from powerproof.verify.methods.sizes.curves import with_lines
 from powerproof.verify.methods.sizes.expansions import atoms, sides, term_of
-from powerproof.verify.methods.sizes.inductions import inductions
+from powerproof.verify.methods.sizes.inductions import bound_by_the_ends, inductions
 from powerproof.verify.methods.sizes.products import with_logs
 from powerproof.verify.methods.sizes.scalars import Effort, ScalarProver
 from powerproof.verify.methods.sizes.sums import (
     Sums,
     is_sum,
     series_in,
+    spare_index,
 )
 
 BRIEF_WORK = 150_000
@@ -63,20 +65,37 @@ def prove(argument: Argument, effort: Effort) -> bool:
         return not argument.step("known")
     if argument.goal.op == "and":
         return argument.each(proving(effort))
+    if effort >= Effort.ARGUED and series_in(argument.goal):
+        bound_by_the_ends(argument)
     facts.instantiate(argument)
     series = series_in(argument.goal)
     if argument.by_scalars(Effort.SLIGHT):
         return True
     compares = argument.goal.op in ORDERS
     directly = partial(bounds.term_by_term, effort=min(effort, Effort.HARD))
-    if compares and series and argument.finish(directly):
+    # In the step of an induction, the last term is split off first.
+    stepping = any(_is_one_more(argument, each.args[1]) for each in series)
+    if compares and series and not stepping and argument.finish(directly):
         return True
     for _ in _gathering(argument, effort):
         if argument.by_scalars(min(effort, Effort.USUAL)):
             return True
+    if compares and stepping and (argument.by_scalars(effort) or argument.finish(directly)):
+        return True
     if effort >= Effort.ARGUED and any(map(argument.finish, _ways(argument, effort))):
         return True
     return effort >= Effort.HARD and argument.by_scalars(effort)
+
+
+def _is_one_more(argument: Argument, count: Term) -> bool:
+    form = whole(count)
+    return form is not None and form.offset > 0 and form.name not in {"", *argument.scalars.sizes}
+
+
+def _is_a_chain(total: Term) -> bool:
+    """Whether each term holds a sum over the indices before its own."""
+    index = spare_index(total)
+    return any(index.value in inner.args[1].free for inner in series_in(at(total, index)))
 
 
 def _is_assumed(argument: Argument) -> bool:
@@ -153,6 +172,9 @@ def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
         return
     if all(map(argument.sequent.is_whole, goal.args)) and goal.op == "le":
         yield partial(_by_counting, effort)
+    chained = any(map(_is_a_chain, series_in(goal)))
+    if chained:
+        yield from inductions(argument)
     if series:
         gap = argument.expand(argument.gap)
         if (cleared := bounds.cleared(argument.expand, gap)) is not gap:
@@ -169,7 +191,7 @@ def _ways(argument: Argument, effort: Effort) -> Iterator[Way]:
         yield from (partial(_through, [form], less) for form in _restatements(argument))
     yield hypotheses.added_up
     yield by_scalars(Effort.HARD)
-    yield from inductions(argument)
+    yield from () if chained else inductions(argument)
     if series:
         yield partial(bounds.term_by_term, effort=less)
         yield partial(bounds.with_multiplier, effort=Effort.HARD)

@@ -181,8 +181,10 @@ class ScalarProver(Proving):
             return proof
         if effort >= Effort.USUAL and (proof := self._undone(goal) or self._in_roots(goal)):
             return proof
-        if effort < Effort.HARD or self._has_counterexample(goal):
+        if effort < Effort.USUAL or self._has_counterexample(goal):
             return None
+        if (proof := self._by_algebra(goal)) or effort < Effort.HARD:
+            return proof
         if shared := _shared_terms(goal):
             finish = partial(self.settle, effort=effort)
             if proof := self.naming(goal, shared, finish):
@@ -192,6 +194,15 @@ class ScalarProver(Proving):
     def _by_the_whole_prover(self, goal: Goal, depth: int) -> Proof | None:
         prover = Prover(allowed := min(HARD_WORK, self.budget), self.rlimit)
         proof = prover.deepening(goal, depth)
+        self.budget -= allowed - prover.budget
+        return proof
+
+    def _by_algebra(self, goal: Goal) -> Proof | None:
+        """A ratio of polynomials is left whole, since naming a part of it can hide a square."""
+        if any(node.op in _FUNCTIONS and node.free for node in ordered(goal.formula)):
+            return None
+        prover = Prover(allowed := min(HARD_WORK, self.budget))
+        proof = prover.by_algebra(goal)
         self.budget -= allowed - prover.budget
         return proof
 
