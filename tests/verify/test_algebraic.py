@@ -54,6 +54,22 @@ TRUE = {
     ),
     "a cube root": (True, (a * b * c) ** THIRD <= (a + b + c) / 3),
     "a sum of cube roots": (True, cyclic(lambda p, q, r: (p * p * q) ** THIRD) <= a + b + c),
+    "roots on both sides": (
+        True,
+        cyclic(lambda p, q, _: sqrt(p * p - p * q + q * q))
+        <= cyclic(lambda p, q, _: sqrt(2 * p * p + 2 * q * q)),
+    ),
+    "roots in denominators": (True, cyclic(lambda p, q, r: p / (p + sqrt((p + q) * (p + r)))) <= 1),
+    "a strict sum of roots": (True, cyclic(lambda p, q, r: sqrt(p / (q + r))) > 2),
+    "roots of monomials": (a * b * c == 1, cyclic(lambda p, q, r: p / (sqrt(q) + sqrt(r))) >= 1.5),
+    "degrees that need a root": (a * b * c == 1, cyclic(lambda p, q, r: 1 / p**3 / (q + r)) >= 1.5),
+    "degrees on a sphere": (a**2 + b**2 + c**2 == 3, a / b + b / c + c / a >= 9 / (a + b + c)),
+    "roots of numbers": (True, (a**3 + b**3) ** THIRD >= (a + b) * exact(2) ** THIRD / 2),
+    "lengths of vectors": (
+        True,
+        sqrt(x**2 + 4) + sqrt(y**2 + 1) + sqrt(z**2 + 4 * a**2)
+        >= sqrt((x + y + z) ** 2 + (3 + 2 * a) ** 2),
+    ),
     "tangent lines": (a + b + c + d == 4, sum(1 / (1 + v**2) for v in (a, b, c, d)) >= 2),
     "a root by its equation": (b**2 == 1 + 3 * a, log(1 + 3 * a) * b <= 3 * a),
     "an equation of exponentials": (exp(x) == a + b, x <= a + b - 1),
@@ -85,6 +101,13 @@ def test_a_proof_is_found_and_fits_no_stronger_statement(hypothesis, conclusion)
     left, right = conclusion.args
     with pytest.raises(Rejected):
         check_proof(goal(hypothesis, left + exact("1e-30") <= right), proof)
+
+
+def test_a_polynomial_too_long_for_a_semidefinite_program_is_covered_by_pairs():
+    many = [variable(f"v{k}") for k in range(24)]
+    gap = sum(p**2 + 2 * q**2 - 3 * p * q for p, q in zip(many, many[1:] + many[:1], strict=True))
+    start = Goal(declare({v.value: (None, None) for v in many})[0].box, gap >= 0)
+    check_proof(start, Prover(30_000).by_algebra(start))
 
 
 def test_a_statement_that_fails_by_less_than_floats_show_is_not_proved():

@@ -10,6 +10,8 @@ from powerproof.verify.kernel.goals import Goal, Step
 from powerproof.verify.kernel.intervals import Infinity
 from powerproof.verify.kernel.terms import Term, exact, has_average, ordered, variable
 from powerproof.verify.methods import reshaping
+from powerproof.verify.methods.algebraic.bounding import by_rational_bounds
+from powerproof.verify.methods.algebraic.norms import by_minkowski
 from powerproof.verify.methods.algebraic.strategies import by_algebra
 from powerproof.verify.methods.analysis.boxes import by_taylor_models
 from powerproof.verify.methods.analysis.line import in_one_variable
@@ -40,6 +42,8 @@ BY_ALGEBRA: list[Strategy] = [
     reshaping.stating_denials,
     reshaping.by_definedness,
     reshaping.by_alternatives,
+    by_minkowski,
+    by_rational_bounds,
     by_solving,
     reshaping.as_a_chord,
     reshaping.by_naming,

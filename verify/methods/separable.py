@@ -3,14 +3,13 @@
 With the right multiplier of the constraint, each term is least where all the variables are equal.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 
 from powerproof.verify.kernel.algebra import TooHard
 from powerproof.verify.kernel.calculus import derivative
 from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.terms import ONE, ZERO, Formula, Term, exact, substitute, variable
-from powerproof.verify.methods.algebraic.polynomials import grouped, summed
+from powerproof.verify.methods.algebraic.polynomials import grouped, summands_of, summed
 from powerproof.verify.methods.algebraic.reading import Reading
 from powerproof.verify.methods.algebraic.setting import Lemma, Shown
 from powerproof.verify.methods.algebraic.strategies import read
@@ -87,29 +86,9 @@ def _alone(prover: Proving, depth: int) -> Tactic:
 def _separated(term: Term) -> dict[str, Term] | None:
     """The part of the sum in each variable. None if some summand has two."""
     parts = dict.fromkeys(term.free, ZERO)
-    for summand in _summands(term):
+    for summand in summands_of(term):
         if len(summand.free) > 1:
             return None
         for name in summand.free:
             parts[name] += summand
     return parts
-
-
-def _summands(term: Term) -> Iterator[Term]:
-    pending = [(ONE, term)]
-    while pending:
-        scale, node = pending.pop()
-        a, b = (node.args[0], node.args[-1]) if len(node.free) > 1 else (None, None)
-        match node.op:
-            case _ if a is None or b is None:
-                yield scale * node
-            case "add" | "sub":
-                pending += [(scale, a), (scale if node.op == "add" else -scale, b)]
-            case "neg" | "named":
-                pending.append((-scale if node.op == "neg" else scale, a))
-            case "mul" if not (a.free and b.free):
-                pending.append((scale * b, a) if a.free else (scale * a, b))
-            case "div" if not b.free:
-                pending.append((scale / b, a))
-            case _:
-                yield scale * node

@@ -18,6 +18,10 @@ TIGHT_AT_ONE = [
     lambda a, b: (True, a / b - 1 - log(a) + log(b)),
     lambda a, b: (True, 2 * log((a + b) / 2) - log(a) - log(b)),
     lambda a, b: (True, (2 * a + b) / 3 - (a * a * b) ** THIRD),
+    lambda a, b: (True, sqrt(a * a + 3) + sqrt(b * b + 3) - sqrt((a + b) ** 2 + 12)),
+    lambda a, b: (True, 1 - a / (a + sqrt(a * b)) - b / (b + sqrt((a * a + b * b) / 2))),
+    lambda a, b: (a * b == 1, a / sqrt(b) + b / sqrt(a) - 2),
+    lambda a, b: (a * a + b * b == 2, 1 / a + 1 / b - 2),
     lambda a, b: (a * b == 1, a + b - 2),
     lambda a, b: (a * b >= 1, a**2 + b**2 - 2),
     lambda a, b: (a + b == 2, 1 / a + 1 / b - 2),
@@ -29,6 +33,7 @@ TIGHT_AT_ONE = [
     lambda a, b: ((a <= b) | (a >= 2 * b), (a - b) * (a - 2 * b)),
     lambda a, b: (True, abs(a - 1) + abs(b - 1) - abs(a - b)),
     lambda a, b, c: (True, a**2 + b**2 + c**2 - a * b - b * c - c * a),
+    lambda a, b, c: (True, a / (b + c) + b / (c + a) + c / (a + b) - exact("3/2")),
     lambda a, b, c: (a + b + c == 3, 3 - a * b - b * c - c * a),
 ]
 """A hypothesis, and a gap that is not negative under it. All ones meet it, with a gap of 0."""

@@ -11,8 +11,12 @@ search then writes that ratio as a term whose sign is evident, such as a sum of 
     changes       moves that change the unknowns
     symmetry      moves that scale the unknowns, or put them in order
     splits        moves that take a polynomial apart
+    pairs         squares with two terms, found by a linear program
     roots         moves that remove roots
+    monomials     a move that removes roots of monomials
     reading       from a goal to a setting, and from the result to a proof
     logs          goals with logs and exponentials in them
+    bounding      goals with roots on both sides, or in denominators
+    norms         Minkowski's inequality
     strategies    what the prover calls
 """

@@ -19,7 +19,7 @@ from powerproof.verify.methods.algebraic.search import Search, Settled, Task
 from powerproof.verify.methods.algebraic.setting import Fact, Lemma, Setting, Shown, number
 from powerproof.verify.methods.tactics import Proof, Tactic
 
-_SLACKS_TRIED = 2
+_SLACKS_TRIED, _MOST_FACTORED = 2, 500
 
 
 def absorb_bounds(search: Search, task: Task) -> Shown | None:
@@ -102,7 +102,7 @@ def _vanishing(
     if known.leading_coefficient() > 0 and len(known) > 1 and len(unknowns(known)) > 4:
         return
     if plain := setting.plainly(-known):
-        absurd = _absurd(search, plain.term + term)
+        absurd = absurdity(search, plain.term + term)
         for powers, _ in terms_of(known):
             loose = [p for p, power in enumerate(powers) if power and setting.signs[p] != "lt"]
             if len(loose) <= 1:
@@ -110,10 +110,10 @@ def _vanishing(
     elif len(known) <= 60:
         for base, count in known.factor()[1]:
             if count % 2 == 0 and (rest := setting.plainly(-known / base**count)) and rest.strict:
-                yield base, _absurd(search, rest.term * setting.term(base) ** count + term)
+                yield base, absurdity(search, rest.term * setting.term(base) ** count + term)
 
 
-def _absurd(search: Search, positive: Term) -> Tactic:
+def absurdity(search: Search, positive: Term) -> Tactic:
     """For any goal, given an evidently positive term that is identically zero."""
     prover = search.prover
     lemma: Lemma = (ZERO < ZERO, search.closing(Shown(positive, True)))
@@ -135,7 +135,8 @@ def eliminate(search: Search, task: Task) -> Shown | None:
 
 def rationalise(search: Search, task: Task) -> Shown | None:
     """The same for the equation of a root, which then takes the place of that unknown."""
-    return _first_solved(search, task, [f for f in task.facts if f.term is ZERO], tries=1)
+    equations = [fact for fact in task.facts if fact.term is ZERO]
+    return search.venture(1 / 2, lambda: _first_solved(search, task, equations, tries=1))
 
 
 def exclude_zero(search: Search, task: Task) -> Shown | None:
@@ -252,6 +253,18 @@ def simplified(fact: Fact, setting: Setting) -> Fact | None:
     common = setting.ring.term(exp_vec=kept + [0] * (len(powers) - len(kept)))
     term = fact.term if fact.term is ZERO else fact.term / setting.term(common)
     return replace(fact, polynomial=fact.polynomial / common, term=term)
+
+
+def without_positive_factors(fact: Fact, setting: Setting) -> Fact:
+    top, term = fact.polynomial, fact.term
+    for factor, count in top.factor()[1] if 1 < len(top) < _MOST_FACTORED else ():
+        if (
+            factor.total_degree() < top.total_degree()
+            and (plain := setting.plainly(factor))
+            and plain.strict
+        ):
+            top, term = top / factor**count, term / plain.term**count
+    return fact if fact.term is ZERO else replace(fact, polynomial=top, term=term)
 
 
 def modulo(shown: Shown, multiple: Polynomial, equation: Fact, setting: Setting) -> Shown:

@@ -1,10 +1,10 @@
 """Small operations on FLINT's polynomials. An unknown is given by its place in the ring."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from powerproof.verify.kernel.algebra import Polynomial, Ratio
-from powerproof.verify.kernel.terms import ZERO, Term
+from powerproof.verify.kernel.terms import ONE, ZERO, Term
 
 Monomial: TypeAlias = tuple[int, ...]
 
@@ -101,3 +101,28 @@ def summed(terms: Sequence[Term]) -> Term:
         return terms[0] if terms else ZERO
     total: Term = summed(terms[: len(terms) // 2]) + summed(terms[len(terms) // 2 :])
     return total
+
+
+def summands_of(term: Term, variables: int = 2) -> Iterator[Term]:
+    """With constant factors multiplied in. A part with fewer variables is left whole."""
+    pending = [(ONE, term)]
+    while pending:
+        scale, node = pending.pop()
+        a, b = (
+            (node.args[0], node.args[-1])
+            if node.args and len(node.free) >= variables
+            else (None, None)
+        )
+        match node.op:
+            case _ if a is None or b is None:
+                yield scale * node
+            case "add" | "sub":
+                pending += [(scale, a), (scale if node.op == "add" else -scale, b)]
+            case "neg" | "named":
+                pending.append((-scale if node.op == "neg" else scale, a))
+            case "mul" if not (a.free and b.free):
+                pending.append((scale * b, a) if a.free else (scale * a, b))
+            case "div" if not b.free:
+                pending.append((scale / b, a))
+            case _:
+                yield scale * node

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from flint import fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx
 
 from powerproof.verify.kernel.algebra import Polynomial, Ratio, TooHard
 from powerproof.verify.kernel.goals import Goal
@@ -19,11 +19,14 @@ from powerproof.verify.kernel.terms import (
     Formula,
     Node,
     Term,
+    apply,
+    exact,
     obligation,
     ordered,
+    sqrt,
 )
 from powerproof.verify.methods.algebraic import polynomials
-from powerproof.verify.methods.algebraic.changes import simplified
+from powerproof.verify.methods.algebraic.changes import simplified, without_positive_factors
 from powerproof.verify.methods.algebraic.polynomials import terms_of, whole
 from powerproof.verify.methods.algebraic.search import MAX_TERMS, Search, remembered_as
 from powerproof.verify.methods.algebraic.setting import Fact, Lemma, Setting, Shown
@@ -32,7 +35,7 @@ from powerproof.verify.methods.tactics import Proof, Tactic
 MAX_UNKNOWNS = 80
 MAX_DEGREE = 200
 MAX_ROOT = 6
-_SPARE, _MOST_FACTORED, _MOST_MULTIPLE = 6, 500, 12
+_SPARE, _MOST_FACTORED_BITS, _MOST_MULTIPLE = 7, 40, 12
 _EVEN = {"abs": 1, "sqrt": 2}
 """Functions that an even power undoes, and what they divide its exponent by."""
 _RATIONAL = {"const", "add", "sub", "neg", "mul", "div", "pow", "named", "derivative"}
@@ -87,11 +90,7 @@ class Reading:
         top, bottom = cleared
         for lemma in dict(bottom.lemmas).items():
             self.have(*lemma)
-        term *= bottom.term
-        for factor, count in top.factor()[1] if 1 < len(top) < _MOST_FACTORED else ():
-            if len(factor) < len(top) and (plain := self.setting.plainly(factor)) and plain.strict:
-                top, term = top / factor**count, term / plain.term**count
-        return Fact(op, top, term)
+        return without_positive_factors(Fact(op, top, term * bottom.term), self.setting)
 
     def defines(self, root: Node) -> bool:
         """Show that it is defined, from the inside out."""
@@ -168,6 +167,8 @@ class Reading:
                 return _power(self.ratios[inner.args[0]], node.value // _EVEN[inner.op])
             case "pow":
                 return _power(a, node.value)
+            case "sqrt" if node.args[0].op == "const" and node.args[0].value > 0:
+                return self._surd(node.args[0].value, 2)
             case "sqrt":
                 return self._root(node, a, 2)
             case "abs":
@@ -178,6 +179,8 @@ class Reading:
                 return self.ratio((first + second + spread) / 2)
             case "rpow" if node.args[1].op == "const" and node.args[1].value.q <= MAX_ROOT:
                 whole_part, degree = int(node.args[1].value.p), int(node.args[1].value.q)
+                if node.args[0].op == "const" and node.args[0].value > 0:
+                    return _power(self._surd(node.args[0].value, degree), whole_part)
                 root = self._root(node.args[0] ** (ONE / degree), a, degree)
                 return _power(root, whole_part)
             case "exp" if len(a.top) <= 3 and a.bottom == 1:
@@ -221,6 +224,19 @@ class Reading:
             self._know(self.setting.knowing(Fact("eq", equation, ZERO, root=place)))
         return root
 
+    def _surd(self, number: fmpq, degree: int) -> Ratio:
+        """sqrt(8) and sqrt(1/2) are both multiples of one unknown, sqrt(2)."""
+        ring, inside = self.setting.ring, number.p * number.q ** (degree - 1)
+        small = inside.bit_length() < _MOST_FACTORED_BITS
+        outside = math.prod(p ** (n // degree) for p, n in inside.factor()) if small else 1
+        inside //= outside**degree
+        scale = whole(ring.constant(fmpq(outside, number.q)))
+        if inside == 1:
+            return scale
+        base = exact(int(inside))
+        node = sqrt(base) if degree == 2 else apply("rpow", base, ONE / degree)
+        return polynomials.times(scale, self._root(node, whole(ring.constant(inside)), degree))
+
     def _magnitude(self, node: Term, inner: Ratio) -> Ratio:
         flipped = inner if inner.top.leading_coefficient() > 0 else polynomials.negated(inner)
         return self._root(node, _power(flipped, 2), 2)
@@ -229,6 +245,12 @@ class Reading:
         result = whole(exponent**0)
         for powers, coefficient in terms_of(exponent):
             small = abs(coefficient.p) <= _MOST_MULTIPLE
+            lone = self.setting.term(self.setting.ring.term(exp_vec=powers))
+            of_a_number = lone.op == "log" and lone.args[0].op == "const"
+            if small and of_a_number and coefficient.q <= MAX_ROOT:  # This is how 2^(1/3) is held.
+                base = self._surd(lone.args[0].value, int(coefficient.q))
+                result = polynomials.times(result, _power(base, int(coefficient.p)))
+                continue
             count = int(coefficient.p if small else abs(coefficient) / coefficient)
             unit = self.setting.ring.term(coeff=coefficient / count, exp_vec=powers)
             inner = self.setting.term(unit)

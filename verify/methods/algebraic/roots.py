@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from powerproof.verify.kernel.algebra import Polynomial, Ratio
@@ -121,7 +122,7 @@ def bound_each_root(search: Search, task: Task) -> Shown | None:
         if not (len(ours) > 1 and len(others) == 1):
             continue
         other, tried = -sign * others[0].polynomial, 0
-        for bounds in _bounds(ours, others[0], power, _tie(task), below=sign > 0):
+        for bounds in _bounds(ours, others[0], power, likely_tie(task), below=sign > 0):
             if not search.afford(60 * sum(len(bound.top) + len(bound.bottom) for bound in bounds)):
                 return None
             spare = times(whole(sign * other**0), added([*bounds, whole(-(other**0))]))
@@ -131,7 +132,8 @@ def bound_each_root(search: Search, task: Task) -> Shown | None:
             gaps = [added([whole(s.polynomial), x]) for s, x in zip(ours, limits, strict=True)]
             if any(-1 in search.signs(gap.top * gap.bottom, setting) for gap in gaps):
                 continue
-            if shown := _all_shown(search, task, [times(spare, whole(other)), *gaps]):
+            parts = [times(spare, whole(other)), *gaps]
+            if shown := search.venture(1 / 3, partial(_all_shown, search, task, parts)):
                 return shown
             if (tried := tried + 1) == _BOUNDS_TRIED:
                 break
@@ -147,11 +149,12 @@ def _all_shown(search: Search, task: Task, ratios: list[Ratio]) -> Shown | None:
         parts.append(shown)
     for at, ratio in enumerate(ratios):
         if task.op == "lt" and not any(part.strict for part in parts):
-            parts[at] = search.quotient(ratio, task.setting, "lt") or parts[at]
-    return total(parts)
+            strictly = partial(search.quotient, ratio, task.setting, "lt")
+            parts[at] = search.venture(1 / 4, strictly) or parts[at]
+    return total(parts) if task.op != "lt" or any(part.strict for part in parts) else None
 
 
-def _tie(task: Task) -> Any:
+def likely_tie(task: Task) -> Any:
     """The likeliest common value of the unknowns at which the two sides are equal."""
     binding = (f for f in task.facts if f.term is not ZERO and len(f.places) > 1)
     ties = (diagonal_tie(grouped(fact.polynomial, sum)) for fact in binding)

@@ -25,14 +25,20 @@ _TIES = [fmpq(p, q) for q in range(1, 7) for p in range(1, 7) if math.gcd(p, q) 
 
 def signs_of(polynomial: Polynomial, setting: Setting, spend: Callable[[int], None]) -> set[int]:
     """The signs that it clearly takes somewhere. `spend` is told the work beforehand."""
-    facts, room = setting.about(polynomial), setting.ring.nvars()
-    spend(20 + len(polynomial) * room // 16)
+    spend(20 + len(polynomial) * setting.ring.nvars() // 16)
+    shares = _values(polynomial, points_of(setting, setting.about(polynomial), spend))[1]
+    return {sign for sign in (-1, 1) if (sign * shares > _NOISE).any()}
+
+
+def points_of(setting: Setting, facts: tuple[Fact, ...], spend: Callable[[int], None]) -> Floats:
+    """They meet the facts, and have a row for each unknown."""
     if facts not in setting.memory:
+        room = setting.ring.nvars()
         spend(20 * room + sum(100 + 4 * len(fact.polynomial) for fact in facts) if facts else 50)
         with np.errstate(all="ignore"):
             setting.memory[facts] = _points(setting, facts)
-    shares = _values(polynomial, setting.memory[facts])[1]
-    return {sign for sign in (-1, 1) if (sign * shares > _NOISE).any()}
+    points: Floats = setting.memory[facts]
+    return points
 
 
 def diagonal_zero(polynomial: Polynomial, setting: Setting) -> fmpq:

@@ -14,6 +14,7 @@ from powerproof.verify.methods.tactics import Proof, Proving, Tactic
 
 MAX_TERMS = 20_000
 MAX_NESTING = 40
+_SMALL_VENTURE = 40_000
 _STEP_WORK, _TERM_WORK, _FACT_WORK = 150, 12, 60
 
 
@@ -56,6 +57,17 @@ class Search:
         if not self.afford(work):
             raise TooHard
 
+    def venture(self, share: float, attempt: Callable[[], Shown | None]) -> Shown | None:
+        """For an attempt that may lead nowhere. It may spend only a share of a large allowance."""
+        kept = max(self.allowance - max(int(share * self.allowance), _SMALL_VENTURE), 0)
+        self.allowance -= kept
+        try:
+            return attempt()
+        except TooHard:
+            return None
+        finally:
+            self.allowance += kept
+
     def signs(self, polynomial: Polynomial, setting: Setting) -> set[int]:
         """Those that it takes at random points."""
         return signs_of(polynomial, setting, self.spend)
@@ -74,6 +86,9 @@ class Search:
                 setting.memory[key] = self._show(Task(polynomial / scale, setting, op))
             except Settled:
                 pass
+            except TooHard:
+                del setting.memory[key]  # It may yet be shown with a larger allowance.
+                raise
             finally:
                 self.nesting -= 1
         shown: Shown | None = setting.memory[key]

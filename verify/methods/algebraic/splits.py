@@ -22,6 +22,7 @@ from powerproof.verify.methods.algebraic.squares import sum_of_squares
 
 MAX_DENSE_UNKNOWNS = 6
 MAX_MULTIPLIED_UNKNOWNS = 4
+MAX_SQUARED_ROOTS = 2
 SMALL_PROGRAM = 25_000
 """The work up to which a sum of squares is tried before the moves that lead to longer proofs."""
 
@@ -171,6 +172,8 @@ def many_squares(search: Search, task: Task) -> Shown | None:
         len(places) <= MAX_DENSE_UNKNOWNS
         and math.comb(int(polynomial.total_degree()) + len(places), len(places)) < 20_000
     )
+    if sum(fact.term is ZERO and len(fact.places) > 1 for fact in task.facts) > MAX_SQUARED_ROOTS:
+        return None
     return sum_of_squares(polynomial, setting, search.afford, dense=dense)
 
 

@@ -6,7 +6,15 @@ from functools import partial
 from powerproof.verify.kernel.algebra import TooHard
 from powerproof.verify.kernel.goals import Goal
 from powerproof.verify.kernel.terms import OPERATORS, RELATIONS, Formula, Term, ordered
-from powerproof.verify.methods.algebraic import changes, logs, roots, splits, symmetry
+from powerproof.verify.methods.algebraic import (
+    changes,
+    logs,
+    monomials,
+    pairs,
+    roots,
+    splits,
+    symmetry,
+)
 from powerproof.verify.methods.algebraic.reading import Reading
 from powerproof.verify.methods.algebraic.search import Move, Search
 from powerproof.verify.methods.tactics import Proof, Proving, Tactic
@@ -23,16 +31,19 @@ MOVES: tuple[Move, ...] = (
     splits.factorise,
     splits.without_a_positive_term,
     splits.without_facts,
+    partial(pairs.cover_by_pairs, long=True),
     splits.part_by_part,
     changes.exclude_zero,
     partial(roots.raise_to_a_power, sizes=range(4)),
     roots.bound_each_root,
     partial(roots.raise_to_a_power, sizes=range(4, 6)),
+    monomials.take_roots,
     symmetry.homogenise,
     changes.eliminate,
     changes.use_slack,
     changes.rationalise,
     splits.few_squares,
+    partial(pairs.cover_by_pairs, long=False),
     symmetry.put_in_order,
     splits.complete_the_square,
     splits.many_squares,

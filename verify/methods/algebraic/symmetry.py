@@ -19,6 +19,7 @@ from powerproof.verify.methods.algebraic.setting import Fact, Shown, number
 
 MAX_ORDERINGS = {2: 4, 3: 3, 4: 1}
 """How many times so many unknowns may be put in order."""
+MAX_UNIT_ROOT = 3
 _FEW_FACTS = 2
 
 
@@ -70,12 +71,37 @@ def _homogenised(
     graded = by_degree_in(polynomial, places)
     top, most = max(graded), (max(graded) - min(graded)) // step
     size = math.comb(len(high) + len(low) - 2 + most, most)
-    if any((top - each) % step for each in graded) or size > MAX_TERMS:
+    if size > MAX_TERMS:
         return None
+    if any((top - each) % step for each in graded):
+        return _with_a_unit(search, Task(polynomial, rest, op), fact, (low, high), positive)
     lifts = ((part, (top - each) // step) for each, part in graded.items())
     raised = sum(part * high**count * low ** (most - count) for part, count in lifts)
     shown = search.show(raised, rest, op)
     return shown and modulo(shown, polynomial * low**most - raised, fact, rest) / positive**most
+
+
+def _with_a_unit(
+    search: Search, task: Task, fact: Fact, forms: tuple[Polynomial, Polynomial], positive: Shown
+) -> Shown | None:
+    """The root of high / low that has degree 1 equals 1, so its powers can fill any gap."""
+    (polynomial, setting, op), (low, high) = task, forms
+    step, plain = int(high.total_degree() - low.total_degree()), setting.plainly(high)
+    if task.facts or fact.term is ZERO or step > MAX_UNIT_ROOT or not (plain and setting.has_room):
+        return None
+    place, graded = len(setting.meanings), by_degree_in(polynomial, fact.places)
+    unit, meaning = setting.ring.gen(place), (plain.term / positive.term) ** (ONE / step)
+    rooted = setting.meaning(place, Shown(meaning, plain.strict))
+    rooted = rooted.knowing(Fact("eq", low * unit**step - high, ZERO, root=place))
+    raised = sum(part * unit ** (max(graded) - each) for each, part in graded.items())
+    # An equation of two monomials can also be solved for an unknown, which is tried next.
+    share = 1 / 8 if len(high) == 1 else 2 / 3
+    shown = search.venture(share, lambda: search.show(raised, rooted, op))
+    excess = fact.term / positive.term * (1 if fact.polynomial == high - low else -1)
+    powers = sum((meaning**k for k in range(1, step)), ONE)
+    return shown and modulo(
+        shown, polynomial - raised, Fact("eq", unit - 1, excess / powers), rooted
+    )
 
 
 def put_in_order(search: Search, task: Task) -> Shown | None:
