@@ -92,7 +92,7 @@ def _ask(formula: Formula, ranges: tuple[tuple[str, Interval], ...], rlimit: int
         return Answer()
     context = translation.context
     # Named procedures, because z3's default portfolio divides its effort by the clock.
-    complete, linearising = z3.Tactic("qfnra-nlsat", context).solver(), z3.SimpleSolver(context)
+    complete, linearising = _nlsat(context), z3.SimpleSolver(context)
     linearising.set("arith.nl.grobner", False)  # It can run on past both limits.
     # Its numbers grow as it goes on, so that each unit of its work costs ever more.
     brief = max(rlimit // 10, min(rlimit, BRIEF_RLIMIT))
@@ -108,6 +108,17 @@ def _ask(formula: Formula, ranges: tuple[tuple[str, Interval], ...], rlimit: int
             values = {n: model.eval(x, True) for n, x in translation.variables.items()}
             return Answer(model={n: _term_of(value) for n, value in values.items()}, spent=spent)
     return Answer(spent=spent)
+
+
+def _nlsat(context: Any) -> Any:
+    """The complete procedure, without the `factor` step that z3's `qfnra-nlsat` puts before it.
+
+    In z3 5.5.0, that step writes to freed memory if the allowance runs out while it is at work.
+    """
+    simplify = z3.With("simplify", elim_and=True, blast_distinct=True, ctx=context)
+    eliminate = "propagate-values", "solve-eqs", "elim-uncnstr", "elim-term-ite", "solve-eqs"
+    steps = simplify, *eliminate, simplify, "tseitin-cnf-core", simplify, "nlsat"
+    return z3.Then(*steps, ctx=context).solver()
 
 
 def _term_of(value: Any) -> Term:
