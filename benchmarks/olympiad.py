@@ -1,4 +1,4 @@
-"""Sixty-four olympiad inequalities, all true, to measure how many the prover reaches.
+"""Ninety olympiad inequalities, all true, to measure how many the prover reaches.
 
 Run `powerproof check benchmarks/olympiad.py`. Every variable is positive unless it says otherwise.
 The statements and their names were written from memory, and some are special cases.
@@ -218,6 +218,93 @@ OF_ANY_SIGN = {
     ),
 }
 
+LATER = {
+    "czech_slovak_1999": lambda a, b, c: cyclic(lambda x, y, z: x / (y + 2 * z), a, b, c) >= 1,
+    "baltic_way_2005": lambda a, b, c: implies(
+        a * b * c == 1, sum(x / (x**2 + 2) for x in (a, b, c)) <= 1
+    ),
+    "poland_1996": lambda a, b, c: implies(
+        a + b + c == 1, sum(x / (x**2 + 1) for x in (a, b, c)) <= exact("9/10")
+    ),
+    "canada_2002": lambda a, b, c: cyclic(lambda x, y, z: x**3 / (y * z), a, b, c) >= a + b + c,
+    "canada_2008": lambda a, b, c: implies(
+        a + b + c == 1, cyclic(lambda x, y, z: (x - y * z) / (x + y * z), a, b, c) <= exact("3/2")
+    ),
+    "roots_of_sides_and_slacks": lambda a, b, c: implies(
+        triangle(a, b, c),
+        cyclic(lambda x, y, z: sqrt(x * (y + z - x)), a, b, c) <= a + b + c,
+    ),
+    "usamo_1980": lambda a, b, c: implies(
+        (a <= 1) & (b <= 1) & (c <= 1),
+        cyclic(lambda x, y, z: x / (y + z + 1), a, b, c) + (1 - a) * (1 - b) * (1 - c) <= 1,
+    ),
+    "hadwiger_finsler": lambda a, b, c: implies(
+        triangle(a, b, c),
+        a**2 + b**2 + c**2 - cyclic(lambda x, y, z: (x - y) ** 2, a, b, c)
+        >= sqrt(3 * (a + b + c) * (a + b - c) * (b + c - a) * (c + a - b)),
+    ),
+    "belarus_1999": lambda a, b, c: (
+        a / b + b / c + c / a >= (a + b) / (b + c) + (b + c) / (a + b) + 1
+    ),
+    "russia_2004": lambda a, b, c, d: implies(
+        a * b * c * d == 1, cyclic(lambda w, x, y, z: 1 / (1 + w + w * x), a, b, c, d) > 1
+    ),
+    "china_2006": lambda a, b, c: implies(
+        a + b + c == 1,
+        cyclic(lambda x, y, z: x * y / sqrt(x * y + y * z), a, b, c) <= sqrt(2) / 2,
+    ),
+    "romania_2005": lambda a, b, c: (
+        cyclic(lambda x, y, z: (y + z) / sqrt(x), a, b, c) >= 2 * (sqrt(a) + sqrt(b) + sqrt(c))
+    ),
+    "gazeta": lambda a, b, c: implies(
+        a * b * c == 1,
+        cyclic(lambda x, y, z: (y + z) / sqrt(x), a, b, c) >= sqrt(a) + sqrt(b) + sqrt(c) + 3,
+    ),
+    "jack_garfunkel": lambda a, b, c: (
+        cyclic(lambda x, y, z: x / sqrt(x + y), a, b, c) <= 5 * sqrt(a + b + c) / 4
+    ),
+    "products_over_roots": lambda a, b, c: implies(
+        a + b + c == 1, cyclic(lambda x, y, z: sqrt(x * y / (z + x * y)), a, b, c) <= exact("3/2")
+    ),
+    "roots_of_eight_squares": lambda a, b, c: implies(
+        a * b * c == 1, sum(sqrt(8 * x**2 + 1) for x in (a, b, c)) <= 3 * (a + b + c)
+    ),
+    "hypotenuses_under_a_unit_product": lambda a, b, c: implies(
+        a * b * c == 1, sum(sqrt(x**2 + 1) for x in (a, b, c)) <= sqrt(2) * (a + b + c)
+    ),
+    "cube_roots_of_pairs": lambda a, b, c: implies(
+        a + b + c == 3,
+        cyclic(lambda x, y, z: x / (x + 2 * y) ** THIRD, a, b, c) >= exact(9) ** THIRD,
+    ),
+    "two_hypotenuses": lambda a, b, c: (
+        sqrt(a**2 - a * b + b**2) + sqrt(b**2 - b * c + c**2) >= sqrt(a**2 + a * c + c**2)
+    ),
+    "kiran_kedlaya": lambda a, b, c: (
+        (a + sqrt(a * b) + (a * b * c) ** THIRD) / 3 <= (a * (a + b) / 2 * (a + b + c) / 3) ** THIRD
+    ),
+    "popoviciu": lambda a, b, c: (
+        a + b + c + 3 * (a * b * c) ** THIRD >= 2 * cyclic(lambda x, y, z: sqrt(x * y), a, b, c)
+    ),
+    "india_1998": lambda a, b, c: implies(
+        a * b + b * c + c * a + a * b * c == 4, a + b + c >= a * b + b * c + c * a
+    ),
+    "maclaurin": lambda a, b, c, d: (
+        sqrt((a * b + a * c + a * d + b * c + b * d + c * d) / 6)
+        >= (cyclic(lambda w, x, y, z: w * x * y, a, b, c, d) / 4) ** THIRD
+    ),
+    "shortlist_1993": lambda a, b, c, d: implies(
+        a + b + c + d == 1,
+        cyclic(lambda w, x, y, z: w * x * y, a, b, c, d) <= (1 + 176 * a * b * c * d) / 27,
+    ),
+    "usamo_1977": lambda a, b, c: implies(
+        (a >= 1) & (a <= 2) & (b >= 1) & (b <= 2) & (c >= 1) & (c <= 2),
+        (a + b + c) * (1 / a + 1 / b + 1 / c) <= 10,
+    ),
+    "ireland_1999": lambda a, b, c, d: implies(
+        a + b + c + d == 1, cyclic(lambda w, x, y, z: w**2 / (w + x), a, b, c, d) >= exact("1/2")
+    ),
+}
+
 
 def for_positive_numbers(name, statement):
     def stated(**values):
@@ -233,6 +320,9 @@ def for_real_numbers(name, statement):
 
 
 CORPUS = [
-    *(for_positive_numbers(name, statement) for name, statement in (CLASSIC | NAMED).items()),
+    *(
+        for_positive_numbers(name, statement)
+        for name, statement in (CLASSIC | NAMED | LATER).items()
+    ),
     *(for_real_numbers(name, statement) for name, statement in OF_ANY_SIGN.items()),
 ]

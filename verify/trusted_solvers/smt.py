@@ -115,7 +115,7 @@ def _nlsat(context: Any) -> Any:
 
     In z3 5.5.0, that step writes to freed memory if the allowance runs out while it is at work.
     """
-    simplify = z3.With("simplify", elim_and=True, blast_distinct=True, ctx=context)
+    simplify = z3.With("simplify", elim_and=True, ctx=context)
     eliminate = "propagate-values", "solve-eqs", "elim-uncnstr", "elim-term-ite", "solve-eqs"
     steps = simplify, *eliminate, simplify, "tseitin-cnf-core", simplify, "nlsat"
     return z3.Then(*steps, ctx=context).solver()

@@ -43,8 +43,10 @@ from powerproof.verify.methods.floats import Floats, Program
 from powerproof.verify.methods.tactics import Proof, Proving
 
 MAX_ROOTS = 9
+MAX_VARIABLES = 6
 MAX_SIZE = 300
 MAX_RADICAND_TERMS = 40
+MAX_RADICAND_DEGREE = 12
 _PLANS_TRIED, _NOISE = 3, 1e-9
 _ALGEBRAIC = {"var", "add", "sub", "neg", "mul", "div", "pow", "named", "sqrt", "rpow"}
 
@@ -60,7 +62,7 @@ class _Step(NamedTuple):
 
 def by_rational_bounds(prover: Proving, goal: Goal, depth: int) -> Proof | None:
     conclusion = goal.conclusion
-    if conclusion.op not in ("lt", "le") or len(conclusion.free) < 2:
+    if conclusion.op not in ("lt", "le") or not 1 < len(conclusion.free) <= MAX_VARIABLES:
         return None
     nodes = ordered(goal.gap)
     roots = [node for node in nodes if isinstance(node, Term) and _is_root(node)]
@@ -164,7 +166,8 @@ class _Planner:
         program = Program(parts, self.names)
         self.reading.search.spend(50 + 2 * program.size)
         values: Floats = program(self.points)
-        return bool((values.sum(axis=0) >= -_NOISE * np.abs(values).sum(axis=0)).all())
+        with np.errstate(all="ignore"):
+            return bool((values.sum(axis=0) >= -_NOISE * np.abs(values).sum(axis=0)).all())
 
     def _guess(self, root: Term, unit: Polynomial, way: str) -> tuple[Term, Term] | None:
         """A term that touches the root at the tie, and the radicand of the root over that term.
@@ -175,6 +178,8 @@ class _Planner:
         exponent, radicand = _exponent(root), self.reading.ratio(root.args[0])
         levels = [self._at_tie(part) for part in radicand]
         if sum(map(len, radicand)) > MAX_RADICAND_TERMS or levels[0] * levels[1] <= 0:
+            return None
+        if sum(part.total_degree() for part in radicand) * abs(exponent.p) > MAX_RADICAND_DEGREE:
             return None
         powers: list[tuple[Polynomial, Any]] = []
         for part, sign in zip(radicand, (1, -1), strict=True):
@@ -222,6 +227,7 @@ class _Planner:
         return polynomial(*[self.tie] * self.setting.ring.nvars())
 
     def _term(self, ratio: Ratio) -> Term:
+        self.reading.search.spend(10 * sum(map(len, ratio)))
         term: Term = self.setting.term(ratio.top) / self.setting.term(ratio.bottom)
         return term
 

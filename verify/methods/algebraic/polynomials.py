@@ -7,6 +7,7 @@ from powerproof.verify.kernel.algebra import Polynomial, Ratio
 from powerproof.verify.kernel.terms import ONE, ZERO, Term
 
 Monomial: TypeAlias = tuple[int, ...]
+_MOST_SPLITS = 500
 
 
 def terms_of(polynomial: Polynomial) -> list[tuple[Monomial, Any]]:
@@ -105,14 +106,12 @@ def summed(terms: Sequence[Term]) -> Term:
 
 def summands_of(term: Term, variables: int = 2) -> Iterator[Term]:
     """With constant factors multiplied in. A part with fewer variables is left whole."""
-    pending = [(ONE, term)]
+    pending, splits = [(ONE, term)], 0
     while pending:
         scale, node = pending.pop()
-        a, b = (
-            (node.args[0], node.args[-1])
-            if node.args and len(node.free) >= variables
-            else (None, None)
-        )
+        splits += 1  # Shared parts could make their number exponential.
+        divisible = node.args and len(node.free) >= variables and splits < _MOST_SPLITS
+        a, b = (node.args[0], node.args[-1]) if divisible else (None, None)
         match node.op:
             case _ if a is None or b is None:
                 yield scale * node

@@ -247,7 +247,7 @@ class Reading:
             small = abs(coefficient.p) <= _MOST_MULTIPLE
             lone = self.setting.term(self.setting.ring.term(exp_vec=powers))
             of_a_number = lone.op == "log" and lone.args[0].op == "const"
-            if small and of_a_number and coefficient.q <= MAX_ROOT:  # This is how 2^(1/3) is held.
+            if small and of_a_number and 1 < coefficient.q <= MAX_ROOT:  # As in 2^(1/3).
                 base = self._surd(lone.args[0].value, int(coefficient.q))
                 result = polynomials.times(result, _power(base, int(coefficient.p)))
                 continue
