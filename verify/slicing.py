@@ -27,7 +27,7 @@ def picked(key: Any, axis: Term | int) -> tuple[Any, Any]:
 
     if not isinstance(key, slice):
         if isinstance(key, Integral):
-            _require(axis, int(key) + 1 if key >= 0 else -int(key))
+            _require(axis, max(int(key) + 1, -int(key)))
         else:
             _require(place(key), 0)
         return place(key), None
