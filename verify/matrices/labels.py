@@ -50,6 +50,8 @@ def tree(op: str, *args: Node | None, value: Any = None) -> Term | None:
 def flipped(op: str, label: Node | None) -> Node | None:
     """The `transpose` or `conj` of a label. The two together make `adjoint`."""
     marks = {"transpose": 1, "conj": 2, "adjoint": 3}
+    if op == "transpose" and label is not None and label.op == "mul":  # The scalar comes first.
+        return tree("mul", label.args[0], flipped(op, label.args[1]))
     if label is None or label.op not in marks:
         return tree(op, label)
     left = [name for name in marks if marks[name] == marks[op] ^ marks[label.op]]

@@ -191,6 +191,7 @@ def changed(H):
             "for all H in ℂ^(2×2), x in [0, 1]: 0 ≤ log2(det(I + x·H H^H))",
         ),
         (lambda H, h: abs(h.conj() @ H @ h) ** 2 <= np.linalg.norm(h) ** 2, "|h^H H h|^2 ≤ ‖h‖^2"),
+        (lambda h, x: x * h.conj() @ h >= 0, "0 ≤ x·h^H h"),
         (lambda A, p: p @ inv(A) @ p >= np.trace(inv(A)), "tr(A^-1) ≤ p^T A^-1 p"),
         (lambda H, x: implies((x > 0) & positive_definite(H), x > 0), "0 < x and H ≻ 0 ⟹ 0 < x"),
         (lambda h: positive_semidefinite(np.outer(h, h.conj())), ": h h^H ⪰ 0"),
