@@ -37,6 +37,7 @@ x = variable("x")
 
 U, V = x**2 + x / 3, 2 - 3 * x
 EVERY_RULE = [
+    Term("pow", U, value=1),  # Only a stored statement can hold this.
     *(U + V, U - V, U * V, U / V, 5 / U, U * 5, -U, U**3, U**0, abs(V), named("label", U)),
     *(log(U), exp(U), sqrt(U), erf(U), expint(U), Term("derivative", x**3, 3 * x**2, value="x")),
     *(sin(U), cos(U), tan(U), atan(U), tanh(U), U**0.7, U**V, exact(2) ** V),
