@@ -147,7 +147,8 @@ class _Planner:
         steps, left = [], []
         for summand in self.summands:
             for root in [root for root in self.roots if root in set(ordered(summand))]:
-                for bound in _bounds(*guesses[root], int(_exponent(root).q), accuracy):
+                guess, radicand = guesses[root]
+                for bound in _bounds(guess, radicand, int(_exponent(root).q), accuracy):
                     after = _replaced(summand, root, bound)
                     if self._seems_positive([summand, -after]):
                         below = self._seems_positive([root, -bound])

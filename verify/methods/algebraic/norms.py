@@ -44,7 +44,7 @@ def by_minkowski(prover: Proving, goal: Goal, depth: int) -> Proof | None:
             pairs = [_cauchy(search, *pair) for pair in itertools.combinations(vectors, 2)]
             lengths = summed([vector.length for vector in vectors])
             triangle = _by_squares(search, length, lengths, number(2) * total(pairs))
-            return reading.proof(rest and search.closing(triangle + rest))
+            return reading.proof(search.closing(triangle + rest) if rest else None)
     return None
 
 
@@ -62,7 +62,8 @@ def _unsquared(term: Term) -> Term | None:
         root: Term = ONE if term is ONE else sqrt(term)
         return root
     if term.op == "pow" and term.value % 2 == 0:
-        return term.args[0] ** (term.value // 2)
+        half: Term = term.args[0] ** (term.value // 2)
+        return half
     if term.op in ("mul", "div"):
         a, b = map(_unsquared, term.args)
         return None if a is None or b is None else a * b if term.op == "mul" else a / b
