@@ -1,7 +1,6 @@
 """`solve` and `audit` with objectives and names, slow searches and Ctrl-C."""
 
 import json
-import signal
 import subprocess
 import sys
 
@@ -88,7 +87,9 @@ def test_what_cannot_be_done_gets_one_line(run, line, cause):
     assert cause in message
 
 
-def test_a_slow_search_shows_its_interval_and_ctrl_c_saves_it(run, invoke, monkeypatch):
+def test_a_slow_search_shows_its_interval_and_ctrl_c_saves_it(
+    run, invoke, monkeypatch, press_ctrl_c
+):
     gains = rayleigh(40, 2, seed=0)
     write_channels("hard.npz", instances(gains, noise=0.01))
     monkeypatch.setattr(progress, "SECONDS_BEFORE_HINT", 0)
@@ -97,7 +98,7 @@ def test_a_slow_search_shows_its_interval_and_ctrl_c_saves_it(run, invoke, monke
 
     def then_ctrl_c(*known):
         if sum("between" in each for each in news) == 2:
-            signal.raise_signal(signal.SIGINT)
+            press_ctrl_c()
         news.append(describe(*known))
         return news[-1]
 

@@ -35,7 +35,7 @@ def wrong(x):
 
 @claim(over={"x": (None, None), "y": (None, None)}, depends_on=[wrong])
 def by_solver(x, y):
-    return x**2 + 2 * y**2 >= 2 * x * y
+    return implies(x**5 + y**3 + x * y == 1, (x > 0) | (y > 0))
 
 @claim()
 def some():
@@ -120,6 +120,12 @@ def test_an_honest_report_replays_and_says_what_was_taken_on_trust(saved, with_s
 def test_an_edited_record_is_rejected(saved, name, fields):
     edit_record(saved, name, **fields)
     assert f"mine.{name}" in replay(saved).rejected
+
+
+def test_the_claim_meant_for_the_solver_still_rests_on_it(original):
+    """If the kernel learns to prove it, the tests about z3 need a harder one."""
+    records = {record["id"]: record for record in loading.load_report(original)["claims"]}
+    assert records["mine.by_solver"]["trust"] == "solver-trusted"
 
 
 def test_a_report_may_not_show_another_statement_than_its_certificate_has(saved):

@@ -78,7 +78,8 @@ def test_ctrl_c_hands_back_valid_results(objective, heartbeats, use_threads):
     assert_valid(stop.value.partial, objective)
 
 
-def test_the_watched_intervals_only_close(objective, monkeypatch):
+def test_the_watched_intervals_only_close(objective, monkeypatch, use_threads):
+    use_threads(1)  # Other threads could finish before the calling one has its turn to look.
     monkeypatch.setattr(interface, "SECONDS_BETWEEN_WATCHES", 0)
     seen = []
     found = maximise(objective, GAINS, watch=lambda *interval: seen.append(interval))

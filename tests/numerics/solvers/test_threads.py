@@ -1,4 +1,3 @@
-import signal
 import threading
 from dataclasses import astuple
 from functools import partial
@@ -29,20 +28,16 @@ def test_threads_change_no_result_and_report_each_sample_once(solver, use_thread
 
 @pytest.mark.parametrize("count", [1, 2])
 @pytest.mark.parametrize("endless", [optimum, partial(wmmse, tol=0, max_iter=10**15)])
-def test_ctrl_c_stops_an_endless_call_and_its_threads(endless, count, use_threads):
+def test_ctrl_c_stops_an_endless_call_and_its_threads(endless, count, use_threads, press_ctrl_c):
     use_threads(count)
     before, heartbeats = threading.active_count(), iter(range(20, -1000, -1))
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def press_later(finished):
         if next(heartbeats) == 0:
-            signal.raise_signal(signal.SIGINT)
+            press_ctrl_c()
 
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            endless(rayleigh(50, 2, seed=0), advance=press_later)
-    finally:
-        signal.signal(signal.SIGINT, handler)
+    with pytest.raises(KeyboardInterrupt):
+        endless(rayleigh(50, 2, seed=0), advance=press_later)
     assert threading.active_count() == before
 
 
