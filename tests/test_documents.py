@@ -12,12 +12,40 @@ from powerproof.verify import catalogue, check
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+NUMERICAL_COMMAND = re.compile(
+    r"^powerproof ((?:channels|solve|audit|train) (?:[\w ./:,=+-]|\\\n)*)(?: #.*)?\n", re.MULTILINE
+)
+"""One whose words need no shell. It runs in the page's process, where torch loads only once."""
+PREAMBLE = """
+def _shell(code):
+    import subprocess
+    subprocess.run(["bash", "-ec", code], check=True)
+
+def _powerproof(arguments):
+    import sys
+    from powerproof.cli import main
+    sys.argv = ["powerproof", *arguments]
+    try:
+        main()
+    except SystemExit as stopped:
+        assert not stopped.code, sys.argv
+"""
 
 
 def blocks(page, language):
     return re.findall(
         rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
     )
+
+
+def as_python(shell_code):
+    pieces = NUMERICAL_COMMAND.split(shell_code)
+    for number, piece in enumerate(pieces):
+        if number % 2:
+            words = piece.replace("\\\n", "").split()
+            yield f"_powerproof({words!r})"
+        elif piece.strip():
+            yield f"_shell({piece!r})"
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
@@ -35,10 +63,10 @@ def test_the_code_on_a_page_runs(page, tmp_path):
     if sys.platform == "win32" and blocks(page, "sh"):
         pytest.skip("the page's commands are for a POSIX shell")
     steps = [
-        f"subprocess.run(['bash', '-ec', {code!r}], check=True)" if language == "sh" else code
+        "\n".join(as_python(code)) if language == "sh" else code
         for language, code in blocks(page, "(python|sh)")
     ]
-    (tmp_path / "page.py").write_text("\n".join(["import subprocess", *steps]), encoding="utf-8")
+    (tmp_path / "page.py").write_text("\n".join([PREAMBLE, *steps]), encoding="utf-8")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
         [sys.executable, "page.py"],

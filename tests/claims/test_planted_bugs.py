@@ -10,6 +10,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+CHECK = """
+import json, sys
+from powerproof.verify import Run, catalogue
+from powerproof.verify.run.runner import check_one
+print(json.dumps(check_one(*catalogue.resolve(sys.argv[1]), Run()).record))
+"""
 BUGS = {
     "transposed gains": (
         "formulas.py",
@@ -52,13 +58,14 @@ def test_a_claim_catches_it(file, right, wrong, claim, tmp_path):
     module.write_text(module.read_text(encoding="utf-8").replace(right, wrong), encoding="utf-8")
 
     done = subprocess.run(
-        [sys.executable, "-m", "powerproof", "check", claim, "--json", "--jobs", "1"],
+        [sys.executable, "-c", CHECK, claim],
         # Coq is left off the path: its theorems do not read the Python code, and take time.
         env=os.environ | {"PYTHONPATH": str(tmp_path), "PATH": str(Path(sys.executable).parent)},
         capture_output=True,
         check=False,
     )
-    record = json.loads(done.stdout)["claims"][0]
+    assert done.returncode == 0, done.stderr
+    record = json.loads(done.stdout)
     assert record["expected"] == ["proved", "supported"]
     assert record["verdict"] in ("refuted", "contradicted"), record["summary"]
-    assert done.returncode == 1
+    assert not record["as_expected"]

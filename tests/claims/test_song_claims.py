@@ -20,6 +20,7 @@ from powerproof.numerics.solvers import exhaustive_on_off
 from powerproof.verify import Run, catalogue, exact
 from powerproof.verify.kernel.judgement import judge
 from powerproof.verify.kernel.truth import truth_at
+from powerproof.verify.kernel.verdicts import HOLDING
 from powerproof.verify.methods import gather
 
 SECTIONS = (
@@ -32,10 +33,10 @@ SECTIONS = (
 RUN = Run(0, False)
 
 
-def is_broken(claim_id, part=""):
+def finding(claim_id, part, *, refute_only=False):
     (claim,) = catalogue.resolve(claim_id)
     statement = claim.statements(RUN)[part]
-    return judge(statement, gather(statement, RUN.seed, refute_only=True)).catches_fault
+    return judge(statement, gather(statement, RUN.seed, refute_only=refute_only))
 
 
 def changed(owner, name, change):
@@ -79,8 +80,8 @@ ROWS_FOR_COLUMNS = kronecker, "vec", lambda matrix: matrix.reshape(-1)
 def test_a_bug_in_the_numerics_breaks_a_claim(bug, claim_id, part, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(*bug)
-        assert is_broken(claim_id, part)
-    assert not is_broken(claim_id, part)
+        assert finding(claim_id, part, refute_only=True).catches_fault
+    assert finding(claim_id, part).verdict in HOLDING
 
 
 def test_the_coverage_table_names_every_claim_and_no_other():

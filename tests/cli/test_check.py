@@ -55,6 +55,20 @@ def run(tmp_path):
     return run
 
 
+@pytest.fixture
+def run_here(tmp_path, monkeypatch, invoke):
+    """For commands that start no worker, and so need no process of their own."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+
+    def run(*args, **files):
+        for stem, source in files.items():
+            (tmp_path / f"{stem}.py").write_text(source, encoding="utf-8")
+        return subprocess.CompletedProcess(args, *invoke(*args))
+
+    return run
+
+
 def verdicts(done):
     return {claim["id"]: claim["verdict"] for claim in json.loads(done.stdout)["claims"]}
 
@@ -113,10 +127,11 @@ def drawn():
         assert one.read_text(encoding="utf-8") == two.read_text(encoding="utf-8")
 
 
-def test_list_and_show_check_nothing(run):
-    assert "local_minimum.bad_local_minimum" in run("list").stdout
-    assert "t.hangs" in run("list", "t.py", t=TROUBLE).stdout
-    assert "for all cross in [0, 10]" in run("show", "mine.py::silence_wins", mine=EXAMPLE).stdout
+def test_list_and_show_check_nothing(run_here):
+    assert "local_minimum.bad_local_minimum" in run_here("list").stdout
+    assert "t.hangs" in run_here("list", "t.py", t=TROUBLE).stdout
+    shown = run_here("show", "mine.py::silence_wins", mine=EXAMPLE)
+    assert "for all cross in [0, 10]" in shown.stdout
 
 
 @pytest.mark.parametrize(
@@ -134,8 +149,8 @@ def test_list_and_show_check_nothing(run):
         (["replay", "nowhere"], "no report.json"),
     ],
 )
-def test_bad_usage_gets_a_clear_line_and_status_two(run, args, message):
-    done = run(*args, mine=EXAMPLE, broken="def (", empty="", twice=EXAMPLE * 2)
+def test_bad_usage_gets_a_clear_line_and_status_two(run_here, args, message):
+    done = run_here(*args, mine=EXAMPLE, broken="def (", empty="", twice=EXAMPLE * 2)
     assert done.returncode == 2
     assert message in done.stderr.splitlines()[-1]
     assert "Traceback" not in done.stderr

@@ -4,7 +4,6 @@ import csv
 import json
 import runpy
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from powerproof.cli import main
 from powerproof.numerics import sum_rate
 from powerproof.numerics.duality.learning.learner import PrimalDual
 from powerproof.numerics.files import read_channels, read_powers, write_powers
@@ -86,10 +86,11 @@ def test_powers_are_replaced_by_the_next_format():
     assert_array_equal(read_powers("wmmse.npz", channels), before / 2)
 
 
-def test_an_audit_is_repeated_in_its_own_folder():
+def test_an_audit_is_repeated_in_its_own_folder(monkeypatch):
     before = Path("audit/audit.json").stat().st_mtime_ns
-    command = [sys.executable, "-m", "powerproof", *WRITER["COMMANDS"][-1].split()]
-    subprocess.run(command, check=True)
+    monkeypatch.setattr(sys, "argv", ["powerproof", *WRITER["COMMANDS"][-1].split()])
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main()
     assert Path("audit/audit.json").stat().st_mtime_ns > before
     assert stored(Path("audit/audit.json"))["/format"] == 2
     # The audit finds the optimum to within this.
