@@ -10,8 +10,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import isotonic_regression
-from scipy.sparse.csgraph import connected_components
 
 from powerproof.verify.report.graph import ClaimNode, Edge, Graph
 
@@ -118,6 +116,9 @@ def _route(edge: Edge, column: list[int]) -> list[int]:
 
 
 def _pieces(size: int, routes: list[list[int]]) -> list[list[int]]:
+    # SciPy is slow to load, and many reports have no graph.
+    from scipy.sparse.csgraph import connected_components
+
     linked = np.zeros((size, size), dtype=bool)
     for route in routes:
         linked[route[:-1], route[1:]] = True
@@ -128,6 +129,8 @@ def _pieces(size: int, routes: list[list[int]]) -> list[list[int]]:
 def _heights(
     piece: list[int], column: list[int], routes: list[list[int]], boxes: int
 ) -> dict[int, float]:
+    from scipy.optimize import isotonic_regression
+
     """Each vertex moves towards the mean height of its neighbours, as far as there is room."""
     neighbours = defaultdict(list)
     for route in routes:

@@ -1,7 +1,6 @@
 """Filling the templates."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from powerproof.pages.templates import environment
@@ -18,7 +17,6 @@ from powerproof.verify.report import (
     linear,
     mathml,
     palette,
-    plots,
     prose,
     rulings,
     tables,
@@ -90,7 +88,14 @@ def errata_files(report: Report) -> dict[str, str]:
 
 def _drawing(outline: Outline) -> Callable[[Shown], str]:
     places = palette.assigned([shown.content for shown in outline.figures])
-    return partial(plots.svg, palette=places)
+
+    def svg(shown: Shown) -> str:
+        # matplotlib is slow to load, and most reports on a user's claims have no figure.
+        from powerproof.verify.report import plots
+
+        return plots.svg(shown, palette=places)
+
+    return svg
 
 
 def _render(template: str, outline: Outline, filters: dict[str, Any], **values: object) -> str:
