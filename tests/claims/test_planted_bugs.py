@@ -1,4 +1,7 @@
-"""A realistic bug, planted in a copy of numerics/, turns a claim that holds into one that fails."""
+"""A realistic bug, planted in a copy of numerics/, turns a claim that holds into one that fails.
+
+test_song_claims.py plants more, such as transposed gains, by patching in the same process.
+"""
 
 import json
 import os
@@ -17,12 +20,6 @@ from powerproof.verify.run.runner import check_one
 print(json.dumps(check_one(*catalogue.resolve(sys.argv[1]), Run()).record))
 """
 BUGS = {
-    "transposed gains": (
-        "formulas.py",
-        "(cross * powers[..., None, :]).sum(-1)",
-        "(cross * powers[..., :, None]).sum(-2)",
-        "rates.model",
-    ),
     "transposed prices in the gradient": (
         "formulas.py",
         "(price[..., :, None] * cross).sum(-2)",
@@ -34,12 +31,6 @@ BUGS = {
         "self.amplitudes**2",
         "self.amplitudes",
         "local_minimum.partial_derivatives",
-    ),
-    "a missing factor 2": (
-        "networks/objectives.py",
-        "2 * (powers - self.labels)",
-        "powers - self.labels",
-        "label_consistency.lemma_4",
     ),
     "a flipped dual sign": (
         "duality/formulas.py",
