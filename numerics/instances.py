@@ -74,7 +74,8 @@ def per_user(
             f"{name} has shape {array.shape}, which does not fit {shape[0]} samples "
             f"of {shape[1]} users"
         ) from None
-    require_valid(name, broadcast, positive=positive)
+    if array.ndim or not 0 < float(array) < np.inf:
+        require_valid(name, broadcast, positive=positive)
     return broadcast
 
 

@@ -175,7 +175,9 @@ class Objective:
 
     def minimum_rates(self, shape: tuple[int, ...]) -> Floats:
         """`min_rate` for (N, K) users, or zeros. Refuses one of another shape."""
-        return per_user("min_rate", 0 if self.min_rate is None else self.min_rate, shape)
+        if self.min_rate is None:
+            return np.broadcast_to(0.0, shape)
+        return per_user("min_rate", self.min_rate, shape)
 
     def for_samples(self, samples: slice | NDArray[Any]) -> "Objective":
         """The objective of part of a batch, which differs if each sample has its own `min_rate`."""
@@ -264,12 +266,12 @@ def _number(name: str, given: Any, *, or_zero: bool = False) -> float:
     array = real_array(name, given)
     if array.ndim:
         raise InputError(f"{name} must be one number, not an array of shape {array.shape}")
-    least, most = SETTING_RANGE
-    if not (least <= array <= most or (or_zero and array == 0)):
+    (least, most), number = SETTING_RANGE, float(array)
+    if not (least <= number <= most or (or_zero and number == 0)):
         raise InputError(
             f"{name} must be {'0 or ' * or_zero}between {least:g} and {most:g}, not {given}"
         )
-    return float(array)
+    return number
 
 
 def _minimum_rates(given: ArrayLike | None) -> float | Floats | None:

@@ -176,11 +176,12 @@ def _result(search: Search, *, interrupted: bool) -> Optimum:
         converged = feasible & ((upper - value <= search.tol) | (upper == value))
 
     status = np.empty(batch.samples, dtype=object)
-    status[feasible] = Status.INTERRUPTED if interrupted else Status.TIME_LIMIT
-    status[~feasible] = Status.INTERRUPTED if interrupted else Status.TIME_LIMIT_NO_POINT
-    status[search.finished & feasible] = Status.PRECISION_LIMIT
-    status[search.finished & ~feasible] = Status.BORDERLINE
-    status[search.infeasible] = Status.INFEASIBLE
+    if not converged.all():
+        status[feasible] = Status.INTERRUPTED if interrupted else Status.TIME_LIMIT
+        status[~feasible] = Status.INTERRUPTED if interrupted else Status.TIME_LIMIT_NO_POINT
+        status[search.finished & feasible] = Status.PRECISION_LIMIT
+        status[search.finished & ~feasible] = Status.BORDERLINE
+        status[search.infeasible] = Status.INFEASIBLE
     status[converged] = Status.OPTIMAL
     fields = powers, rate, upper, converged, search.iterations, value, status, feasible
     return Optimum(*map(batch.as_given, fields))
