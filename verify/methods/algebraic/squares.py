@@ -21,6 +21,7 @@ from powerproof.verify.methods.algebraic.setting import Fact, Setting, Shown, nu
 from powerproof.verify.methods.floats import Floats, to_float
 
 MAX_MONOMIALS = 1_500
+MAX_PRUNED = 500
 MAX_WEIGHTS = 40
 REDUCTIONS = 4
 _SINGULAR = 1e-7
@@ -107,6 +108,8 @@ def _unknown_parts(
     kind = _symmetry(setting, [polynomial, *(fact.polynomial for fact in facts)])
     squares = set(filter(setting.is_square, reached))
     if dense and not facts:
+        if len(squares) > MAX_PRUNED:  # Pruning compares each pair, again and again.
+            return None
         squares = _pruned(squares, set(_support(polynomial)), kind)
     blocks = list(_blocks(setting, ring.constant(1), (), squares, kind))
     blocks += [

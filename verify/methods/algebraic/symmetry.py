@@ -20,6 +20,7 @@ from powerproof.verify.methods.algebraic.setting import Fact, Shown, number
 MAX_ORDERINGS = {2: 4, 3: 3, 4: 1}
 """How many times so many unknowns may be put in order."""
 MAX_UNIT_ROOT = 3
+MAX_UNIT_TERMS = 120
 _FEW_FACTS = 2
 
 
@@ -88,6 +89,8 @@ def _with_a_unit(
     (polynomial, setting, op), (low, high) = task, forms
     step, plain = int(high.total_degree() - low.total_degree()), setting.plainly(high)
     if task.facts or fact.term is ZERO or step > MAX_UNIT_ROOT or not (plain and setting.has_room):
+        return None
+    if len(polynomial) > MAX_UNIT_TERMS:  # The root multiplies its degree.
         return None
     place, graded = len(setting.meanings), by_degree_in(polynomial, fact.places)
     unit, meaning = setting.ring.gen(place), (plain.term / positive.term) ** (ONE / step)
