@@ -27,6 +27,9 @@ MARGIN = 6
 ROUNDS = ((1, 1 / 64), (1 / 2, 1 / 16), (1 / 4, 1 / 4), (1 / 8, 1))
 """The length of each round's moves, and its share of the final test's channels."""
 
+BOLD_ROUNDS = ((1 / 2, 1), (1 / 4, 1))
+"""They follow if moves that were shortened beside a step in f fall short of the constraints."""
+
 TRIAL_NUMBERS = 25_000_000
 """How many numbers the trial moves of one round may pass to f."""
 
@@ -50,8 +53,12 @@ def aim(
     samples: int,
     caution: Floats,
     rng: np.random.Generator,
-) -> None:
-    """Move `policy` to pass a test on `samples` channels. `caution` prices each change in f."""
+) -> bool:
+    """Move `policy` to pass a test on `samples` channels, and say if the moves should suffice.
+
+    `caution` prices each change in f.
+    """
+    inside = False
     for radius, share in rounds:
         for _ in range(_ATTEMPTS):
             measured = measure(survey, policy.act, max(int(share * samples), 2000), rng)
@@ -64,6 +71,7 @@ def aim(
             policy.move(np.tensordot(shares, steps, 1))
             if inside:
                 break
+    return inside
 
 
 def best_shares(
@@ -142,6 +150,8 @@ class ShiftedPolicy:
     ) -> None:
         self.problem, self.policy = survey.problem, policy
         self.has_cliffs = survey.jumps > 0 and not survey.noise
+        self.bold = False
+        """Whether a rise in power is long, even near a cliff, and comes with a tilt."""
         self.act: Callable[[Floats, np.random.Generator], Floats] = policy.act
         self.h = trial_channels(self.problem, min(samples, 250_000), rng)
         with torch.no_grad():
@@ -170,9 +180,12 @@ class ShiftedPolicy:
         if self.policy.may_be_silent:
             shifts += [[self._tilt(sign, 0.1 * radius), nothing] for sign in (1, -1)]
         if not self.problem.allowed.levels:
-            if self.has_cliffs:
-                stretch = self._short_of_cliffs(stretch)
-            shifts += [[nothing, stretch], [nothing, -stretch]]
+            cut = self._short_of_cliffs(stretch) if self.has_cliffs else stretch
+            if self.bold:
+                # A channel that is newly served may also need more power, and neither pays alone.
+                shifts += [[self._tilt(1, radius), stretch], [nothing, -cut]]
+            else:
+                shifts += [[nothing, cut], [nothing, -cut]]
         changed = (self._asked(self.scores, np.array(shift)) for shift in shifts)
         changes = effects(self.problem, self.h, self._asked(self.scores, 0), changed)
         steps = np.eye(actions)[:, None, None, :] * np.array(shifts)
@@ -232,4 +245,7 @@ def aim_policy(
     shifted = ShiftedPolicy(survey, policy, samples, rng)
     shifted.stop_drawing(room)
     # A move's effect is known only roughly, so one that is not needed must clearly pay.
-    aim(survey, shifted, ROUNDS, samples, 0.05 * prices, rng)
+    caution = 0.05 * prices
+    if not aim(survey, shifted, ROUNDS, samples, caution, rng) and shifted.has_cliffs:
+        shifted.bold = True
+        aim(survey, shifted, BOLD_ROUNDS, samples, caution, rng)

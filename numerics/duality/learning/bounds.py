@@ -12,6 +12,7 @@ import numpy as np
 from scipy import optimize
 
 from powerproof.errors import InputError
+from powerproof.numerics.duality.learning.cuts import Cuts
 from powerproof.numerics.duality.learning.evaluation import attained, size_of
 from powerproof.numerics.duality.learning.measurement import Act, Estimate, Measurement, estimate
 from powerproof.numerics.duality.learning.survey import Survey, as_divisor
@@ -23,6 +24,11 @@ Respond: TypeAlias = Callable[[Floats, Floats], tuple[Floats, Floats]]
 """(prices, h) -> powers, and the most that prices . f is in each state."""
 
 INFEASIBILITY_CONFIDENCE = 0.9999
+_INWARD = 1e-4
+
+
+class BeatenBound(InputError):
+    """Some allowed powers did better than `best_response` said was possible."""
 
 
 def require_upper_bounds(survey: Survey, prices: Floats) -> None:
@@ -32,20 +38,45 @@ def require_upper_bounds(survey: Survey, prices: Floats) -> None:
     _, upper = problem.respond(prices, survey.h[:channels])
     for level in [] if survey.noise else survey.levels[::-4]:
         values = survey.performance(level)[:channels]
-        if np.any(values @ prices > upper + 1e-6 * (np.abs(values) @ prices + np.abs(upper).max())):
-            raise InputError(
-                f"best_response must bound prices . f from above, but a power of {level:.3g} for "
-                "every action beats its bound"
-            )
+        _require_below(values, prices, upper, f"a power of {level:.3g} for every action")
+
+
+def checked_response(survey: Survey, act: Act, rng: np.random.Generator) -> Respond:
+    """The problem's `best_response`, with each of its bounds held against the trained policy."""
+
+    def respond(prices: Floats, h: Floats) -> tuple[Floats, Floats]:
+        powers, upper = survey.problem.respond(prices, h)
+        if not survey.noise:
+            _require_below(survey.problem.f(act(h, rng), h), prices, upper, "the trained policy")
+        return powers, upper
+
+    return respond
+
+
+def _require_below(values: Floats, prices: Floats, upper: Floats, rival: str) -> None:
+    if np.any(values @ prices > upper + 1e-6 * (np.abs(values) @ prices + np.abs(upper).max())):
+        raise BeatenBound(
+            f"best_response must bound prices . f from above, but {rival} beats its bound"
+        )
 
 
 def tangent_at(problem: Problem, performance: Floats, mu: Floats) -> Floats:
-    """The offset and slope of the plane that touches g0 + mu . g where `performance` puts x."""
+    """The offset and slope of a plane above g0 + mu . g, touching where `performance` puts x."""
     scale = size_of(problem, performance)
-    x = attained(problem, performance, scale)
-    first, _ = problem.slopes(x, scale)
-    pull = first[0] + mu @ first[1:]
-    return np.append(problem.g0(x) + mu @ problem.g(x) - pull @ x, pull)
+    return np.asarray(
+        np.append(1, mu) @ _planes_near(problem, attained(problem, performance, scale), scale)
+    )
+
+
+def _planes_near(problem: Problem, x: Floats, scale: Floats) -> Floats:
+    """The offset and slope of a plane above g0, and then of one above each g.
+
+    They touch a little inside X, since a kink such as that of min(x) can lie in its corner.
+    """
+    low, high = problem.box
+    rng = np.random.default_rng(0)
+    step = _INWARD * np.minimum(scale, high - low) * rng.uniform(1, 2, len(x))
+    return Cuts(problem, x.clip(low + step, high - step), scale, rng).table[:, 1:]
 
 
 def dual_value(
@@ -98,7 +129,8 @@ def infeasibility(
     low, high = problem.box
     scale = size_of(problem, performance)
     x = attained(problem, performance, scale)
-    slack, jacobian = problem.g(x), problem.slopes(x, scale)[0][1:]
+    planes = _planes_near(problem, x, scale)[1:]
+    slack, jacobian = planes @ np.append(1, x), planes[:, 1:]
     pilot = problem.draw(rng, samples // 4)
     least = problem.allowed.round_down(np.zeros((len(pilot), problem.actions)))
     reachable = [problem.f(least, pilot).mean(0), performance]

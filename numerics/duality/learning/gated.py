@@ -48,6 +48,8 @@ FIRST_TEMPERATURE = 0.1
 """The weight of a choice's entropy, as a share of one action's part in the reward."""
 FIRST_PULL = 3.0
 """The weight of a gain that a leap finds, against the local slope."""
+STUCK = 1e-3
+"""An action is stuck if, in every channel of a batch, it leaves one option less often than this."""
 
 
 class GatedLearner:
@@ -120,8 +122,9 @@ class GatedLearner:
             in_power = (chances[1:] + math.sqrt(decay) * (winner - chances[1:])) * slope + pull
         # One huge gradient would stall Adam for as long as it remembers it.
         size = max(1.0, np.abs(rewards).mean())
+        revival = _revival(chances, rewards)
         rewards -= FIRST_TEMPERATURE * decay * log_chances
-        in_scores = SCORE_GAIN * chances * (rewards - (chances * rewards).sum(0))
+        in_scores = SCORE_GAIN * chances * (rewards - (chances * rewards).sum(0)) + revival
         self.optimiser.param_groups[0]["lr"] = settings.learning_rate * decay
         self.optimiser.zero_grad()
         gradient = np.concatenate([in_scores[1:], in_power]) / size
@@ -230,6 +233,18 @@ class GatedLearner:
         restore_optimiser(self.optimiser, under("optimiser", state))
         self.dual.restore(under("dual", state))
         self.recent, self.unpriced = state["recent"].numpy(), state["unpriced"].numpy()
+
+
+def _revival(chances: Floats, rewards: Floats) -> Floats:
+    """For an action stuck at one option, a push towards the others wherever they would pay.
+
+    The true gradient is in proportion to their chances, so it has vanished.
+    """
+    stuck = chances.min(1).max(0) > 1 - STUCK
+    if not stuck.any():
+        return np.zeros(())
+    gain = (rewards - (chances * rewards).sum(0)).clip(0) * stuck
+    return np.asarray(gain - chances * gain.sum(0))
 
 
 def _first_outputs(problem: Problem, level: float, share: float, branches: int) -> Floats:

@@ -144,6 +144,16 @@ class Result:
         }
 
 
+def repeated_channels(problem: Problem) -> list[str]:
+    once, again = (problem.draw(np.random.default_rng(seed), 4096) for seed in (0, 1))
+    if np.array_equal(once, again) and np.any(once != once[0]):
+        return [
+            "sample returns the same channels at every call, so the test had no fresh ones and "
+            "its verdict holds only for those; draw them with the generator that it is given"
+        ]
+    return []
+
+
 def loses_to_constant(learned: Evaluation, constant: ConstantPolicy | None) -> list[str]:
     if constant is None or constant.evaluation.status != "feasible":
         return []

@@ -21,6 +21,7 @@ from powerproof.numerics.duality.learning.result import (
     Result,
     far_from_the_dual,
     loses_to_constant,
+    repeated_channels,
     unspent,
 )
 from powerproof.numerics.duality.learning.search import Search
@@ -151,8 +152,8 @@ def _assess(
 ) -> Result:
     problem, act, prices, mu = survey.problem, learner.policy.act, learner.prices, learner.mu
     # The test must not see the channels that the policy was aimed on.
-    testing, aiming, searching, comparing = (
-        np.random.default_rng([learner.settings.seed, 2, stream]) for stream in range(4)
+    testing, aiming, searching, comparing, checking = (
+        np.random.default_rng([learner.settings.seed, 2, stream]) for stream in range(5)
     )
     if isinstance(learner, GatedLearner):
         aim_policy(survey, learner.policy, prices, learner.dual.room(), samples, aiming)
@@ -167,23 +168,25 @@ def _assess(
         return bounds.dual_value(problem, respond, act, measured, prices, tangent, count, rng)
 
     certificate = bound = estimate = None
+    warnings = repeated_channels(problem)
     if problem.best_response is not None:
-        if any(violation.value > 0 for violation in found.violations.values()):
-            certificate = bounds.infeasibility(
-                problem, problem.respond, measured.mean, DUAL_SAMPLES, testing
-            )
-        if certificate is None:
-            bound = dual(problem.respond, DUAL_SAMPLES, testing)
+        respond = bounds.checked_response(survey, act, checking)
+        misses = any(violation.value > 0 for violation in found.violations.values())
+        try:
+            if misses and found.status != "feasible":
+                certificate = bounds.infeasibility(
+                    problem, respond, measured.mean, DUAL_SAMPLES, testing
+                )
+            if certificate is None:
+                bound = dual(respond, DUAL_SAMPLES, testing)
+        except bounds.BeatenBound as error:
+            warnings.append(f"{error}, so it was not used")
     # A solver that ignores the levels or the total gives a bound that is true, but loose.
-    if (
-        compare
-        and not certificate
-        and (problem.best_response is None or problem.allowed.restricted)
-    ):
+    if compare and not certificate and (bound is None or problem.allowed.restricted):
         search = Search(survey, act, searching)
         estimate = dual(search.respond, search.channels(min(samples, DUAL_SAMPLES)), searching)
     constant = best_constant(survey, samples, allowed, comparing) if compare else None
-    warnings = loses_to_constant(found, constant) + far_from_the_dual(found, estimate or bound)
+    warnings += loses_to_constant(found, constant) + far_from_the_dual(found, estimate or bound)
     if survey.jumps and not learner.settings.estimator.endswith("policy-gradient"):
         warnings.append("f has steps or noise, which only the estimator policy-gradient can follow")
     if found.status != "unmet":

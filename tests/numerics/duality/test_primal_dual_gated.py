@@ -18,7 +18,7 @@ from powerproof.numerics.duality import (
     train,
 )
 from powerproof.numerics.duality.actions import ActionSet
-from powerproof.numerics.duality.learning.aiming import ShiftedPolicy
+from powerproof.numerics.duality.learning.aiming import ShiftedPolicy, aim_policy
 from powerproof.numerics.duality.learning.gated import GatedLearner
 from powerproof.numerics.duality.learning.prices import Prices
 from powerproof.numerics.duality.learning.search import Search
@@ -70,6 +70,16 @@ def test_without_fading_the_policy_shares_out_time_at_random():
     assert result.policy.act(np.ones((20_000, 1))).mean() == pytest.approx(0.98, abs=0.05)
 
 
+def test_an_action_that_is_stuck_at_silence_comes_back():
+    problem = replace(capacity(2, 4, p_max=2), on_off=True, local=False)
+    survey = Survey(problem, np.random.default_rng(0))
+    learner = GatedLearner(problem, Settings(batch=32), survey, torch.device("cpu"))
+    learner.policy.biases[-1].data.fill_(-15)
+    for index in range(30):
+        learner.step(index)
+    assert learner.policy.act(survey.h).mean(0).min() > 0.2
+
+
 @pytest.mark.parametrize(
     ("name", "jumps"), [("efficiency", 0), ("too-reliable", 0), ("outage", 1), ("staircase", 4)]
 )
@@ -88,6 +98,23 @@ def test_aiming_does_not_cut_powers_off_the_edge_of_a_step():
     assert changes[-1, 0] == 0 < changes[-1, 1]
 
 
+def test_aiming_raises_a_power_that_falls_short_of_a_step():
+    """The policy sends 1.001 / h up to a cap of 9.3, where 90% success takes 9.5."""
+    problem, rng = KNOWN["outage"].problem, np.random.default_rng(0)
+    survey = Survey(problem, rng)
+    policy = GatedLearner(problem, Settings(), survey, torch.device("cpu")).policy
+
+    def outputs(h):
+        power = np.minimum(1.001 / h, 9.3)
+        return torch.from_numpy(np.stack([10 * np.log(9.3 * h), np.log(power / problem.p_max)]))
+
+    policy.forward = outputs
+    aim_policy(survey, policy, np.array([9.5, 1]), np.array([0.1, 1.8]), 40_000, rng)
+    h = problem.draw(rng, 100_000)
+    assert problem.f(policy.act(h), h)[:, 0].mean() > 0.905
+
+
+@pytest.mark.usefixtures("brief_aiming")
 def test_an_estimator_that_cannot_see_a_step_is_reported():
     settings = Settings(estimator="finite-differences")
     result = train(KNOWN["outage"].problem, settings, steps=1, samples=400, compare=False)

@@ -75,13 +75,15 @@ def test_a_binding_minimum_rate_is_met_at_a_price():
     assert result.evaluation.objective.value == pytest.approx(best, abs=2 * np.log(1.05))
 
 
+@pytest.mark.usefixtures("brief_aiming")
 def test_a_policy_for_interference_gets_a_real_gap():
-    result = quick(interference(2, 2), estimator="autograd")
+    result = quick(interference(2, 2), 120, estimator="autograd")
     assert 0.93 < result.evaluation.objective.value / result.upper_bound.high < 1
 
 
+@pytest.mark.usefixtures("brief_aiming")
 def test_an_infeasible_problem_gives_evidence_and_no_policy(tmp_path):
-    result = quick(fairness(2, 2, min_rate=0.9), steps=30, out=tmp_path)
+    result = quick(fairness(2, 2, min_rate=0.9), steps=30, samples=2000, out=tmp_path)
     assert (result.status, result.upper_bound) == ("infeasible", None)
     assert result.certificate.high < 0
     with pytest.raises(InputError, match="the problem is infeasible"):
@@ -98,8 +100,9 @@ def test_infeasibility_is_found_only_beyond_the_exact_limit(share, found):
     assert (bounds.infeasibility(problem, problem.respond, poor, 8000, rng) is not None) == found
 
 
+@pytest.mark.usefixtures("brief_aiming")
 def test_a_black_box_that_misses_is_not_called_infeasible_or_trained():
-    result = quick(replace(fairness(2, 2, min_rate=5), best_response=None), steps=30)
+    result = quick(replace(fairness(2, 2, min_rate=5), best_response=None), steps=30, samples=2000)
     assert result.status == "unmet"
     rate, missed = result.evaluation.performance[1], result.evaluation.violations["g[1] >= 0"]
     assert missed.value == pytest.approx(1 - rate.value / 5)
@@ -108,6 +111,7 @@ def test_a_black_box_that_misses_is_not_called_infeasible_or_trained():
 
 
 @pytest.mark.parametrize("method", ["gated", "paper"])
+@pytest.mark.usefixtures("brief_aiming")
 def test_resuming_gives_the_same_weights_and_multipliers(tmp_path, method):
     def run(steps, name):
         problem = replace(fairness(2, 2, min_rate=0.6), best_response=None)
@@ -131,6 +135,7 @@ def test_resuming_gives_the_same_weights_and_multipliers(tmp_path, method):
         assert torch.equal(ours, theirs)
 
 
+@pytest.mark.usefixtures("brief_aiming")
 def test_the_checkpoint_of_another_problem_is_refused(tmp_path):
     def needing(snr):
         return replace(
@@ -144,6 +149,7 @@ def test_the_checkpoint_of_another_problem_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(("method", "source"), [("paper", "sample"), ("gated", "performance")])
+@pytest.mark.usefixtures("brief_aiming")
 def test_a_simulator_with_its_own_randomness_resumes(tmp_path, method, source):
     own = np.random.default_rng(1)
 
@@ -185,6 +191,48 @@ def test_a_wrong_best_response_is_refused(best_response, message):
         train(replace(capacity(2, 2), best_response=best_response))
 
 
+@pytest.mark.usefixtures("brief_aiming")
+def test_a_best_response_that_the_trained_policy_beats_is_not_used():
+    honest = capacity(2, 2).best_response
+
+    def wrong_on_strong_channels(prices, h):
+        powers, upper = honest(prices, h)
+        return powers, np.where(h.max(1) > 7, 0, upper)
+
+    problem = replace(capacity(2, 2), best_response=wrong_on_strong_channels)
+    result = quick(problem, steps=2, samples=400)
+    assert (result.upper_bound, result.certificate) == (None, None)
+    assert "the trained policy beats its bound" in result.verdict()
+
+
+def test_a_kink_in_a_corner_of_x_does_not_make_a_problem_infeasible():
+    """Each rate can be 0.62, which costs a power of 0.8 each, and the budget is 0.82 each."""
+    assert float(water_filling(1, 0.82).value) > 0.62
+    problem = replace(
+        capacity(6, 6 * 0.82),
+        constraints=lambda x: [x[:6].min() - 0.62],
+        x_max=[0.8] * 6 + [-6 * 0.82],
+    )
+    lavish, rng = np.array([0.85] * 6 + [-9]), np.random.default_rng(0)
+    assert bounds.infeasibility(problem, problem.respond, lavish, 4000, rng) is None
+
+
+@pytest.mark.usefixtures("brief_aiming")
+def test_a_miss_within_the_tolerance_is_feasible_even_if_the_limit_cannot_be_met():
+    problem = fairness(2, 2, min_rate=0.9)
+    assert train(problem, steps=2, samples=4000, tolerance=0.99, compare=False).status == "feasible"
+
+
+@pytest.mark.usefixtures("brief_aiming")
+def test_a_sampler_that_repeats_its_channels_is_reported():
+    def sample(rng, n):
+        return np.random.default_rng(0).exponential(size=(n, 2))
+
+    result = quick(replace(capacity(2, 2), sample=sample), steps=1, samples=400)
+    assert "the same channels at every call" in result.verdict()
+
+
+@pytest.mark.usefixtures("brief_aiming")
 def test_a_policy_file_does_not_outlive_its_verdict(tmp_path):
     problem = replace(capacity(2, 2), constraints=lambda x: x[:-1] - 0.8, best_response=None)
     train(problem, steps=2, samples=400, tolerance=0.99, compare=False, out=tmp_path)
@@ -193,6 +241,7 @@ def test_a_policy_file_does_not_outlive_its_verdict(tmp_path):
     assert not (tmp_path / "policy.safetensors").exists()
 
 
+@pytest.mark.usefixtures("brief_aiming")
 def test_units_do_not_change_the_result():
     def scaled(gain, power, worth):
         return Problem(
@@ -216,6 +265,7 @@ def test_units_do_not_change_the_result():
     "problem", [capacity(2, 0), interference(2, 1, p_max=0), capacity(2, 2, weights=0)]
 )
 @pytest.mark.parametrize(("method", "loose"), [("paper", 1e-6), ("gated", np.inf)])
+@pytest.mark.usefixtures("brief_aiming")
 def test_nothing_to_spend_or_gain_gives_zero(problem, method, loose):
     result = quick(problem, steps=5, samples=400, method=method)
     assert result.evaluation.objective == Estimate(0, 0, 0)

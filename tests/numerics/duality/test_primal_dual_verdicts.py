@@ -32,9 +32,9 @@ def link(**limits):
     )
 
 
-def judged(problem, power, samples, seed=0, tolerance=0.0):
+def judged(problem, power, samples, seed=0, tolerance=0.0, survey=None):
     rng = np.random.default_rng(seed)
-    survey = Survey(problem, rng)
+    survey = survey or Survey(problem, rng)
     allowed = evaluation.tolerances(problem, len(problem.g(survey.means[-1])), tolerance)
     return evaluation.judge(survey, lambda h, _: np.full_like(h, power), samples, allowed, rng)[0]
 
@@ -45,7 +45,8 @@ def test_only_a_constraint_that_is_shown_to_hold_is_met(form):
     assert judged(problem, 0.91, 40_000).status == "feasible"
     assert judged(problem, 0.895, 40_000).status == "unmet"
     # Nearly half of these runs measure more than 0.9.
-    close = [judged(problem, 0.8999, 2000, seed) for seed in range(10)]
+    survey = Survey(problem, np.random.default_rng(0))
+    close = [judged(problem, 0.8999, 2000, seed, survey=survey) for seed in range(10)]
     assert {each.status for each in close} == {"undecided"}
     assert close[0].samples == 10_000
 
@@ -91,7 +92,8 @@ def test_a_bad_tolerance_is_refused(tolerance, message):
 
 def test_intervals_cover_a_known_mean():
     truth = float(equal_power(2, 2))
-    found = [judged(capacity(2, 2), 1.0, 400, seed).objective for seed in range(40)]
+    survey = Survey(capacity(2, 2), np.random.default_rng(0))
+    found = [judged(survey.problem, 1.0, 400, seed, survey=survey).objective for seed in range(40)]
     assert sum(each.low < truth < each.high for each in found) >= 35
     assert max(each.high - each.low for each in found) < 0.2
 
