@@ -1,4 +1,3 @@
-import gc
 import os
 import signal
 from collections import Counter
@@ -23,8 +22,6 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    # Python's default of 700 walks the objects of torch, sympy and every test far too often.
-    gc.set_threshold(50_000)
     if config.getoption("numprocesses", None):
         # The workers fill the cores, and the idle threads of torch and BLAS would spin on them.
         os.environ.setdefault("OMP_NUM_THREADS", "1")

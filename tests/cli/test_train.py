@@ -109,7 +109,8 @@ def test_a_killed_run_resumes_to_the_same_policy(folder):
     checkpoint = folder / "killed" / "checkpoint.safetensors"
     endless = [sys.executable, "-m", "powerproof", *command.format("killed", 10**9).split()]
     with subprocess.Popen(endless) as process:
-        while not checkpoint.exists() and process.poll() is None:
+        deadline = time.monotonic() + 300
+        while not checkpoint.exists() and process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.02)
         process.kill()
     steps = load_tensors(checkpoint, "checkpoint")[1]["step"] + 120
