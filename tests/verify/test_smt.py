@@ -494,3 +494,17 @@ def test_an_unknown_connective_or_function_is_refused(monkeypatch):
         monkeypatch.setattr(smt, "_ABSTRACTED", abstracted)
         with pytest.raises(UnknownOperator):
             ask(Term("gamma", x) > 0)
+
+
+@pytest.mark.parametrize(("degree", "turns"), [(32, 2), (33, 1)])
+def test_high_degrees_are_not_linearised(monkeypatch, degree, turns):
+    asked, check = [], z3.Solver.check
+
+    def give_up(solver):
+        asked.append(check(solver))
+        return z3.unknown
+
+    monkeypatch.setattr(smt, "_ask", smt._ask.__wrapped__)
+    monkeypatch.setattr(z3.Solver, "check", give_up)
+    ask((x**degree + y >= 0) & (x + y >= 0))
+    assert len(asked) == turns

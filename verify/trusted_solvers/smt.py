@@ -44,6 +44,8 @@ MAX_MONOMIALS = 10**9
 MAX_BOUND_BITS = 300
 MAX_KINKS = 6
 BRIEF_RLIMIT = 30_000
+MAX_LINEARISED_DEGREE = 32
+"""Linearising raises its trial values to such powers, in steps that neither limit can stop."""
 RUNAWAY_MILLISECONDS = 30_000
 _COMPARED_PAIRS = 6
 _ABSTRACTED = ("pi", "log", "exp", "sqrt", "erf", "expint", "sin", "cos", "atan", "tanh", "rpow")
@@ -97,6 +99,8 @@ def _ask(formula: Formula, ranges: tuple[tuple[str, Interval], ...], rlimit: int
     # Its numbers grow as it goes on, so that each unit of its work costs ever more.
     brief = max(rlimit // 10, min(rlimit, BRIEF_RLIMIT))
     for solver, allowance in ((complete, rlimit), (linearising, brief)):
+        if solver is linearising and _degree([failure, *translation.facts]) > MAX_LINEARISED_DEGREE:
+            break
         solver.set(rlimit=allowance, timeout=RUNAWAY_MILLISECONDS)
         solver.add(failure, *translation.facts)
         outcome = solver.check()
@@ -119,6 +123,21 @@ def _nlsat(context: Any) -> Any:
     eliminate = "propagate-values", "solve-eqs", "elim-uncnstr", "elim-term-ite", "solve-eqs"
     steps = simplify, *eliminate, simplify, "tseitin-cnf-core", simplify, "nlsat"
     return z3.Then(*steps, ctx=context).solver()
+
+
+def _degree(expressions: list[Any]) -> int:
+    """The highest degree of a polynomial in these expressions of z3."""
+    degrees: dict[int, int] = {}
+    pending = list(expressions)
+    while pending:
+        parts = pending[-1].children()
+        if unknown := [part for part in parts if part.get_id() not in degrees]:
+            pending += unknown
+            continue
+        node, below = pending.pop(), [degrees[part.get_id()] for part in parts]
+        own = 0 if z3.is_rational_value(node) else 1
+        degrees[node.get_id()] = sum(below) if z3.is_mul(node) else max(below, default=own)
+    return max(degrees.values())
 
 
 def _term_of(value: Any) -> Term:
