@@ -506,5 +506,5 @@ def test_high_degrees_are_not_linearised(monkeypatch, degree, turns):
 
     monkeypatch.setattr(smt, "_ask", smt._ask.__wrapped__)
     monkeypatch.setattr(z3.Solver, "check", give_up)
-    ask((x**degree + y >= 0) & (x + y >= 0))
+    ask(3 * (x + 1) ** degree + y >= 0)
     assert len(asked) == turns

@@ -35,7 +35,7 @@ class Family:
     quick: int
     """How many seeds a run without `--seeds` takes."""
     proved: float = 0.5
-    """The least share of true statements that a quick batch must prove, so that it tests something."""
+    """The least share of true statements that a quick batch must prove, to test anything."""
     prove: Callable = any_proof
     """Looks for a proof of a statement. It is set on each false one, and must return None."""
 
