@@ -192,7 +192,10 @@ def unless_zero(
     """In two cases: a polynomial that is plainly not negative is positive, or it is zero."""
     setting = task.setting
     if len(divisor) == 1 and then is None:
-        place = min(place for place in unknowns(divisor) if setting.signs[place] != "lt")
+        doubtful = [place for place in unknowns(divisor) if setting.signs[place] != "lt"]
+        if not doubtful:
+            return None
+        place = min(doubtful)
         divisor = setting.ring.gen(place) ** (1 if setting.signs[place] else 2)
     elif then is None:
         return None
