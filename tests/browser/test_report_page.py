@@ -138,6 +138,12 @@ def test_on_a_phone_whatever_is_cut_off_has_a_shadow_at_that_edge(visit, catalog
     assert shaded_edges() == [False, True]
     table.evaluate("box => box.scrollLeft = box.scrollWidth")
     assert shaded_edges() == [True, False]
+    lines = """cells => cells.map(cell => {
+      const text = new Range();
+      text.selectNodeContents(cell);
+      return text.getClientRects().length;
+    })"""
+    assert set(table.locator("td.number").evaluate_all(lines)) == {1}
 
 
 def test_a_phone_never_scrolls_sideways(visit, either):

@@ -19,7 +19,11 @@ class Grade(NamedTuple):
 
 
 GRADES = {
-    "error": Grade("error in a result", "errors in results", "The statement is false as printed."),
+    "error": Grade(
+        "error in a result",
+        "errors in results",
+        "A result, or a conclusion that is drawn from it in words, is false as we read it.",
+    ),
     "gap": Grade("gap in a proof", "gaps in proofs", "A step does not follow as it is written."),
     "misprint": Grade("misprint", "misprints", "What was meant is clear."),
     "unreproduced": Grade(
@@ -30,7 +34,8 @@ GRADES = {
     "question": Grade(
         "question",
         "questions",
-        "No error is alleged: our copy may be damaged, or we may have misread it.",
+        "No error is alleged. We ask for a detail or a clearer statement, or our copy may be "
+        "damaged.",
     ),
     None: Grade("ungraded finding", "ungraded findings", "Each comes from a check that failed."),
 }

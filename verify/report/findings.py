@@ -83,6 +83,14 @@ def surprise(record: Record) -> str:
     return "; ".join(reasons)
 
 
+def doubts(records: list[Record]) -> str:
+    """A count of failures must say which of the paper's are only questions."""
+    failed = [r for r in records if r["origin"] == "paper" and Outline.failed(r)]
+    asked = sum(record["grade"] == "question" for record in failed)
+    what = "is only a question" if asked == 1 else "are only questions"
+    return f"Of those that fail, {asked} {what}." if asked else ""
+
+
 def run(outline: Outline) -> str:
     report = outline.report
     if report["full"]:
@@ -132,7 +140,10 @@ def _reach(record: Record) -> str:
     """What a proof covers, where the claim says so in words."""
     scopes = record["scope"].split("; ")
     worded = not any(_RANGES.match(text) or text == "as the Coq statement says" for text in scopes)
-    return f" for {'; '.join(scopes)}" if worded and record["verdict"] == Verdict.PROVED else ""
+    if not worded or record["verdict"] != Verdict.PROVED:
+        return ""
+    of_parts = set(scopes) <= {part["scope"] for part in record["parts"]}
+    return " for " + ("; another part for " if of_parts else "; ").join(scopes)
 
 
 def _evidence(record: Record) -> str:

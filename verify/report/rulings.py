@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from powerproof.verify.kernel.verdicts import HOLDING, Verdict
+from powerproof.verify.kernel.verdicts import HOLDING, Trust, Verdict
 from powerproof.verify.report import findings
 from powerproof.verify.report.outline import Chapter, Outline
 from powerproof.verify.report.records import Record
 
-_ROLES = ("As printed", "Checked", "The gloss", "On one reading", "Our statement", "In its place")
+_REPAIR = "In its place"
+_ROLES = ("As printed", "Our runs", "Checked", "The gloss", "On one reading", "Our statement")
 
 
 class Ruling(Enum):
@@ -38,6 +39,11 @@ class Ruling(Enum):
     REPAIRED = "Needs a repair", Verdict.REFUTED, "it fails as printed, and a changed form holds"
     FAILS = "Fails", Verdict.REFUTED, "it fails as printed, and we have no repair that holds"
     REPRODUCED = "Reproduced", Verdict.SUPPORTED, "our experiments agree with it"
+    REPRODUCED_AS_READ = (
+        "Reproduced as read",
+        Verdict.SUPPORTED,
+        "our experiments agree with a form of it that is partly ours",
+    )
     PARTLY = "Partly reproduced", Verdict.CONTRADICTED, "some of our experiments go against it"
     UNREPRODUCED = (
         "Not reproduced",
@@ -57,6 +63,10 @@ class Ground:
     role: str
     strength: str
     claims: list[Record]
+
+    @property
+    def failed(self) -> bool:
+        return Outline.failed(self.claims[0])
 
 
 @dataclass(frozen=True)
@@ -146,8 +156,8 @@ def ruling(claims: list[Record], outline: Outline) -> Ruling:
         return Ruling.GLOSS
     if any(record["grade"] == "misprint" for record in failed):
         return Ruling.MISPRINTED
-    if all(map(_is_experiment, standing)) and not any(map(_ours, standing)):
-        return Ruling.REPRODUCED
+    if all(map(_is_experiment, standing)) and not all(map(_ours, standing)):
+        return Ruling.REPRODUCED_AS_READ if any(map(_ours, standing)) else Ruling.REPRODUCED
     if any(
         r["verdict"] != Verdict.PROVED or r["conditional_on"] or r["argument"] for r in standing
     ):
@@ -156,27 +166,41 @@ def ruling(claims: list[Record], outline: Outline) -> Ruling:
 
 
 def _grounds(claims: list[Record], outline: Outline) -> list[Ground]:
-    repairs = [repair for record in claims if (repair := _repair(record, outline))]
+    """In the order of their roles, with each repair after the claims that it replaces."""
+    ordered = sorted(claims, key=lambda record: _ROLES.index(_role(record)))
+    repairs = {
+        repair["id"]
+        for record in claims
+        if (repair := _repair(record, outline)) and (_ours(repair) or repair not in claims)
+    }
+    grounds: list[Ground] = []
+    placed: set[str] = set()
+    for ground in _grouped([r for r in ordered if r["id"] not in repairs], outline):
+        offered = dict.fromkeys(r["repaired_by"] for r in ground.claims if _repair(r, outline))
+        new = [outline.by_id[name] for name in offered if name in repairs - placed]
+        placed.update(offered)
+        grounds += [ground, *_grouped(new, outline, _REPAIR)]
+    return grounds
+
+
+def _grouped(records: list[Record], outline: Outline, role: str = "") -> list[Ground]:
     groups: dict[tuple[str, str], list[Record]] = {}
-    for record in {r["id"]: r for r in [*claims, *repairs]}.values():
-        role = _role(
-            record, is_repair=record in repairs and (_ours(record) or record not in claims)
-        )
-        groups.setdefault((role, findings.strength(record, outline, with_scope=True)), []).append(
-            record
-        )
-    order = sorted(groups, key=lambda key: _ROLES.index(key[0]))
-    return [Ground(*key, groups[key]) for key in order]
+    for record in records:
+        strength = findings.strength(record, outline, with_scope=True)
+        groups.setdefault((role or _role(record), strength), []).append(record)
+    return [Ground(*key, group) for key, group in groups.items()]
 
 
-def _role(record: Record, *, is_repair: bool) -> str:
-    if is_repair:
-        return "In its place"
+def _role(record: Record) -> str:
     if record["origin"] != "paper":
         return "Our statement" if _ours(record) else "Checked"
     if record["grade"] == "question" and Outline.failed(record):
         return "On one reading"
-    return "The gloss" if record["gloss_on"] else "As printed"
+    if record["gloss_on"]:
+        return "The gloss"
+    # An experiment is never quite the printed one: some of its settings are ours.
+    measured = any(part["form"] == "experiment" for part in record["parts"])
+    return "Our runs" if measured and record["trust"] == Trust.SAMPLED else "As printed"
 
 
 def _ours(record: Record) -> bool:

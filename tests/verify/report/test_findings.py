@@ -39,3 +39,16 @@ def test_strength_keeps_every_caveat(report, claims, name, changes, words):
 )
 def test_the_ranges_of_several_parts_are_left_to_those_parts(claims, scope, shown):
     assert findings.scope(claims["square"] | {"scope": scope}) == shown
+
+
+@pytest.mark.parametrize(
+    ("scopes", "words"),
+    [
+        (["any K", "K = 2"], "proved for any K; another part for K = 2"),
+        (["any K; equal gains"], "proved for any K; equal gains"),
+    ],
+)
+def test_the_scopes_of_two_parts_are_told_apart(report, claims, scopes, words):
+    parts = [claims["square"]["parts"][0] | {"scope": scope} for scope in scopes]
+    record = claims["square"] | {"scope": "; ".join(scopes), "parts": parts}
+    assert findings.strength(record, Outline(report), with_scope=True) == words

@@ -75,6 +75,34 @@ def test_an_experiment_is_at_worst_not_reproduced(catalogue, claims, verdicts, w
     assert verdict_on(with_parts(catalogue, claims, changes, like="mean_is_one")) == words
 
 
+def test_an_experiment_is_not_called_the_printed_one(catalogue, claims):
+    changes = [{"verdict": "supported"}, {"verdict": "supported"} | OURS]
+    (result,) = rulings.results(Outline(with_parts(catalogue, claims, changes, like="mean_is_one")))
+    assert result.ruling.words == "Reproduced as read"
+    assert [ground.role for ground in result.grounds] == ["Our runs", "Our statement"]
+
+
+def test_each_repair_follows_the_first_claim_that_it_replaces(catalogue, claims):
+    by_part_3 = {"repaired_by": "sample.part_3"}
+    changes = [OURS, MENDED | GLOSS, REFUTED | by_part_3, OURS, MENDED | {"grade": "question"}]
+    (result,) = rulings.results(Outline(with_parts(catalogue, claims, changes)))
+    assert [(each.role, each.claims[0]["name"], each.failed) for each in result.grounds] == [
+        ("As printed", "part_2", True),
+        ("In its place", "part_3", False),
+        ("The gloss", "part_1", True),
+        ("In its place", "repaired", False),
+        ("On one reading", "part_4", True),
+        ("Our statement", "part_0", False),
+    ]
+
+
+def test_the_count_of_failures_says_which_are_only_questions(catalogue, claims, read):
+    assert "only a question" not in read(catalogue).text
+    asked = REFUTED | {"grade": "question"}
+    report = with_parts(catalogue, claims, [asked, asked | OURS, {"grade": "question"}])
+    assert read(report).text.count("Of those that fail, 1 is only a question.") == 1
+
+
 def test_the_first_screen_gives_the_verdict_its_grounds_and_their_meaning(catalogue, claims, read):
     coq = {"title": "the bound", "trust": "coq", "scope": "any K", "assuming": ["Zorn"]}
     report = with_parts(catalogue, claims, [coq, MENDED | GLOSS | {"title": "it is faster"}])
