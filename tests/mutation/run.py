@@ -34,8 +34,6 @@ TESTS = {
     "rerun": ["rerun", "floats"],
     "sampled": ["verdicts"],
     "sites": ["sites", "verdicts"],
-    "statements": ["statements", "plain_arrays"],
-    "stating": ["stating", "plain_arrays"],
     "universal": ["verdicts", "coverage", "sites"],
     "verdicts": ["verdicts", "theorems"],
 }

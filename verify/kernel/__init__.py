@@ -2,8 +2,7 @@
 
 Read it in this order.
 
-    Statements   terms, compounds, literals (with floats/), calculus, domains, statements, stating,
-                 plain_arrays
+    Statements   terms, compounds, literals (with floats/), calculus, domains, statements, stating
     As JSON      encoding, carrying
     Arithmetic   intervals, algebra, truth, germs
     Evidence     goals, rules, lemmas, signs, series, models, sites, coverage

@@ -8,11 +8,6 @@ from typing import Any, ClassVar
 
 PARTS = ("Re ", "Im ")
 """What stands before a complex variable's name, in the names of its two real ones."""
-MISLEADING = frozenset(
-    {"real", "imag", "real_if_close", "isreal", "iscomplex", "isrealobj", "iscomplexobj"}
-    | {"norm", "vector_norm", "matrix_norm", "correlate"}
-)
-"""What NumPy gets wrong, with no error, on a plain array of complex terms."""
 
 
 class Compound:

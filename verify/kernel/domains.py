@@ -68,6 +68,7 @@ class Domain:
             for name, value in values.items()
             for index, entry in np.ndenumerate(np.array(value, dtype=object))
             for part, number in self._parts(entry_name(name, index), entry)
+            if part in self.box
         }
         if missing := self.box.keys() - given.keys():
             raise StatementError(f"a supplied point has no value for {min(missing)}")

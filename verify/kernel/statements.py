@@ -14,7 +14,6 @@ from powerproof.verify.kernel.compounds import Compound
 from powerproof.verify.kernel.domains import Domain, Over, declare
 from powerproof.verify.kernel.indices import require_in_range
 from powerproof.verify.kernel.literals import StatementError
-from powerproof.verify.kernel.plain_arrays import require_right_parts
 from powerproof.verify.kernel.terms import (
     MAX_NODES,
     RELATIONS,
@@ -120,7 +119,6 @@ def for_all(
 
     >>> statement = for_all({"snr": (0, None)}, lambda snr: log(1 + snr) <= snr)
     """
-    complex_before = Compound.complex_terms_made
     domain, variables = declare(over)
     parts = {
         name: replace(
@@ -131,7 +129,6 @@ def for_all(
         )
         for name, part in _only_for_all(parts_of(body(**variables), domain)).items()
     }
-    require_right_parts(body, complex_before)
     return parts.get("", parts)
 
 
@@ -148,7 +145,6 @@ def exists(
 
     >>> statement = exists({"snr": (0, 10)}, lambda snr: log(1 + snr) > 2, witness={"snr": 7})
     """
-    complex_before = Compound.complex_terms_made
     domain, variables = declare(over)
     if domain.sizes or domain.shapes:
         raise StatementError(
@@ -156,7 +152,6 @@ def exists(
             "a for_all inside it may have any size"
         )
     conditions = _only_for_all(parts_of(body(**variables), Domain()))
-    require_right_parts(body, complex_before)
     for condition in conditions.values():
         domain.joined(condition.domain)
     return Exists(domain, conditions, witness, scope=scope)

@@ -11,7 +11,6 @@ from powerproof.verify.kernel.domains import Over, declare
 from powerproof.verify.kernel.floats.numbers import TooClose
 from powerproof.verify.kernel.floats.rerun import Rerun
 from powerproof.verify.kernel.literals import StatementError, UnknownFloat
-from powerproof.verify.kernel.plain_arrays import IN_A_CLAIM, NO_RERUN, Survey
 from powerproof.verify.kernel.statements import (
     Exists,
     ForAll,
@@ -47,12 +46,8 @@ def state(
     except TypeError as error:  # Such as NumPy's, on a plain array of terms. A rerun has none.
         unknown = error
 
+    # In a rerun, arrays remember how they were written, which keeps a complex statement short.
     is_complex = Compound.complex_terms_made > complex_before
-    if Compound.complex_terms_made:  # Perhaps earlier, for an array outside the claim.
-        survey = Survey([function, written, keywords], rerun)
-        survey.require_a_rerun_to_help(made_complex=is_complex)
-        if is_complex and survey.may_be_misled:
-            unknown = unknown or StatementError(NO_RERUN)
     if not (unknown or (_formulas(plain) and (is_complex or rerun.chooses(written)))):
         return plain
 
@@ -95,11 +90,7 @@ def _call(
         raise StatementError(
             f"the function's parameters do not match `over` and `faults`: {mismatch}"
         ) from None
-    outer = IN_A_CLAIM.set(True)
-    try:
-        parts = parts_of(function(**variables, **keywords), domain)
-    finally:
-        IN_A_CLAIM.reset(outer)
+    parts = parts_of(function(**variables, **keywords), domain)
     for part in parts.values():
         require_closed(part)
     return parts

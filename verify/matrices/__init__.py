@@ -8,12 +8,14 @@ The kernel sees only the result, so this package is trusted to state a claim, an
     linear      det, inv and definiteness
     entrywise   formulas for arcsin, erfc and the like
     arrays      NumPy's operators and functions
+    mending     NumPy's own arrays, where they hold complex terms
     functions   real, imag, and the complex side of exact and exp
 """
 
 from powerproof.verify.kernel.compounds import Compound
-from powerproof.verify.matrices import arrays, functions, scalars
+from powerproof.verify.matrices import arrays, functions, mending, scalars
 
 Compound.number = scalars.lifted
 Compound.array = arrays.adopted
 Compound.declared = functions.declared
+mending.mend_numpy()

@@ -1,7 +1,7 @@
 """NumPy's operators and functions on arrays of terms.
 
-On a plain array of objects NumPy gives the array itself as `.real` and zeros as `.imag`, and asks
-comparisons for a truth value. Complex entries reach only the functions known to be right.
+On a plain array of objects NumPy asks comparisons for a truth value, and has no linear algebra.
+Complex entries reach only the functions known to be right.
 """
 
 import operator
@@ -108,11 +108,11 @@ class TermArray(np.ndarray, Compound):  # type: ignore[type-arg,unused-ignore]
         out = keywords.get("out")
         if out:
             keywords["out"] = tuple(map(_plain, out))
-        if ufunc in (np.logical_and, np.logical_or) and not any(map(_holds_terms, operands)):
+        if ufunc in (np.logical_and, np.logical_or) and not any(map(holds_terms, operands)):
             return getattr(ufunc, method)(*operands, **keywords)
         if ufunc in _UFUNCS and keywords.get("dtype") in (bool, np.bool_):
             del keywords["dtype"]
-        symbolic = ufunc not in _UFUNCS and any(map(_holds_terms, operands))
+        symbolic = ufunc not in _UFUNCS and any(map(holds_terms, operands))
         function = for_terms(ufunc) if symbolic else _UFUNCS.get(ufunc, ufunc)
         values = getattr(function, method)(*operands, **keywords)
         if out:
@@ -133,7 +133,7 @@ class TermArray(np.ndarray, Compound):  # type: ignore[type-arg,unused-ignore]
             if found is not NotImplemented:
                 return found
         name, module = function.__name__, function.__module__.partition("._")[0]
-        if name in _DISCRETE and any(map(_holds_terms, arrays)):
+        if name in _DISCRETE and any(map(holds_terms, arrays)):
             raise StatementError(f"{module}.{name} needs the values of terms: {_DISCRETE[name]}")
         unknown = name not in _RIGHT_FOR_COMPLEX and any(map(is_complex, arrays))
         if unknown or (module != "numpy" and name not in _RIGHT_FOR_COMPLEX):
@@ -185,13 +185,20 @@ def _arrays_in(args: Any) -> list[Any]:
     return [array for arrays in nested for array in arrays]
 
 
-def _holds_terms(values: Any) -> bool:
+def holds_terms(values: Any) -> bool:
     return any(isinstance(entry, Node | Compound) for entry in objects(values).flat)
 
 
 def _parts(values: TermArray, attribute: str, op: str) -> Any:
     entries = np.frompyfunc(operator.attrgetter(attribute), 1, 1)(_plain(values, indexed=True))
-    return result(entries, tree(op, label_of(values)))
+    parts = result(entries, tree(op, label_of(values)))
+    if isinstance(parts, np.ndarray):
+        parts.flags.writeable = False  # It is a copy, so a change would not reach the array.
+    return parts
+
+
+def _has_complex_type(values: Any) -> bool:
+    return any(is_complex(each) and type(each) is not Modulus for each in objects(values).flat)
 
 
 def _label(ufunc: Any, inputs: tuple[Any, ...]) -> Node | None:
@@ -217,7 +224,7 @@ def _label(ufunc: Any, inputs: tuple[Any, ...]) -> Node | None:
 
 def _on_terms(on_terms: Callable[..., Any], on_numbers: Callable[..., Any], **options: Any) -> Any:
     def entry(a: Any, b: Any) -> Any:
-        return (on_terms if _holds_terms([a, b]) else on_numbers)(a, b)
+        return (on_terms if holds_terms([a, b]) else on_numbers)(a, b)
 
     return np.frompyfunc(entry, 2, 1, **options)
 
@@ -326,7 +333,7 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.transpose: lambda a, axes=None: a.T if axes is None else NotImplemented,
     np.clip: _clip,
     np.array_equal: lambda a, b: np.shape(a) == np.shape(b) and all_of(_array(a) == _array(b)),
-    np.iscomplexobj: is_complex,
+    np.iscomplexobj: _has_complex_type,
     np.linalg.det: det,
     np.linalg.inv: inv,
     np.linalg.solve: _solve,

@@ -3,6 +3,7 @@
 import numbers
 import operator
 import re as patterns
+import sys
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, NoReturn
@@ -34,10 +35,24 @@ from powerproof.verify.matrices.labels import flipped, grouped, labelled, tree
 MAX_POWER = 64
 SCALARS = (Term, numbers.Complex, Decimal, fmpq, str)
 """What a complex term can be combined with, besides its like and arrays."""
+_IN_BETWEEN = ("powerproof.verify.", "numpy.")
 _SPELLED = patterns.compile(
     r"(?:(?P<real>[+-]?[\d./]+(?:e-?\d+)?)(?=[+-]))?(?P<sign>[+-]?)(?P<size>[\d.]+(?:e-?\d+)?|\([\d/]+\))?j"
 )
 """As a witness is given: "0.5-2j" or "1/3+(2/3)j"."""
+
+
+def _refuse_scipy() -> None:
+    """Much of it conjugates only if the dtype is complex, as `signal.correlate` does."""
+    frame: Any = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(_IN_BETWEEN):
+        frame = frame.f_back
+    module = frame.f_globals.get("__name__", "")
+    if module.startswith("scipy.") and not module.startswith("scipy.linalg."):
+        raise StatementError(
+            f"{module.partition('._')[0]} would take complex terms for real ones: "
+            "write it with NumPy's @, .conj(), .T and abs"
+        )
 
 
 def _method(function: Callable[[Any, Any], Any], *, reflected: bool = False) -> Any:
@@ -49,6 +64,7 @@ def _method(function: Callable[[Any, Any], Any], *, reflected: bool = False) -> 
             other = other.item()
         if not isinstance(other, (Complex, *SCALARS)):
             return NotImplemented
+        _refuse_scipy()
         pair = self, lifted(other)
         return function(*(pair[::-1] if reflected else pair))
 

@@ -105,6 +105,11 @@ def test_a_complex_variable_is_two_real_ones(kind):
     assert [part.value for part in point.values()] == [1, 2]
 
 
+def test_a_point_may_give_a_complex_entry_that_the_statement_does_not_use():
+    used = domain(h=array(2, "complex")).restricted({"Im h[0]"})
+    assert used.point({"h": [2j, 3j]})["Im h[0]"].value == 2
+
+
 def test_an_array_keeps_its_size_and_other_sizes_are_dropped():
     whole = domain(K=size(1), N=size(2), p=array("K", UNIT), q=array("N", UNIT))
     assert whole.sizes == {"K", "N"}

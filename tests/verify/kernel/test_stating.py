@@ -109,18 +109,13 @@ def stated_in_z(function):
     return state(function, function, {"z": "complex"}, {}, None, {})[""].formula
 
 
-def test_a_complex_claim_that_cannot_be_run_again_stands_only_if_it_takes_no_parts():
+def test_a_complex_claim_is_run_again_if_it_can_be():
+    def function(z):
+        return z.real <= (1 if on_floats() else 2)
+
+    assert stated_in_z(function).args[1].value == 2
     draws = iter(range(9))
-    assert stated_in_z(lambda z: z == next(draws)).free == {"Re z", "Im z"}
-    with pytest.raises(StatementError, match="plain array of complex terms"):
-        stated_in_z(lambda z: z.imag <= next(draws))
-
-
-def test_parts_beside_np_matrix_are_refused_only_if_the_claim_is_complex():
-    real = stated(lambda x: isinstance(x, np.matrix) or x.real <= 3 * TENTH)
-    assert real[""].formula is (x <= "3/10")
-    with pytest.raises(StatementError, match=r"np\.matrix and scipy"):
-        stated_in_z(lambda z: isinstance(z, np.matrix) or z.real <= 1)
+    assert stated_in_z(lambda z: z.imag <= next(draws)).args[1].value == 0
 
 
 def test_the_second_call_s_advice_replaces_numpy_s_error():

@@ -1,7 +1,11 @@
 """The reduction to real terms is trusted, so each operation is compared with NumPy on numbers."""
 
+from inspect import isfunction
+from itertools import product
+
 import numpy as np
 import pytest
+import scipy.linalg
 from scipy import special
 
 from powerproof.verify import (
@@ -91,7 +95,9 @@ def drawn(rng):
 def evaluated(values, numbers):
     point = DOMAIN.point(numbers)
     column = np.array([[float(term.value)] for term in point.values()])
-    entries = [lifted(entry) for entry in np.asarray(values, object).flat]
+    entries = [
+        lifted(int(e) if isinstance(e, bool) else e) for e in np.asarray(values, object).flat
+    ]
     re, im = (
         Program([getattr(z, part) for z in entries], list(point))(column) for part in ("re", "im")
     )
@@ -106,6 +112,35 @@ def test_an_operation_gives_what_numpy_gives(source):
     ours = evaluated(eval(source, shared | OURS | TERMS), numbers)
     assert ours.shape == np.shape(expected)
     np.testing.assert_allclose(ours, expected, rtol=1e-9, atol=1e-12)
+
+
+def without_conjugates(values):
+    """With some entries imaginary, a sum of squares is real even if nothing was conjugated."""
+    return {"q": np.array([9, 1j * values["x"], values["p"][0]])}
+
+
+@pytest.mark.parametrize("module", [np, np.linalg, scipy.linalg], ids=lambda each: each.__name__)
+@pytest.mark.filterwarnings("ignore")
+def test_each_function_is_right_on_plain_arrays_or_raises(module):
+    """A new version of NumPy or SciPy may bring one more that takes them for real."""
+    numbers = drawn(np.random.default_rng(0))
+    numbers, terms = (each | without_conjugates(each) for each in (numbers, TERMS))
+    compared = 0
+    for name, names in product(module.__all__, ["u", "H", "q", "uv", "qq", "HH", "Hu"]):
+        function = getattr(module, name)
+        computes = (
+            isfunction(function) if module is scipy.linalg else hasattr(function, "__wrapped__")
+        )
+        if not computes or name.startswith(("empty", "save", "set")):
+            continue
+        try:
+            ours = evaluated(function(*(np.array(terms[each]) for each in names)), numbers)
+            expected = np.asarray(function(*(numbers[each].copy() for each in names)), complex)
+        except Exception:
+            continue
+        np.testing.assert_allclose(ours, expected, atol=1e-9, err_msg=f"{name} of {names}")
+        compared += 1
+    assert compared >= 10
 
 
 @pytest.mark.parametrize("side", [1, 2, 3, 4])

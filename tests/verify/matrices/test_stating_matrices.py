@@ -109,9 +109,6 @@ def test_plain_arrays_and_python_s_complex_numbers_mean_what_they_say(function):
         (lambda p: np.sort(p)[0] <= 1, "assume an order"),
         (lambda p: np.allclose(p, 1), "write abs"),
         (lambda x: np.isfinite(x), "isfinite cannot work"),
-        (lambda H: np.matrix(H).H[0, 1] == H[1, 0], "np.matrix and scipy.linalg"),
-        (lambda z: np.asmatrix([[z]]).imag[0, 0] == 0, "np.matrix and scipy.linalg"),
-        (lambda h: scipy.linalg.toeplitz(h).imag[0, 1] == real(h[0]), "np.matrix and scipy.linalg"),
         (lambda h: det(h) == 1, "square matrix"),
         (lambda x: det(x * np.eye(6)) >= 0, "limited to 1 to 5 rows"),
         (lambda p: p != 0, "all_of"),
@@ -127,12 +124,6 @@ def test_plain_arrays_and_python_s_complex_numbers_mean_what_they_say(function):
 def test_an_unsupported_use_names_the_remedy(function, remedy):
     with pytest.raises(StatementError, match=remedy):
         stated(function)
-
-
-def test_parts_are_refused_where_no_rerun_can_vouch_for_them():
-    draws = iter(range(100))
-    with pytest.raises(StatementError, match="plain array of complex terms"):
-        stated(lambda z: np.array([z]).imag[0] + z.real <= next(draws))
 
 
 @pytest.mark.filterwarnings("ignore:the matrix subclass")

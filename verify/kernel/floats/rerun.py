@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from powerproof.verify.kernel.compounds import MISLEADING, Compound
+from powerproof.verify.kernel.compounds import Compound
 from powerproof.verify.kernel.domains import as_decimals
 from powerproof.verify.kernel.floats.definitions import (
     Definition,
@@ -62,7 +62,7 @@ _PURE = (
 )
 """What a module's constant may call and still be evaluated again, besides NumPy and the engine."""
 _ARRAY_METHODS = ("copy", "diagonal", "flatten", "max", "min", "reshape", "sum", "tolist")
-ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
+_ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
 _CHOOSERS = {"max", "min"}
 
 
@@ -82,12 +82,12 @@ class Rerun:
         """Whether it or a helper may call `max` or `min`, which can hide a rounded float."""
         functions = [function]
         for each in functions:
-            for value in values_used(each):
+            for value in _values_used(each):
                 if not isinstance(value, FunctionType) or value in functions:
                     continue
-                if self.is_the_user_s(value.__globals__) and not _is_ours(value):
+                if self._is_the_user_s(value.__globals__) and not _is_ours(value):
                     functions.append(value)
-        steps = (step for each in functions for step in steps_of(each.__code__))
+        steps = (step for each in functions for step in _steps_of(each.__code__))
         return any(step.opname == "LOAD_GLOBAL" and step.argval in _CHOOSERS for step in steps)
 
     def option(self, function: Any, keyword: str, value: Any) -> Any:
@@ -146,16 +146,16 @@ class Rerun:
         if value is np.float64:
             return _Float64
         if kind is type and (module := sys.modules.get(value.__module__)):
-            holds_floats = self.is_the_user_s(vars(module)) and _has_unknown(dict(vars(value)))
+            holds_floats = self._is_the_user_s(vars(module)) and _has_unknown(dict(vars(value)))
             return _Class(value, self, vars(module)) if holds_floats else value
         if kind is ModuleType:
-            copied = _is_numpy(value) or self.is_the_user_s(vars(value))
+            copied = _is_numpy(value) or self._is_the_user_s(vars(value))
             return _Module(self.names(vars(value))) if copied else value
         if callable(value) and _is_numpy(value) and not isinstance(value, type):
             return _InNumPy(value)
         if hasattr(kind, "cache_info"):
             return self.copy(value.__wrapped__)
-        if kind is FunctionType and self.is_the_user_s(value.__globals__):
+        if kind is FunctionType and self._is_the_user_s(value.__globals__):
             return self._function(value)
         return value
 
@@ -185,7 +185,7 @@ class Rerun:
             twin.__kwdefaults__ = dict(zip(keywords, values[len(defaults) :], strict=True))
         return twin
 
-    def is_the_user_s(self, namespace: dict[str, Any]) -> bool:
+    def _is_the_user_s(self, namespace: dict[str, Any]) -> bool:
         name, file = str(namespace.get("__name__")), str(namespace.get("__file__"))
         package = name.partition(".")[0]
         if name.startswith(_ENGINE) or package in sys.stdlib_module_names:
@@ -305,8 +305,6 @@ class _InNumPy:
             if any(isinstance(e, Compound) and not isinstance(e, np.ndarray) for e in entries):
                 return True
             listed += [entry for entry in entries if isinstance(entry, list | tuple)]
-        if getattr(self._function, "__name__", "") in MISLEADING and listed:
-            return any(isinstance(leaf, Node | Compound) for leaf in _leaves(value))
         linear = getattr(self._function, "__module__", "") == "numpy.linalg"
         choosing = self._function in (np.clip, np.max, np.min, np.amax, np.amin)
         wanted = linear or choosing or isinstance(self._function, np.ufunc)
@@ -332,10 +330,10 @@ def _is_ours(function: FunctionType) -> bool:
     return function.__module__.startswith("powerproof.numerics.")
 
 
-def values_used(function: FunctionType) -> list[Any]:
+def _values_used(function: FunctionType) -> list[Any]:
     """The values that the names in its code may stand for."""
-    steps = [step for step in steps_of(function.__code__) if step.opcode in dis.hasname]
-    attributes = {step.argval for step in steps if step.opname in ATTRIBUTES}
+    steps = [step for step in _steps_of(function.__code__) if step.opcode in dis.hasname]
+    attributes = {step.argval for step in steps if step.opname in _ATTRIBUTES}
     used = [function.__globals__.get(step.argval) for step in steps]
     modules = {value for value in used if isinstance(value, ModuleType)}
     used += [vars(module).get(name) for module in modules for name in attributes]
@@ -344,9 +342,9 @@ def values_used(function: FunctionType) -> list[Any]:
     return used
 
 
-def steps_of(code: CodeType) -> Iterator[dis.Instruction]:
+def _steps_of(code: CodeType) -> Iterator[dis.Instruction]:
     for step in dis.get_instructions(code):
-        yield from steps_of(step.argval) if isinstance(step.argval, CodeType) else [step]
+        yield from _steps_of(step.argval) if isinstance(step.argval, CodeType) else [step]
 
 
 def _definition_of_function(function: Any) -> Definition | None:
@@ -354,12 +352,12 @@ def _definition_of_function(function: Any) -> Definition | None:
     return found if found and isinstance(found.statement, ast.FunctionDef) else None
 
 
-def home_of(value: Any) -> Any:
+def _home_of(value: Any) -> Any:
     return value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
 
 
 def _is_numpy(value: Any) -> bool:
-    return isinstance(value, np.ufunc) or home_of(value) in ("numpy", "numpy.linalg")
+    return isinstance(value, np.ufunc) or _home_of(value) in ("numpy", "numpy.linalg")
 
 
 def _is_record(value: Any) -> bool:

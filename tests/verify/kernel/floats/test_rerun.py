@@ -271,9 +271,7 @@ def test_complex_terms_agree_only_if_both_parts_do():
     [
         (np.stack, [1, [z, 1]], True),
         (np.stack, [x], False),
-        (np.real, [x, 1], True),
-        (np.real, [1], False),
-        (np.real, x, False),
+        (np.stack, z, False),
         (np.stack, [z * np.array([1, 2])], False),
         *((each, [x, 1], True) for each in (np.linalg.det, np.max, np.min, np.maximum)),
         (np.max, [1, 2], False),
