@@ -89,13 +89,18 @@ class SizedArray(AnySize, NDArrayOperatorsMixin):
             moved = [(start, 0 if length is None else next(given)) for start, length in places]
             return self.entry(*(step + start for start, step in moved if start is not None))
 
-        return _built(shape, entry)
+        found = _built(shape, entry)
+        if isinstance(found, np.ndarray):
+            found.flags.writeable = False  # It is a copy, so a change would not reach the array.
+        return found
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         if method != "__call__" or options:
             raise StatementError(f"an array of any size cannot change or be reduced: {BY_INDEX}")
         if ufunc is np.matmul:
             return _matrix_product(*map(_operand, inputs))
+        if ufunc.signature:
+            raise StatementError(f"np.{ufunc.__name__} needs a fixed size: use @ and .conj()")
         if ufunc in _OWN:
             return self.entrywise(_OWN[ufunc], *inputs)
         if ufunc.__name__.endswith("(vectorized)"):

@@ -13,9 +13,11 @@ from flint import fmpq
 
 from powerproof.verify.kernel import terms
 from powerproof.verify.kernel.algebra import vanishes
+from powerproof.verify.kernel.binders import rewritten
 from powerproof.verify.kernel.compounds import Compound
 from powerproof.verify.kernel.floats.numbers import ExactComplex
 from powerproof.verify.kernel.floats.typed import typed_complex
+from powerproof.verify.kernel.indices import SIZED, at
 from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import (
     ONE,
@@ -29,6 +31,7 @@ from powerproof.verify.kernel.terms import (
     obligation,
     ordered,
     unknown_floats,
+    variable,
 )
 from powerproof.verify.matrices.labels import flipped, grouped, labelled, tree
 
@@ -251,7 +254,7 @@ class Complex(Compound):
     def as_term(self) -> Term:
         for unknown in unknown_floats(self.im):
             raise unknown
-        if not (self.is_real or vanishes(self.im)):
+        if not (self.is_real or _is_always_zero(self.im)):
             raise StatementError(
                 f"{Node.shown(self.label):.80} is complex, or algebra cannot show it to be a real "
                 "number, so it has no order, log or root: take real(...) or abs(...) of it"
@@ -282,7 +285,7 @@ def lifted(value: Any) -> Complex:
 
 def narrowed(value: Any) -> Any:
     """A real term if algebra shows the value to be real, as a Hermitian form is."""
-    if type(value) is Complex and not unknown_floats(value.im) and vanishes(value.im):
+    if type(value) is Complex and _is_always_zero(value.im):
         return value.as_term()
     return value
 
@@ -296,7 +299,19 @@ def clauses_of(a: Any, b: Any) -> list[Formula]:
     """The real equations that say a == b, but for any that hold by algebra alone."""
     a, b = lifted(a), lifted(b)
     pairs = [(a.real, b.real), (a.imag, b.imag)]
-    return [x == y for x, y in pairs if unknown_floats(x - y) or not vanishes(x - y)]
+    return [x == y for x, y in pairs if not _is_always_zero(x - y)]
+
+
+def _is_always_zero(term: Term) -> bool:
+    """By algebra, for which a sum or an entry of any size is one more unknown."""
+
+    def as_unknown(node: Node, _: int) -> Node | None:
+        if node.op not in SIZED:
+            return None
+        unknown = variable(f"unknown {id(node)}")
+        return ZERO if node.op == "total" and _is_always_zero(at(node, unknown)) else unknown
+
+    return not unknown_floats(term) and vanishes(rewritten(term, as_unknown))
 
 
 def _made(re: Term, im: Term, label: Node | None) -> Any:

@@ -140,7 +140,7 @@ def test_each_function_is_right_on_plain_arrays_or_raises(module):
             continue
         np.testing.assert_allclose(ours, expected, atol=1e-9, err_msg=f"{name} of {names}")
         compared += 1
-    assert compared >= 10
+    assert compared >= 10 or module is scipy.linalg  # From 1.20 it is to refuse all objects.
 
 
 @pytest.mark.parametrize("side", [1, 2, 3, 4])

@@ -7,7 +7,6 @@ from types import ModuleType
 
 import numpy as np
 import pytest
-import scipy.linalg
 import scipy.signal
 
 from powerproof.verify import StatementError, array, check, claim, exact, for_all
@@ -77,8 +76,6 @@ def on_its_own(function):
         lambda h, x: np.linalg.vector_norm([3, 1j * x]) == 5,
         lambda h, x: np.linalg.norm(np.array([[3, 1j * x]]), axis=1)[0] == 5,
         lambda h, x: np.linalg.norm(1j * x) == 4,
-        lambda h, x: scipy.linalg.norm([3, 1j * x], check_finite=False) == 5,
-        lambda h, x: scipy.linalg.toeplitz(h).imag[0, 1] + x == 2,
         lambda h, x: np.matrix(h).H[0, 0] == 1 - 2j,
         lambda h, x: (np.matrix(h).imag * np.matrix(h).real.T)[0, 0] + x == 6,
         lambda h, x: x == (4 if np.iscomplexobj(h[0]) and not np.iscomplexobj(abs(h)) else 0),
@@ -102,7 +99,7 @@ def test_python_s_complex_numbers_stay_complex_beside_real_terms():
         (lambda h, x: library.correlation(h, h)[0] == x, "correlate cannot work"),
         (lambda h, x: library.correlation([x, x], np.array([1j, x]))[0] == x, "cannot work"),
         (lambda h, x: np.iscomplex(np.array(h))[0] | (x == 0), "iscomplex cannot work"),
-        (lambda h, x: scipy.signal.correlate(h, h)[1] == h @ h, "scipy.signal would take"),
+        (lambda h, x: scipy.signal.correlate(h, h, "valid")[0] == h @ h, "scipy.signal would take"),
         (lambda h, x: setattr(np.array(h), "real", x), "cannot be set"),
     ],
 )

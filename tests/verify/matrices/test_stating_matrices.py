@@ -109,6 +109,7 @@ def test_plain_arrays_and_python_s_complex_numbers_mean_what_they_say(function):
         (lambda p: np.sort(p)[0] <= 1, "assume an order"),
         (lambda p: np.allclose(p, 1), "write abs"),
         (lambda x: np.isfinite(x), "isfinite cannot work"),
+        (lambda h: np.asarray(h, dtype=float)[0] == h[0], "drops imaginary parts"),
         (lambda h: det(h) == 1, "square matrix"),
         (lambda x: det(x * np.eye(6)) >= 0, "limited to 1 to 5 rows"),
         (lambda p: p != 0, "all_of"),

@@ -39,6 +39,7 @@ from powerproof.verify.kernel.floats.typed import (
     typed_value,
     with_exact_constants,
 )
+from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import Node, Term, unknown_floats
 from powerproof.verify.kernel.truth import truth_at
 
@@ -265,7 +266,8 @@ class _Float64(np.float64):
         return value if isinstance(value, Exact | Whole) else np.float64(value)
 
 
-_DOUBLES = (float, _Float64, complex, np.complex128)
+_REALS = (float, _Float64)
+_DOUBLES = (*_REALS, complex, np.complex128)
 
 
 class _InNumPy:
@@ -296,7 +298,10 @@ class _InNumPy:
             return Compound.array(value)
 
         keywords = {key: kept(value) for key, value in keywords.items()}
-        return self._function(*map(kept, args), **keywords | ({"dtype": object} if doubles else {}))
+        made = self._function(*map(kept, args), **keywords | ({"dtype": object} if doubles else {}))
+        if any(keywords.get("dtype") is kind for kind in _REALS) and np.iscomplexobj(made):
+            raise StatementError("dtype=float drops imaginary parts: use real(...), or no dtype")
+        return made
 
     def _needs_array(self, value: Any) -> bool:
         """Where NumPy is right about terms only through our kind of array."""

@@ -18,6 +18,7 @@ from powerproof.verify.kernel.floats import rerun
 from powerproof.verify.kernel.floats.definitions import definition_of
 from powerproof.verify.kernel.floats.numbers import Exact, TooClose, Whole
 from powerproof.verify.kernel.floats.rerun import Rerun
+from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.terms import exact, log
 
 TENTH, TINY = Fraction(1, 10), Fraction(1, 10**20)
@@ -260,6 +261,13 @@ def test_an_array_without_source_counts_only_if_it_still_holds_what_was_listed(e
 def test_of_the_arguments_for_an_array_of_doubles_only_lists_become_arrays():
     types = rerun._InNumPy(lambda *args, dtype: [isinstance(a, np.ndarray) for a in args])
     assert types([1], 2, dtype=float) == [True, False]
+
+
+def test_a_real_dtype_does_not_pass_complex_terms_on():
+    ours = copied(np)
+    assert ours.array([z], complex)[0] is z
+    with pytest.raises(StatementError, match="drops imaginary parts"):
+        ours.array([z], float)
 
 
 def test_complex_terms_agree_only_if_both_parts_do():
