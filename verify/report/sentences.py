@@ -164,7 +164,7 @@ def outcome(statement: Statement, evidence: Any, finding: Finding) -> str:
         case Experiment():
             told = _experiment(statement, evidence, finding)
     if statement.special and finding.verdict is Verdict.SUPPORTED:
-        told += f" This covers only {statement.scope}; a `coq_theorem` can cover every size."
+        told += f" This covers only {statement.scope}; `size` or Coq can cover every size."
     elif isinstance(statement, Property | Experiment) and finding.verdict is Verdict.SUPPORTED:
         told += " Running code can be tested, but not proved."
     return told

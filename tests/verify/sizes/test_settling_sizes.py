@@ -80,7 +80,27 @@ def jain(K, p):
     return implies(p.sum() > 0, (index >= 1 / K) & (index <= 1))
 
 
+def shares_less_one(K, g, p):
+    def share(k):
+        return p[k] / (1 + total(lambda j: g[k, j] * p[j], K, without=k))
+
+    def load(k):
+        return total(lambda j: share(j) * g[j, k], K)
+
+    def rest(k):
+        return total(lambda j: share(j) * g[j, k], K, without=k)
+
+    return every(lambda k: 1 / (1 + load(k)) == 1 / (1 + rest(k) + share(k) * g[k, k]), K)
+
+
+def divided_in_two_ways(g, p, q):
+    once = (g / ((1 + p) * (1 + q))[:, None]).sum(1).sum()
+    return once == (g / (1 + p)[:, None] / (1 + q)[:, None]).sum(0).sum()
+
+
 TRUE = {
+    "a nested sum with a term left out": shares_less_one,
+    "swapped, with a product as a divisor": divided_in_two_ways,
     "scaling up": scaling_up_helps,
     "water-filling": water_filling,
     "Yates": yates,

@@ -122,7 +122,7 @@ class Expander:
             case "mul":
                 return self.times(self(*a), self(*b))
             case "div" if self(*b):
-                return self.over(self(*a), self(*b))
+                return reduce(self.over, map(self, _factors(*b)), self(*a))
             case "pow" if term.value <= 16:
                 return reduce(self.times, [self(*a)] * term.value, number(1))
             case "exp":
@@ -207,6 +207,13 @@ class Expander:
             for right, y in b.items()
         )
         return reduce(plus, parts, {})
+
+
+def _factors(term: Term) -> list[Term]:
+    """A divisor is not multiplied out, so that 1/(a b) and 1/a/b come out alike."""
+    if term.op == "pow" and 0 < term.value <= 16:
+        return _factors(term.args[0]) * int(term.value)
+    return [part for arg in term.args for part in _factors(arg)] if term.op == "mul" else [term]
 
 
 def _sign(exponent: int) -> int:

@@ -173,6 +173,14 @@ def peel(argument: Argument, series: Sequence[Term]) -> list[Term]:
     return list(dict.fromkeys(left))
 
 
+def put_back(argument: Argument, series: Sequence[Term]) -> None:
+    """If one of them is another with an index left out, they differ by that term."""
+    for rest in (each for each in series if len(each.args) > 2):
+        fuller = Term(rest.op, *rest.args[:-1])
+        if fuller in {*series} and argument.first_time("complete", rest):
+            argument.use("single out", fuller, rest.args[-1], by=plainly)
+
+
 def relate(argument: Argument, series: Sequence[Term]) -> None:
     """Put in normal form the sums that then have something in common, or vanish."""
     basics = {each: basic_sums(argument, each) for each in series if is_sum(each)}

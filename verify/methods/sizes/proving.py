@@ -114,6 +114,7 @@ def _gathering(argument: Argument, effort: Effort) -> Iterator[None]:
         facts.instantiate(argument)
         for each in series:
             facts.find_sign(argument, each)
+        facts.put_back(argument, series)
         facts.relate(argument, series)
 
     def terms() -> None:
