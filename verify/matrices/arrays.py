@@ -263,10 +263,17 @@ def _diag(values: Any, k: int = 0) -> Any:
 def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     if axis is None and np.ndim(x) == 2 and ord in (2, -2, "nuc"):
         raise StatementError("singular values are not terms: bound the norm of H @ x for all x")
-    if ord in (1, np.inf) and axis is None and not keepdims:
+    if keepdims and axis is None:
+        return adopted(objects(_norm(x, ord)).reshape((1,) * np.ndim(x)))
+    if (np.ndim(x) == 1 or isinstance(axis, int)) and ord not in (None, 0, 1, 2, "fro"):
+        sizes = abs(_array(x))
+        if ord in (np.inf, -np.inf):
+            return (sizes.max if ord > 0 else sizes.min)(axis, keepdims=keepdims)
+        return (sizes**ord).sum(axis, keepdims=keepdims) ** (1 / exact(ord))
+    if ord in (1, np.inf) and axis is None:
         sizes = abs(_array(x)).reshape(len(x), -1)
         return sizes.sum(axis=0 if ord == 1 else 1).max()
-    if not (is_expanded(x) and axis is None and not keepdims and ord in (None, 2, "fro")):
+    if not (is_expanded(x) and axis is None and ord in (None, 2, "fro")):
         entries = abs(_array(x)) if is_complex(x) else x
         return np.linalg.norm.__wrapped__(entries, ord, axis, keepdims)  # type: ignore[attr-defined]
     squared = reduce(operator.add, (lifted(entry).square for entry in objects(x).flat))

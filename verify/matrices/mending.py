@@ -18,7 +18,7 @@ from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.matrices.arrays import TermArray, adopted, holds_terms
 from powerproof.verify.matrices.written import is_complex, objects
 
-_ASK_THE_DTYPE = (np.linalg.norm, np.correlate, np.iscomplex, np.iscomplexobj)
+_ASK_THE_DTYPE: tuple[Any, ...] = (np.linalg.norm, np.correlate, np.iscomplex, np.iscomplexobj)
 """The others that go wrong, such as `np.isrealobj` and `scipy.linalg.norm`, call one of these."""
 
 
@@ -26,7 +26,7 @@ def mend_numpy() -> None:
     _mend_part("real", lambda entry: getattr(entry, "real", entry))
     _mend_part("imag", lambda entry: getattr(entry, "imag", 0))
     for function in _ASK_THE_DTYPE:
-        _divert(function.__wrapped__, partial(_call_as_complex, function))  # type: ignore[attr-defined]
+        _divert(function.__wrapped__, partial(_call_as_complex, function))
     _divert(np.matrix.getH, lambda self: self.T.conj())
 
 

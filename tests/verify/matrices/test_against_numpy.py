@@ -75,7 +75,8 @@ np.min(R); R.max(axis=1); np.clip(p, 0, 1); np.arcsin(p / 9); np.arccos(p / 9); 
 np.arccosh(1 + p**2); np.arctanh(p / 9); np.deg2rad(p); np.radians(p); np.rad2deg(p); np.degrees(p)
 np.fabs(p); np.fmax(p, x); np.fmin(p, 0); np.float_power(p, 2); np.logaddexp(p, x); np.tanh(p)
 np.logaddexp2(p, 1); special.erf(p); special.erfc(p); special.exp1(p**2); special.expit(p)
-special.ndtr(p); np.var(p)
+special.ndtr(p); np.var(p); np.linalg.norm(u, 3); np.linalg.norm(p, -np.inf)
+np.linalg.norm(H, keepdims=True); np.linalg.norm(H, 4, 1); np.linalg.norm(H, np.inf, 0, True)
 """
 LISTED = [each.strip() for each in EXPRESSIONS.strip().replace("\n", ";").split(";")]
 
