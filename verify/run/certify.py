@@ -1,7 +1,6 @@
 """Running the methods on a claim and its planted faults, and recording what they find."""
 
 import json
-import re
 import traceback
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -12,30 +11,13 @@ from powerproof.verify.declaring import Claim, Run
 from powerproof.verify.kernel.carrying import write_statement
 from powerproof.verify.kernel.certificates import FORMAT, Certificate
 from powerproof.verify.kernel.judgement import judge
-from powerproof.verify.kernel.literals import StatementError
 from powerproof.verify.kernel.statements import CoqTheorem, ForAll, Statement
 from powerproof.verify.kernel.verdicts import Evidence
+from powerproof.verify.run.remedies import with_remedy
 from powerproof.verify.trusted_solvers import coq
 from powerproof.verify.trusted_solvers.steps import confirms
 
 AskCoq = Callable[[list[coq.Question]], Mapping[coq.Question, Evidence]]
-_REMEDIES = {
-    r"\bSizedArray\b": (
-        "; an array of any size has only some of NumPy's spellings: write it by index, "
-        "as in total(lambda k: p[k], K)"
-    ),
-    r"expected a sequence of integers or a single integer|only integers, slices": (
-        "; NumPy takes no size or index of a total here: use np.ones_like(p), "
-        'or total(lambda k: ..., K) with array("K", ...)'
-    ),
-    r"ufunc '.*' not supported|dtype object|object arrays|\bTerm\b": (
-        "; it may need numbers: on terms, use the functions of powerproof.verify"
-    ),
-}
-"""For errors of Python's or NumPy's own, by a pattern in the message."""
-_ABOUT_NUMBERS = ("a term is not a float", "a term has no truth value")
-_ARANGE = "np.arange needs a fixed size: an index is a term, as in total(lambda k: k * p[k], K)"
-"""It fails inside a term's own method, which cannot know who called it."""
 
 
 def certify(claim: Claim, run: Run, ask_coq: AskCoq = coq.answers) -> Certificate:
@@ -98,12 +80,7 @@ def explain(error: BaseException) -> str:
         if not frame.filename.startswith((engine, "<")) and "site-packages" not in frame.filename
     ]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    kind = "" if isinstance(error, StatementError) else f"{type(error).__name__}: "
-    message = " ".join(str(error).split())[:500]
-    remedy = next((how for sign, how in _REMEDIES.items() if kind and re.search(sign, message)), "")
-    if frames and "arange(" in (frames[-1].line or "") and message.startswith(_ABOUT_NUMBERS):
-        message = _ARANGE
-    return f"{kind}{message}{remedy}{place}"
+    return with_remedy(error, frames[-1] if frames else None) + place
 
 
 def _guarded(step: Callable[[], Evidence]) -> Evidence:

@@ -101,6 +101,7 @@ def test_arrays_of_any_size_compute_what_numpy_does(spelling):
         (lambda K, p, g: p @ ([1] * K), "list cannot be combined"),
         (lambda K, p, g: total(lambda k: np.array([1, 2])[k], K), 'with array("K", ...)'),
         (lambda K, p, g: p @ np.arange(K), "np.arange needs a fixed size"),
+        (lambda K, p, g: max(p[0], np.arange(3)[1]), "has no truth value"),
         (lambda K, p, g: p[:-1][0], "at K = 1: declare K as size(2)"),
         (lambda K, p, g: p[1:][-1], "declare K as size(2)"),
         (lambda K, p, g: p[1:][K - 2], "declare K as size(2)"),
