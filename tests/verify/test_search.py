@@ -5,7 +5,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from powerproof.verify import array, catalogue, check, claim, exact, exp, implies, log, maximum
+from powerproof.verify import (
+    array,
+    catalogue,
+    check,
+    claim,
+    exact,
+    exp,
+    for_all,
+    implies,
+    log,
+    maximum,
+    sin,
+)
 from powerproof.verify.kernel.terms import Formula, Term, UnknownOperator, variable
 from powerproof.verify.methods import adversary, universal
 from powerproof.verify.methods.cases import failures
@@ -29,6 +41,7 @@ SLOW = {
 def no_prover(monkeypatch):
     """So that a true statement is sampled, and soon."""
     monkeypatch.setattr(universal._Attempt, "_argue", lambda *args, **keywords: None)
+    monkeypatch.setattr(universal._Attempt, "_try_convexity", lambda *args: None)
     monkeypatch.setattr(universal._Attempt, "_try_algebra", lambda *args: None)
     monkeypatch.setattr(universal._Attempt, "_ask_z3", lambda *args: None)
     monkeypatch.setattr(universal._Attempt, "_subdivide", lambda *args: None)
@@ -103,7 +116,7 @@ def test_sides_that_are_always_equal_leave_a_claim_undecided(no_prover, monkeypa
     [
         ((0, None), 1, "A bounded range for p[0] may settle it."),
         (UNIT, 1, "The two sides touch somewhere"),
-        (UNIT, 9, "9 variables are too many for the prover"),
+        (UNIT, 9, "9 variables are too many for the other methods"),
     ],
 )
 def test_the_list_says_what_might_settle_a_supported_claim(ends, count, advice, no_prover):
@@ -112,6 +125,33 @@ def test_the_list_says_what_might_settle_a_supported_claim(ends, count, advice, 
     )
     assert result.verdict == "supported"
     assert advice in in_brief(result.record)
+
+
+def test_a_divisor_that_stops_algebra_is_named(monkeypatch):
+    """Intervals show that this one is not 0, but only piece by piece."""
+    for stage in ("_argue", "_ask_z3", "_subdivide", "_attack"):
+        monkeypatch.setattr(universal._Attempt, stage, lambda *args, **keywords: None)
+
+    def divisor(x):
+        return 1.1 + x - exp(x) / 2 - sin(x)
+
+    result = checked(
+        lambda x, y: (x**2 + y**2) / divisor(x) >= 2 * x * y / divisor(x), x=(0, 0.7), y=UNIT
+    )
+    assert result.verdict == "supported"
+    assert "Algebra could not start, as it could not show 0 ≠ " in result.summary
+
+
+@pytest.mark.parametrize(("work", "again"), [(1_200_000, False), (3_000, True)])
+def test_algebra_is_run_again_only_if_its_budget_cut_it_short(work, again):
+    statement = for_all(dict.fromkeys("xy", UNIT), lambda x, y: sin(x * y) <= x * y)
+    attempt = universal._Attempt(statement, seed=0)
+    attempt._try_algebra(work // 3)
+    (first,) = attempt.algebra.values()
+    attempt._try_algebra(work)
+    (last,) = attempt.algebra.values()
+    assert attempt.unproved
+    assert (last is not first) == again
 
 
 def test_the_search_guesses_at_no_operator():

@@ -72,7 +72,9 @@ class Prover(Proving):
     def by_algebra(self, goal: Goal) -> Proof | None:
         """With no analytic argument, and one budget for everything."""
         self._algebra_budget = None
-        return self.prove(goal, 0)
+        proof = self.prove(goal, 0)
+        self.cut_short |= self.budget <= 0
+        return proof
 
     def prove(self, goal: Goal, depth: int, last: str = "") -> Proof | None:
         if self.budget <= 0:
@@ -153,6 +155,7 @@ class Prover(Proving):
         helper = Proving(allowance)
         proof = in_one_variable(helper, goal)
         self.series_budget -= allowance - helper.budget
+        self.cut_short |= helper.cut_short or helper.budget <= 0
         return proof
 
     def _by(

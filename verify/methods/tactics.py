@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, repeat
 from typing import Any, TypeAlias
 
@@ -26,6 +26,10 @@ class Proving:
     """Operations left to spend."""
     rlimit: int = 0
     """z3's allowance for one query. At zero, only steps that the kernel re-checks are used."""
+    cut_short: bool = field(default=False, init=False)
+    """Whether some part of the search ran out of its share of the budget."""
+    unshown: dict[Formula, Formula | None] = field(default_factory=dict, init=False)
+    """For a conclusion, what algebra needed before it could start, and could not show."""
 
     def prove(self, goal: Goal, depth: int) -> Proof | None:
         raise NotImplementedError
@@ -42,6 +46,7 @@ class Proving:
         try:
             yield
         finally:
+            self.cut_short |= self.budget <= 0
             self.budget += spared
 
     def at_depth(self, depth: int) -> Tactic:

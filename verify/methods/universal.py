@@ -28,6 +28,7 @@ from powerproof.verify.kernel.truth import Point, truth_on
 from powerproof.verify.kernel.universal import ENOUGH_POINTS, doubts_about, hypotheses_of
 from powerproof.verify.kernel.verdicts import Evidence
 from powerproof.verify.methods.adversary import Adversary
+from powerproof.verify.methods.analysis.convexity import by_convexity
 from powerproof.verify.methods.locating import encoded_site
 from powerproof.verify.methods.prover import MAX_ARGUED_VARIABLES, Prover
 from powerproof.verify.methods.search import Search
@@ -37,6 +38,7 @@ from powerproof.verify.report.notation import point_text, text
 from powerproof.verify.trusted_solvers import smt
 
 KERNEL_ONLY_WORK = 40_000
+CONVEXITY_WORK = 200_000
 ALGEBRA_WORK = 1_200_000
 ARGUMENT_WORK = 500_000
 SUBDIVISION_WORK = 500_000
@@ -118,6 +120,8 @@ class _Attempt:
         self.outline = list(_outline(Goal(self.box, self.search.formula)))
         self.clauses = [entry for entry in self.outline if isinstance(entry, Goal)]
         self.proofs: dict[Goal, Proof] = {}
+        self.algebra: dict[Goal, Prover] = {}
+        """The prover that last tried algebra on each clause."""
 
     @property
     def unproved(self) -> list[Goal]:
@@ -150,6 +154,7 @@ class _Attempt:
         self._ask_z3(self.rlimit // 10)
         if self.unproved:
             self._offer(self.search.landmarks(), "search of special points")
+        self._try_convexity()
         self._attack(dives=1 if self.width <= MAX_ARGUED_VARIABLES else 5)
         self._try_algebra(ALGEBRA_WORK // 3)
         self._argue(ARGUMENT_WORK // 5, self.rlimit // 10, depth=2)
@@ -190,11 +195,23 @@ class _Attempt:
             if proof := Prover(budget, rlimit).deepening(clause, depth):
                 self.proofs[clause] = proof
 
+    def _in_several_variables(self) -> list[Goal]:
+        """Clauses for convexity and algebra. In one variable, the other methods do better."""
+        clauses = self.unproved if not self.search.undefined else []
+        return [c for c in clauses if len(c.formula.free) > 1 and not has_average(c.formula)]
+
+    def _try_convexity(self) -> None:
+        for clause in self._in_several_variables():
+            if proof := by_convexity(Prover(CONVEXITY_WORK * self.effort), clause):
+                self.proofs[clause] = proof
+
     def _try_algebra(self, work: int) -> None:
-        """With a whole budget to itself. In one variable, the other methods do better."""
-        for clause in self.unproved if not self.search.undefined else ():
-            suited = len(clause.formula.free) > 1 and not has_average(clause.formula)
-            if suited and (proof := Prover(work * self.effort).by_algebra(clause)):
+        """With a whole budget to itself. A search that was not cut short would only be repeated."""
+        for clause in self._in_several_variables():
+            if clause in self.algebra and not self.algebra[clause].cut_short:
+                continue
+            prover = self.algebra[clause] = Prover(work * self.effort)
+            if proof := prover.by_algebra(clause):
                 self.proofs[clause] = proof
 
     def _subdivide(self) -> None:
@@ -291,10 +308,16 @@ class _Attempt:
         """The likeliest reason that no proof was found, and what might get round it."""
         clause = self.unproved[0]
         unbounded = [name for name in sorted(clause.formula.free) if not clause.box[name].bounded]
-        if self.width > MAX_ARGUED_VARIABLES:
+        algebra = self.algebra.get(clause)
+        if algebra and (need := algebra.unshown.get(clause.conclusion)) is not None:
             return (
-                f"{self.width} variables are too many for the prover: "
-                "try a smaller size, or a lemma about one term."
+                f"Algebra could not start, as it could not show {text(need, 80)}. "
+                "Assuming that with implies(...) may settle it."
+            )
+        if (width := len(clause.formula.free)) > MAX_ARGUED_VARIABLES:
+            return (
+                f"Algebra found no proof, and {width} variables are too many for the other "
+                "methods: try a smaller size, or a lemma about one term."
             )
         if unbounded:
             return f"A bounded range for {', '.join(unbounded)} may settle it."

@@ -20,6 +20,7 @@ from powerproof.verify.kernel.terms import (
     Node,
     Term,
     apply,
+    defined,
     exact,
     obligation,
     ordered,
@@ -93,13 +94,17 @@ class Reading:
         return without_positive_factors(Fact(op, top, term * bottom.term), self.setting)
 
     def defines(self, root: Node) -> bool:
-        """Show that it is defined, from the inside out."""
-        doubtful = (node for node in ordered(root) if isinstance(node, Term) and not node.total)
-        return all(
-            self.signing.of(node) is not None
-            or (node.op in PARTIAL and self._meets(obligation(node)))
-            for node in doubtful
-        )
+        return self.lacking(root) is None
+
+    def lacking(self, root: Node) -> Formula | None:
+        """Show that it is defined, from the inside out. The first need that cannot be shown."""
+        for node in ordered(root):
+            if isinstance(node, Term) and not node.total and self.signing.of(node) is None:
+                if node.op not in PARTIAL:
+                    return defined(node)
+                if not self._meets(obligation(node)):
+                    return obligation(node)
+        return None
 
     def _meets(self, needed: Formula) -> bool:
         if needed.op not in RELATIONS:
@@ -163,7 +168,7 @@ class Reading:
                 return polynomials.times(a, b)
             case "div" if not b.top.is_zero():
                 return polynomials.over(a, b)
-            case "pow" if node.value % 2 == 0 and (inner := _unnamed(node.args[0])).op in _EVEN:
+            case "pow" if node.value % 2 == 0 and (inner := unnamed(node.args[0])).op in _EVEN:
                 return _power(self.ratios[inner.args[0]], node.value // _EVEN[inner.op])
             case "pow":
                 return _power(a, node.value)
@@ -271,7 +276,7 @@ class Reading:
         setting.memory.update(self.known)
 
 
-def _unnamed(term: Term) -> Term:
+def unnamed(term: Term) -> Term:
     while term.op == "named":
         term = term.args[0]
     return term

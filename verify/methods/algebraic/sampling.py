@@ -63,7 +63,9 @@ def _values(polynomial: Polynomial, points: Floats) -> tuple[Floats, Floats]:
     numbers = np.array([to_float(number) for number in polynomial.coeffs()])
     with np.errstate(all="ignore"):
         sizes = np.exp(powers @ np.log(np.abs(points)))
-        values = numbers @ (sizes * (1 - 2 * ((powers @ (points < 0)).astype(int) & 1)))
+        negative = points < 0
+        signs = 1 - 2 * ((powers @ negative).astype(int) & 1) if negative.any() else 1
+        values = numbers @ (sizes * signs)
         return values, values / (np.abs(numbers) @ sizes)
 
 

@@ -48,6 +48,7 @@ class Search:
 
     def afford(self, work: int) -> bool:
         if work > self.allowance:
+            self.prover.cut_short = True
             return False
         self.allowance -= work
         self.prover.budget -= work

@@ -65,7 +65,8 @@ def by_algebra(prover: Proving, goal: Goal) -> Proof | None:
         return None
     with suppress(TooHard):
         reading = read(prover, goal)
-        if not reading.defines(conclusion):
+        prover.unshown[conclusion] = reading.lacking(conclusion)
+        if prover.unshown[conclusion] is not None:
             return None
         if conclusion.op == "defined":
             return reading.proof(prover.evident)
