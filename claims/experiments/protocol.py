@@ -38,7 +38,7 @@ class Setting(NamedTuple):
     epochs_for_20_users: int
 
 
-EARLIER_CODE = Setting(0.001, "raw", 100, 20)
+EARLIER_CODE = Setting(0.001, "raw", 100, 40)
 """As in the public code of the paper's reference [2], but for the fewer epochs with 20 users."""
 TUNED = Setting(0.01, "standard", 30, 15)
 """For Figures 4 and 5. That code has no SSL, which its setting would leave far from trained."""
@@ -91,33 +91,33 @@ def named(scenario: Scenario) -> str:
 
 _QUALITIES: tuple[Quality, ...] = ("low", "high")
 _TABLE_I_SEEDS = {
-    STRONG_10: {30_000: 10, 40_000: 6, 50_000: 8},
-    STRONG_20: {50_000: 6, 100_000: 4, 200_000: 4},
+    STRONG_10: {30_000: (10, 8), 40_000: (8, 6), 50_000: (11, 11)},
+    STRONG_20: {50_000: (8, 5), 100_000: (8, 4), 200_000: (4, 4)},
 }
 SEEDS = {
     **{
         Arm(scenario, "sl", quality, size): count
-        for scenario, counts in _TABLE_I_SEEDS.items()
-        for size, count in counts.items()
-        for quality in _QUALITIES
+        for scenario, sizes in _TABLE_I_SEEDS.items()
+        for size, counts in sizes.items()
+        for quality, count in zip(_QUALITIES, counts, strict=True)
     },
-    Arm(STRONG_10, "ul"): 5,
-    Arm(STRONG_10, "ul", tuned=True): 8,
-    Arm(STRONG_10, "pretrained", "high", 400, tuned=True): 8,
+    Arm(STRONG_10, "ul"): 7,
+    Arm(STRONG_10, "ul", tuned=True): 24,
+    Arm(STRONG_10, "pretrained", "high", 400, tuned=True): 24,
     Arm(STRONG_10, "sl", "high", 50_000, tuned=True): 8,
-    Arm(STRONG_10, "ssl", "low", 400, tuned=True): 8,
-    Arm(STRONG_10, "ssl", "high", 400, tuned=True): 12,
-    Arm(STRONG_10, "ssl", "high", 100, tuned=True): 12,
-    Arm(STRONG_20, "ssl", "high", 400, tuned=True): 6,
-    Arm(STRONG_20, "ssl", "high", 100, tuned=True): 6,
+    Arm(STRONG_10, "ssl", "low", 400, tuned=True): 16,
+    Arm(STRONG_10, "ssl", "high", 400, tuned=True): 36,
+    Arm(STRONG_10, "ssl", "high", 100, tuned=True): 36,
+    Arm(STRONG_20, "ssl", "high", 400, tuned=True): 9,
+    Arm(STRONG_20, "ssl", "high", 100, tuned=True): 9,
     Arm(WEAK_5, "ul"): 8,
     Arm(WEAK_5, "ssl", "high", 100): 8,
     Arm(WEAK_10, "ul"): 5,
     Arm(WEAK_10, "ssl", "high", 100): 5,
     Arm(WEAK_10, "ul", equivariant=True): 4,
-    Arm(STRONG_10, "ul", equivariant=True): 6,
+    Arm(STRONG_10, "ul", equivariant=True): 8,
 }
-"""For each arm that enters a verdict: more where the spread is large beside the effect."""
+"""For each arm that enters a verdict: more where a pilot's spread was large beside its effect."""
 SEEDS_FOR_A_FIGURE = 3
 
 
@@ -158,10 +158,10 @@ class Plan:
     def seeds(self, *arms: Arm) -> list[int]:
         """Those that the arms share. Each has its own weights and channels of every kind.
 
-        They start at 100, because the runs that chose the settings used the first few.
+        They start at 1,000, because the pilot runs that shaped the design used lower ones.
         """
         count = min(SEEDS.get(arm, SEEDS_FOR_A_FIGURE) for arm in arms) if self.full else 2
-        return [100 * (self.seed + 1) + repetition for repetition in range(count)]
+        return [1_000 * (self.seed + 1) + repetition for repetition in range(count)]
 
     def samples(self, scenario: Scenario, published: int) -> int:
         """The small version shrinks the large sets, and keeps the few labels of SSL."""

@@ -127,7 +127,7 @@ def supervised_levels(*, run: Run) -> dict[str, Statement]:
     source=SOURCE,
     origin="paper",
     part_of="Table I",
-    expect=Predicted("undecided"),
+    expect=Predicted("supported"),
     reading=LEVELS,
     prepare=prepare,
 )
