@@ -82,11 +82,6 @@ def pivots(matrix: Array) -> list[Term]:
     return [matrix[0, 0], *pivots(rest)]
 
 
-def determinant(matrix: Array) -> Any:
-    """Of a 2 by 2 matrix."""
-    return matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0]
-
-
 def as_terms(expressions: Any, *bindings: tuple[Array, Array]) -> Any:
     """Expressions of `numerics.symbolic` as terms. Each binding pairs symbols with their terms."""
     pairs = (zip(symbols.flat, terms.flat, strict=True) for symbols, terms in bindings)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from powerproof.claims._song.any_size import Links
 from powerproof.numerics import formulas
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import Supervised, Unsupervised
@@ -18,6 +19,11 @@ def selfish_gradient(gains: Array, powers: Array, noise: Array = 1, weights: Arr
     """Each user forgets the harm that it does to the others."""
     signal, interference = formulas.signal_and_interference(gains, powers, noise)
     return weights * formulas.split_gains(gains)[0] / (signal + interference)
+
+
+class SelfishLinks(Links):
+    def slope(self, j: Any) -> Any:
+        return self.w[j] * self.g[j, j] / (self.signal(j) + self.interference(j))
 
 
 class HalvedGradient(Supervised):

@@ -3,6 +3,7 @@
 Rates are in nats. The closed forms are for users that are alike, with exponential gains of mean 1.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -15,6 +16,7 @@ from powerproof.numerics.duality.exact import waterfilling
 from powerproof.numerics.duality.formulas import capacity_performance
 from powerproof.proofs import PROOFS
 from powerproof.verify import (
+    Formula,
     Stated,
     Term,
     all_of,
@@ -23,7 +25,9 @@ from powerproof.verify import (
     derivative,
     exists,
     exp,
+    expectation,
     expint,
+    exponential,
     for_all,
     implies,
     log,
@@ -40,9 +44,18 @@ def rate(p: Any, h: Term) -> Any:
     return capacity_performance(np.array([p]), np.array([h]), log1p=log1p)[0][0]
 
 
+def mean_given_above(t: Term, f: Callable[[Term], Any]) -> Any:
+    """E[f(h) | h > t]. An exponential gain has no memory, so its excess over t has the same law."""
+    return expectation(lambda excess: f(t + excess), exponential(1))
+
+
+def power_beyond(h: Term, price: Term) -> Any:
+    return waterfilling.power_beyond(h, price, exp=exp, e1=expint)
+
+
 def spend(price: Term) -> Any:
     """The mean power of water-filling, which is silent below h = price."""
-    return waterfilling.power_beyond(price, price, exp=exp, e1=expint)
+    return power_beyond(price, price)
 
 
 def rate_beyond(h: Term, price: Term) -> Any:
@@ -107,46 +120,46 @@ def water_filling(*, noise: int = 1) -> Stated:
 
 
 @claim(
-    title="the closed forms for water-filling are antiderivatives, with these values",
+    title="the closed forms for water-filling are its mean power and rate, with these values",
     source="Eisen, (16)",
     faults={"gains of mean 2": {"mean_gain": 2}},
     exhibits=exhibits.capacity_optima,
 )
 def water_filling_closed_forms(*, mean_gain: int = 1) -> Stated:
-    r"""Our formulas for the mean power and rate above a gain $h$ have the right derivatives in $h$.
+    r"""At a price $\nu$, water-filling has the mean power $e^{-\nu}/\nu - E_1(\nu)$ and the mean
+    rate $E_1(\nu)$, which both fall as $\nu$ rises. Our formulas for the parts of those means
+    above a gain $t$ are right too.
 
-    From the threshold $\nu$ they give $e^{-\nu}/\nu - E_1(\nu)$ and $E_1(\nu)$, which both fall as
-    $\nu$ rises. For 20 users, $m E_1(\nu)$ is 14.258577 at the $\nu$ that spends a budget of 20,
-    and 9.553947 for a budget of 10. These are the values that we use for $P^*$.
+    For 20 users, $m E_1(\nu)$ is 14.258577 at the $\nu$ that spends a budget of 20, and 9.553947
+    for a budget of 10. These are the values that we use for $P^*$.
     """
 
-    def integrals(h: Term, price: Term) -> dict[str, Any]:
-        p, density = 1 / price - 1 / h, exp(-h / mean_gain) / mean_gain
-        power = waterfilling.power_beyond(h, price, exp=exp, e1=expint)
+    def means(price: Term) -> Formula:
+        def power(h: Term) -> Any:
+            return maximum(0, 1 / price - 1 / h)
+
+        spent = expectation(power, exponential(mean_gain))
+        earned = expectation(lambda h: rate(power(h), h), exponential(mean_gain))
+        return implies(
+            price > 0,
+            ((spent == exp(-price) / price - expint(price)) & (spent == spend(price)))
+            & ((earned == expint(price)) & (earned == rate_beyond(price, price))),
+        )
+
+    def tails(t: Term, price: Term, p: Term) -> dict[str, Formula]:
+        active = (price > 0) & (t >= price)
+        spent = exp(-t) * mean_given_above(t, lambda h: 1 / price - 1 / h)
+        earned = exp(-t) * mean_given_above(t, lambda h: rate(1 / price - 1 / h, h))
+        steady = exp(-t) * mean_given_above(t, lambda h: rate(p, h))
         return {
-            "mean power": derivative(power, h) == -p * density,
-            "mean rate": derivative(rate_beyond(h, price), h) == -rate(p, h) * density,
-            "mean rate at a constant power": (
-                derivative(steady_rate_beyond(h, price), h) == -rate(price, h) * density
-            ),
+            "power": implies(active, spent == power_beyond(t, price)),
+            "rate": implies(active, earned == rate_beyond(t, price)),
+            "rate at a constant power": implies(p > 0, steady == steady_rate_beyond(t, p)),
         }
 
     return {
-        "closed forms": for_all(
-            {"h": NON_NEGATIVE, "price": NON_NEGATIVE},
-            lambda h, price: {
-                name: implies((h > 0) & (price > 0), identity)
-                for name, identity in integrals(h, price).items()
-            },
-        ),
-        "from the threshold": for_all(
-            {"price": NON_NEGATIVE},
-            lambda price: implies(
-                price > 0,
-                (spend(price) == exp(-price) / price - expint(price))
-                & (rate_beyond(price, price) == expint(price)),
-            ),
-        ),
+        "the means": for_all({"price": NON_NEGATIVE}, means),
+        "above a gain": for_all(dict.fromkeys(("t", "price", "p"), NON_NEGATIVE), tails),
         "a higher price buys less": for_all(
             {"price": NON_NEGATIVE},
             lambda price: implies(
@@ -231,7 +244,7 @@ def capacity_is_lipschitz(*, constant: int = 1000) -> Stated:
 
     def threshold_policy(t: Term) -> Any:
         # Both means are taken given h > t, where p = 1/t. Elsewhere both sides are zero.
-        gained = named("E|rate change| given h > t", exp(t) * steady_rate_beyond(t, 1 / t))
+        gained = named("E|rate change| given h > t", mean_given_above(t, lambda h: rate(1 / t, h)))
         return gained <= constant * named("E|power change| given h > t", 1 / t)
 
     return coq_theorem(

@@ -1,10 +1,11 @@
 """What weak duality gives: the steps of Theorem 1 that need no time sharing.
 
 The paper leaves the proof to a longer version, so these steps are ours. Each is proved in Coq for
-every size. The cross-checks run the learner's own Lagrangian, where f and g have two components.
+every size. The cross-checks run the learner's own Lagrangian.
 """
 
 from fractions import Fraction
+from typing import Any
 
 from powerproof.claims._ranges import NON_NEGATIVE, REAL
 from powerproof.claims.duality_gap.instances import bounds_hold, on_instances
@@ -16,7 +17,6 @@ from powerproof.verify import (
     Run,
     Stated,
     Term,
-    all_of,
     array,
     claim,
     coq_theorem,
@@ -24,34 +24,28 @@ from powerproof.verify import (
     implies,
     maximum,
     named,
+    size,
 )
 
 THEOREM_1 = PROOFS / "Eisen/Theorem1/Proofs.v"
 EVERY_SIZE = "any size, and any distribution of h"
 
-POINT = {
-    "g0": REAL,
-    "g": array(2, REAL),
-    "x": array(2, REAL),
-    "prices": array(2, NON_NEGATIVE),
-    "mu": array(2, NON_NEGATIVE),
-}
-"""The values of g0 and g at x, and the multipliers lambda and mu."""
 
-
-def feasible(g: Array, x: Array, expected: Array) -> Formula:
-    """The constraints of (3), where `expected` is E f."""
-    return all_of(slack >= 0 for slack in (*g, *(expected - x)))
+def point(u: int | str, r: int | str) -> dict[str, Any]:
+    """The values of g0 and g at x, and the multipliers lambda and mu."""
+    values = {"g0": REAL, "g": array(r, REAL), "x": array(u, REAL)}
+    return values | {"prices": array(u, NON_NEGATIVE), "mu": array(r, NON_NEGATIVE)}
 
 
 def lagrangian_bounds_the_objective(sign: int) -> Stated:
+    """Under the constraints of (3), where `expected` is E f."""
     return for_all(
-        POINT | {"expected": array(2, REAL)},
-        lambda g0, g, x, prices, mu, expected: implies(
-            feasible(sign * g, x, expected),
+        {"u": size(1), "r": size(1), **point("u", "r"), "expected": array("u", REAL)},
+        lambda u, r, g0, g, x, prices, mu, expected: implies(
+            (sign * g >= 0).all() & (expected >= x).all(),
             named("the Lagrangian", lagrangian(g0, g, expected, x, prices, mu)) >= g0,
         ),
-        scope="u = r = 2",
+        scope="any u and r",
     )
 
 
@@ -75,14 +69,16 @@ def weak_duality(*, sign: int = 1) -> Stated:
 
 
 @claim(
-    title="the Lagrangian bounds the objective with the sign of g as printed",
+    title="the Lagrangian bounds the objective with the sign of g in our copy",
     source="Eisen, the sentence above (5)",
     origin="paper",
     expect="refuted",
     repaired_by=weak_duality,
-    reading="That sentence reverses the constraint of (1) and (3). It is only a misprint.",
-    erratum=r"In the sentence above (5), write $g(x) \ge 0$, as in (3), for $g(x) \le 0$.",
-    grade="misprint",
+    reading="Our copy is machine-read, and this one sign may be damaged. If it is printed so, it "
+    "is only a misprint.",
+    erratum=r"Should the sentence above (5) have $g(x) \ge 0$, as (1) and (3) do? Our copy has "
+    r"$g(x) \le 0$.",
+    grade="question",
     by_hand=r"With $g(x) = -1$, $\mu = 1$ and $\lambda = 0$, the Lagrangian (5) is $g_0(x) - 1$.",
 )
 def constraint_sign_as_printed() -> Stated:
@@ -137,7 +133,7 @@ def mixtures_bound_the_dual(*, most: int = 1) -> Stated:
         "mixtures_bound_the_dual",
         scope="any size, and any number of policies",
         cross_checks=for_all(
-            POINT | {"pair": array((2, 2), REAL), "share": (0, most)},
+            point(2, 2) | {"pair": array((2, 2), REAL), "share": (0, most)},
             at_most_the_larger,
             scope="two policies, and u = r = 2",
         ),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
-from powerproof.claims._song.exact import LINEAR, as_terms, determinant, equal, scoped
+from powerproof.claims._song.exact import LINEAR, as_terms, equal, scoped
 from powerproof.claims._song.faults import HalvedGradient
 from powerproof.claims._song.samples import NETWORKS, Sample, autograd
 from powerproof.claims.label_consistency.datasets import (
@@ -26,6 +26,7 @@ from powerproof.verify import (
     claim,
     close,
     coq_theorem,
+    det,
     for_all,
     holds_on,
     implies,
@@ -120,9 +121,9 @@ def generic_rank(*, repeats: int = 1) -> Stated:
     source="Song, Step 3 of the proof of Claim 4",
     expect="refuted",
     repaired_by=generic_rank,
-    reading="The proof says that the weights are random, and then the rank is as stated. The "
-    "statement of Claim 4 leaves that condition out, so it allows equal weights within a layer. "
-    "This is a gap in the statement, and no error in the proof.",
+    reading="The proof says that the weights are random, and on our samples the rank is then as "
+    "stated. The statement of Claim 4 leaves that condition out, so it allows equal weights within "
+    "a layer. The proof is not at fault.",
     erratum="Move the proof's condition that the starting weights are random into the statement "
     "of Claim 4.",
     grade="question",
@@ -138,7 +139,7 @@ def rank_for_any_start(w1: Array, w2: Array, w3: Array) -> Stated:
     return scoped(
         implies(
             small_eigenvalues([w1, w2, w3]),
-            named("Gram determinant", determinant(columns.T @ columns)) > 0,
+            named("Gram determinant", det(columns.T @ columns)) > 0,
         ),
         "two copies of one channel, widths 4-2-2-2",
     )

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from powerproof.claims._ranges import NON_NEGATIVE, UNIT
-from powerproof.claims._song.exact import LINEAR, determinant, equal, positive, rate, scoped
+from powerproof.claims._song.exact import LINEAR, equal, positive, rate, scoped
 from powerproof.claims._song.faults import AmplitudesAsGains
 from powerproof.claims.local_minimum.instance import IN_COQ, TRAPPED
 from powerproof.numerics import formulas, kkt_residual, strategies, sum_rate
@@ -25,6 +25,7 @@ from powerproof.verify import (
     claim,
     close,
     coq_theorem,
+    det,
     for_all,
     holds_on,
     implies,
@@ -123,7 +124,7 @@ def whole_family(*, margin: int = 4) -> Stated:
     def independent(h: Array) -> Formula:
         direct = features(h)[:, [0, 3]]
         ordered = (direct[0, 1] > direct[0, 0]) & (direct[1, 0] > direct[1, 1])
-        return implies(ordered, determinant(direct) != 0)
+        return implies(ordered, det(direct) != 0)
 
     checks = {
         "each sample": for_all(GAINS | POWERS, beats, scope=FAMILY),

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from powerproof.claims._song.exact import determinant
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.networks import features
 from powerproof.proofs import PROOFS
@@ -21,5 +20,5 @@ def gram(amplitudes: Array) -> Array:
 
 def fitting(amplitudes: Array, outputs: Array) -> Array:
     """The shortest weights that give these outputs on two linearly independent samples."""
-    (a, b), (c, d) = matrix = gram(amplitudes)
-    return features(amplitudes).T @ np.array([[d, -b], [-c, a]]) @ outputs / determinant(matrix)
+    (a, b), (c, d) = gram(amplitudes)
+    return features(amplitudes).T @ np.array([[d, -b], [-c, a]]) @ outputs / (a * d - b * c)

@@ -6,7 +6,7 @@ import numpy as np
 import sympy
 
 from powerproof.claims._ranges import REAL, UNIT
-from powerproof.claims._song.exact import LINEAR, as_terms, determinant, equal, scoped
+from powerproof.claims._song.exact import LINEAR, as_terms, equal, scoped
 from powerproof.claims._song.faults import HalvedGradient
 from powerproof.claims.local_minimum.instance import IN_COQ, TRUE_LABELS, fitting, gram
 from powerproof.numerics import strategies
@@ -21,6 +21,7 @@ from powerproof.verify import (
     claim,
     close,
     coq_theorem,
+    det,
     for_all,
     holds_on,
     implies,
@@ -57,7 +58,7 @@ def supervised_is_convex(h: Array, *, sign: int = 1, fitted: Array = TRUE_LABELS
     objective, weights = Supervised(LINEAR, h, TRUE_LABELS), [fitting(h, fitted)]
     chords = for_all({"y": array((2, 2), REAL), "u": WEIGHTS, "v": WEIGHTS, "t": UNIT}, chord)
     fits = implies(
-        determinant(gram(h)) != 0,
+        det(gram(h)) != 0,
         equal(objective.powers(weights), TRUE_LABELS) & (objective.loss(weights) == 0),
     )
     scope = "K = 2, N = 2, as in the claim"

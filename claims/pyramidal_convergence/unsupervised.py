@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
-from powerproof.claims._song.exact import TERMS, determinant, equal, positive
+from powerproof.claims._song.exact import TERMS, equal, positive
 from powerproof.claims._song.faults import FlippedGradient
 from powerproof.claims._song.samples import ANY_NETWORK, NETWORKS, Sample, networks
 from powerproof.claims.pyramidal_convergence import instance
@@ -41,6 +41,7 @@ from powerproof.verify import (
     at_most,
     claim,
     coq_theorem,
+    det,
     exact,
     experiment,
     for_all,
@@ -49,6 +50,7 @@ from powerproof.verify import (
     log,
     minimum,
     named,
+    size,
     special_case,
     sqrt,
 )
@@ -61,6 +63,11 @@ from powerproof.verify import (
     reading="The last display divides only its right side by M, and sums over m = 1 to M where the "
     "steps give 0 to M - 1. With the indices mended it is true but too weak: the conclusion needs "
     "1/M on both sides or on neither. We check the mended form.",
+    erratum="In the last display of the proof of Claim 3(b), should the left side be divided by "
+    "$M$ too, and the sum run from $m = 0$ to $M - 1$?",
+    grade="question",
+    by_hand="With $1/M$ on the right alone, the display bounds the mean squared gradient by a "
+    "constant, which does not send it to $0$.",
 )
 def telescoping(*, factor: int = 1) -> Stated:
     r"""If each of M steps lowers f by $\eta/2$ times the squared gradient, then
@@ -68,13 +75,17 @@ def telescoping(*, factor: int = 1) -> Stated:
     of those squared gradients is at most $2 (f(\Theta^0) - f(\Theta^M))/(\eta M)$.
     """
 
-    def three_steps(f: Array, slopes: Array, eta: Term) -> Formula:
-        descends = all_of(f[m + 1] <= f[m] - eta / 2 * slopes[m] for m in range(3))
-        total = f[3] - f[0] <= -factor * eta / 2 * slopes.sum()
-        return implies(descends, total & (3 * eta * minimum(slopes) <= 2 * (f[0] - f[3])))
+    def summed(N: Term, f: Array, slopes: Array, least: Term, eta: Term) -> Formula:
+        steps, taken = N - 1, slopes[:-1]
+        descends = (f[1:] <= f[:-1] - eta / 2 * taken).all()
+        total = f[-1] - f[0] <= -factor * eta / 2 * taken.sum()
+        return implies(
+            descends & (least <= taken).all(), total & (steps * eta * least <= 2 * (f[0] - f[-1]))
+        )
 
-    over = {"f": array(4, REAL), "slopes": array(3, NON_NEGATIVE), "eta": NON_NEGATIVE}
-    checks = {"three steps": for_all(over, three_steps, scope="M = 3")}
+    path = {"N": size(2), "f": array("N", REAL), "slopes": array("N", NON_NEGATIVE)}
+    over = path | dict.fromkeys(("least", "eta"), NON_NEGATIVE)
+    checks = for_all(over, summed, scope="N = M + 1 iterates, for any M")
     return coq_theorem(CLAIM_3B, "telescoping", cross_checks=checks, scope="any M")
 
 
@@ -151,8 +162,8 @@ def unsupervised_stationary(
     origin="paper",
     expect="refuted",
     repaired_by=unsupervised_stationary,
-    reading="This is a gap in the statement, and no error in the proof, which does choose a small "
-    "step: see `unsupervised_stationary`. The appendix's statement has no limit on the step and no "
+    reading="The statement omits a condition, and the proof is not at fault: it chooses a small "
+    "step. See `unsupervised_stationary`. The appendix's statement has no limit on the step and no "
     "condition on the start. The main text also asks for Assumption 3, which our counterexample "
     "does not meet. It has widths 4-2-2 and identity activations, and one large step takes its "
     "weights to their negatives and back for ever.",
@@ -214,7 +225,7 @@ def no_full_rank_stationary_point(*, least_rank: int = 2) -> Stated:
         return positive(Sigmoid().slope(z, TERMS))
 
     def through_layer(layer: Array, slopes: Array, upstream: Array) -> Formula:
-        full = (determinant(layer) != 0) | (least_rank < 2)
+        full = (det(layer) != 0) | (least_rank < 2)
         return implies(
             full & positive(slopes) & ~equal(upstream, 0), ~equal(layer @ (slopes * upstream), 0)
         )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from powerproof.claims._ranges import NON_NEGATIVE, UNIT
+from powerproof.claims._song.any_size import ANY_LINE, Links, any_problem
 from powerproof.claims._song.exact import as_terms, equal, is_kkt, positive, rate
 from powerproof.claims._song.faults import selfish_gradient, transposed
 from powerproof.claims._song.samples import autograd
@@ -18,6 +19,7 @@ from powerproof.proofs import PROOFS
 from powerproof.verify import (
     Formula,
     Stated,
+    Term,
     all_of,
     any_of,
     array,
@@ -28,17 +30,11 @@ from powerproof.verify import (
     for_all,
     holds_on,
     implies,
-    log1p,
     special_case,
+    total,
 )
 
 IN_COQ = PROOFS / "Song/Rates/Proofs.v"
-
-
-def any_problem(users: int, least_noise: int = 0) -> dict[str, Any]:
-    """A least noise of 1 only fixes the unit of the gains, and makes each division plainly safe."""
-    g, per_user = array((users, users), NON_NEGATIVE), array(users, NON_NEGATIVE)
-    return {"g": g, "p": per_user, "w": per_user, "n": array(users, (least_noise, None))}
 
 
 def as_printed(g: Array, p: Array, n: Array, w: Array, log1p: Callable[[Any], Any]) -> Any:
@@ -66,7 +62,7 @@ def model(
     r"""$R = \sum_k w_k \log(1 + g_{kk} p_k / (\sum_{j \ne k} g_{kj} p_j + n_k))$, $g = |h|^2$."""
 
     def same(g: Array, p: Array, w: Array, n: Array) -> Formula:
-        return implies(positive(n), formula(g, p, n, w) == as_printed(g, p, n, w, log1p))
+        return implies(positive(n), formula(g, p, n, w) == Links(3, g, p, w, n).rate())
 
     def on_numbers(x: Problem) -> Any:
         """`sum_rate` is (1) in bits, summed entry by entry, to 12 digits."""
@@ -94,7 +90,10 @@ def gradient(*, closed_form: Callable[..., Array] = formulas.rate_gradient) -> S
 
     def by_the_engine(g: Array, p: Array, w: Array, n: Array) -> Formula:
         slopes = [derivative(rate(g, p, n, w), power) for power in p]
-        return implies(positive(n), equal(closed_form(g, p, n, w), slopes))
+        written_out = [Links(2, g, p, w, n).slope(k) for k in range(2)]
+        return implies(
+            positive(n), equal(closed_form(g, p, n, w), slopes) & equal(written_out, slopes)
+        )
 
     def by_sympy(g: Array, p: Array, w: Array, n: Array) -> Formula:
         x = power_control(len(p), noise=None, weights=None)
@@ -102,7 +101,12 @@ def gradient(*, closed_form: Callable[..., Array] = formulas.rate_gradient) -> S
         slopes = as_terms([x.rate.diff(power) for power in x.powers], *bindings)
         return implies(positive(n), equal(closed_form(g, p, n, w), slopes))
 
+    def along_a_line(K: Term, g: Array, p: Array, w: Array, n: Array, d: Array, t: Term) -> Formula:
+        moved = Links(K, g, p + t * d, w, n)
+        return derivative(moved.rate(), t) == total(lambda k: moved.slope(k) * d[k], K)
+
     checks = {
+        "along any line": for_all(ANY_LINE, along_a_line, scope="any K"),
         "two users": for_all(any_problem(2), by_the_engine, scope="K = 2"),
         "three users, differentiated by sympy": for_all(
             any_problem(3, least_noise=1), by_sympy, scope="K = 3"
@@ -159,12 +163,19 @@ def scaling_up_helps(*, noise_counts: int = 1) -> Stated:
     def full_power(g: Array, p: Array) -> Formula:
         return implies(all_of([positive(g.diagonal()), is_kkt(g, p)]), any_of(x >= 1 for x in p))
 
-    three_users = for_all(any_problem(3, least_noise=1), summed, scope="K = 3")
+    def rises(K: Term, g: Array, p: Array, w: Array, n: Array, a: Term) -> Formula:
+        counts = ((n > 0) & (w > 0) & (g.diagonal() > 0)).all() & (p.sum() > 0) & (a > 1)
+        return implies(counts, Links(K, g, a * p, w, n).rate() > Links(K, g, p, w, n).rate())
+
+    checks = {
+        "the rate rises": for_all(any_problem() | {"a": (1, None)}, rises, scope="any K"),
+        "the slope": for_all(any_problem(3, least_noise=1), summed, scope="K = 3"),
+    }
     two_users = for_all(
         {"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}, full_power, scope="K = 2"
     )
     return {
-        "scaling": coq_theorem(IN_COQ, "scaling_up_helps", cross_checks=three_users, scope="any K"),
+        "scaling": coq_theorem(IN_COQ, "scaling_up_helps", cross_checks=checks, scope="any K"),
         "KKT points": coq_theorem(
             IN_COQ, "some_user_at_full_power", cross_checks=two_users, scope="any K"
         ),

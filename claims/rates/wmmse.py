@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from powerproof.claims._ranges import NON_NEGATIVE, REAL, UNIT
+from powerproof.claims._song.any_size import Links, any_problem
 from powerproof.claims._song.exact import equal, is_kkt, positive, scoped
-from powerproof.claims._song.faults import selfish_gradient, transposed
-from powerproof.numerics import formulas, solvers, strategies, sum_rate
+from powerproof.claims._song.faults import SelfishLinks, transposed
+from powerproof.claims.rates.derivatives import gradient
+from powerproof.numerics import solvers, strategies, sum_rate
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.solvers import wmmse_step
 from powerproof.numerics.strategies import Problem
@@ -19,11 +19,11 @@ from powerproof.verify import (
     array,
     at_most,
     claim,
+    every,
     for_all,
     holds_on,
     implies,
     minimum,
-    special_case,
 )
 
 
@@ -54,41 +54,53 @@ def wmmse_monotone(*, step: Callable[..., Array] = wmmse_step) -> Stated:
 @claim(
     title="WMMSE fixed points with no silent user are KKT",
     source="Song, Claim 2 (i)",
-    faults={"interference price dropped": {"gradient": selfish_gradient}},
+    depends_on=[gradient],
+    faults={
+        "interference price dropped": {"links": SelfishLinks},
+        "transposed gains in the code": {"step": transposed(wmmse_step)},
+    },
 )
 def positive_fixed_points_are_kkt(
-    *, gradient: Callable[..., Array] = formulas.rate_gradient
+    *, links: type[Links] = Links, step: Callable[..., Array] = wmmse_step
 ) -> Stated:
-    r"""Before clipping, WMMSE multiplies $p_k$ by $(b/(b - \partial R/\partial p_k))^2$, where
-    $b = g_{kk}/I_k$. So a positive power stays put only where it meets the KKT conditions.
+    r"""Let the noises, weights, direct gains and powers be positive. Before clipping, WMMSE
+    multiplies $p_k$ by $(b/(b - \partial R/\partial p_k))^2$, where $b = w_k g_{kk}/I_k$. So a
+    power stays put only where it meets the KKT conditions.
     """
 
     def unclipped(power: Any, benefit: Any, slope: Any) -> Any:
         return power * (benefit / (benefit - slope)) ** 2
 
-    def multiplies(g: Array, p: Array) -> Formula:
-        benefit = g.diagonal() / formulas.signal_and_interference(g, p)[1]
-        stepped = wmmse_step(g, p, minimum=lambda power, limit: power)
-        slope = gradient(g, p)
-        return implies(
-            positive(g.diagonal(), p),
-            equal(stepped, unclipped(p, benefit, slope)) & positive(benefit - slope),
-        )
+    def multiplies(K: Term, g: Array, p: Array, w: Array, n: Array) -> Formula:
+        x = links(K, g, p, w, n)
 
-    def stays(p: Term, benefit: Term, slope: Term) -> Formula:
-        fixed = minimum(unclipped(p, benefit, slope), 1) == p
+        def at_user(k: Term) -> Any:
+            benefit, slope = x.benefit(k), x.slope(k)
+            well_posed = positive(benefit, benefit - slope)
+            return well_posed & (x.stepped(k) == unclipped(p[k], benefit, slope))
+
+        active = (g.diagonal() > 0) & (p > 0) & (w > 0) & (n > 0)
+        return implies(active.all(), every(at_user, K))
+
+    def stays(p: Term, limit: Term, benefit: Term, slope: Term) -> Formula:
+        fixed = minimum(unclipped(p, benefit, slope), limit) == p
         return implies(
             positive(p, benefit, benefit - slope),
-            implies(fixed, (slope == 0) | ((p == 1) & (slope > 0))),
+            implies(fixed, (slope == 0) | ((p == limit) & (slope > 0))),
         )
 
-    channel = {"g": array((2, 2), NON_NEGATIVE), "p": array(2, UNIT)}
-    user = {"p": UNIT, "benefit": NON_NEGATIVE, "slope": REAL}
-    parts = {
-        "the step's form": special_case(for_all(channel, multiplies), "K = 2"),
-        "each user": for_all(user, stays),
+    def as_coded(g: Array, p: Array, w: Array, n: Array, limit: Array) -> Formula:
+        coded = step(g, p, n, limit, w, minimum=minimum)
+        written_out = [minimum(links(2, g, p, w, n).stepped(k), limit[k]) for k in range(2)]
+        return implies(positive(g.diagonal(), p, w, n), equal(coded, written_out))
+
+    user = dict.fromkeys(("p", "limit", "benefit"), NON_NEGATIVE) | {"slope": REAL}
+    two_users = any_problem(2) | {"limit": array(2, NON_NEGATIVE)}
+    return {
+        "the step's form": for_all(any_problem(), multiplies, scope="any K"),
+        "each user": for_all(user, stays, scope="any K"),
+        "the step in the code": for_all(two_users, as_coded, scope="K = 2"),
     }
-    return scoped(parts, "one user")
 
 
 @claim(
@@ -102,7 +114,7 @@ def positive_fixed_points_are_kkt(
 )
 def wmmse_fixed_points_are_kkt(g: Array, p: Array) -> Stated:
     """Powers that a WMMSE step leaves unchanged meet the KKT conditions of (1)."""
-    stepped = wmmse_step(g, p, minimum=np.frompyfunc(minimum, 2, 1))
+    stepped = wmmse_step(g, p, minimum=minimum)
     return scoped(
         implies(p.sum() > 0, implies(equal(stepped, p), is_kkt(g, p))), "K = 2, gains from 1/4 to 4"
     )

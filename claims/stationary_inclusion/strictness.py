@@ -8,7 +8,6 @@ from powerproof.claims._ranges import NON_NEGATIVE, REAL
 from powerproof.claims._song.exact import (
     LINEAR,
     TERMS,
-    determinant,
     equal,
     feasible,
     is_kkt,
@@ -36,6 +35,7 @@ from powerproof.verify import (
     claim,
     coq_theorem,
     derivative,
+    det,
     exact,
     exists,
     for_all,
@@ -131,7 +131,7 @@ def full_rank_equality(*, full_rank: Callable[[Term], Formula] = lambda size: si
     """
 
     def two_outputs(j: Array, r: Array) -> Formula:
-        return implies(full_rank(determinant(j @ j.T)) & equal(j.T @ r, 0), equal(r, 0))
+        return implies(full_rank(det(j @ j.T)) & equal(j.T @ r, 0), equal(r, 0))
 
     def claim_1(r: Array) -> Formula:
         j = jacobian(LINEAR, [np.zeros((4, 2), int)], exact(AMPLITUDES))
