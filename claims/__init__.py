@@ -3,9 +3,11 @@
 from powerproof.claims.coverage import eisen, song
 from powerproof.verify import Paper, Section
 
+OUR_COPY = "(a machine-read copy, without its figures)"
+
 SONG = Paper(
     "Song",
-    "Song, Sun, Pu, Liu and Hong, “To Supervise or Not To Supervise”",
+    f"Song, Sun, Pu, Liu and Hong, “To Supervise or Not To Supervise” {OUR_COPY}",
     sections=(
         Section("rates", "The rate model", "Song, (1)"),
         Section(
@@ -21,7 +23,7 @@ SONG = Paper(
 EISEN = Paper(
     "Eisen",
     "Eisen, Zhang, Chamon, Lee and Ribeiro, "
-    "“Dual Domain Learning of Optimal Resource Allocations in Wireless Systems”",
+    f"“Dual Domain Learning of Optimal Resource Allocations in Wireless Systems” {OUR_COPY}",
     sections=(
         Section("duality_gap", "The duality gap of a parameterised policy", "Eisen, Theorem 1", 5),
         Section("primal_dual", "Model-free primal-dual learning", "Eisen, (12)-(15) and Figure 1"),

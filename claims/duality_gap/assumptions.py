@@ -62,7 +62,7 @@ def epsilon_is_half_the_range(*, floor: float = 0.5) -> Stated:
 
 @claim(
     title="a large enough ReLU network meets Definition 1 with a small epsilon",
-    source="Eisen, Definition 1 and the remark after Theorem 1",
+    source="Eisen, the sentence after Definition 1",
     origin="paper",
     gloss_on="Theorem 1",
     headline=True,
@@ -70,10 +70,12 @@ def epsilon_is_half_the_range(*, floor: float = 0.5) -> Stated:
     depends_on=[epsilon_is_half_the_range],
     repaired_by=lower_bound_steps,
     reading=(
-        "This concerns the remark, and not the theorem. We take the policy set to be every policy "
-        "into [0, 1]. One network, with its size fixed as in (2), must serve them all, as "
-        "Definition 1 asks. Any single policy can be approximated by a network sized for it. The "
-        "hidden layers are ReLU, as in section 4; other activations are not covered."
+        "This concerns the sentence that deep networks have the property of Definition 1, by which "
+        "Theorem 1 is applied to them. It does not concern the theorem, or the result cited from "
+        "[26]: any single policy can be approximated by a network sized for it. We take the policy "
+        "set to be every policy into [0, 1]. One network, with its size fixed as in (2), must "
+        "serve them all, as Definition 1 asks. The hidden layers are ReLU, as in section 4; other "
+        "activations are not covered."
     ),
     erratum=(
         "Universal approximation lets the size of the network depend on the target. Ask (4) only "

@@ -170,7 +170,7 @@ def mixed_norms(factor: int) -> Stated:
     by_hand=(
         r"Take $p \in [0, 1]^3$, $f = p_1 + p_2 + p_3$ and $g_0 = x$, and let $\phi$ be the "
         r"constants in $[0, 1/2]^3$. Then $L = 1$, $\epsilon = 1/2$ and $\lambda^* = 1$, but "
-        r"$P^* = 3$ and $D^*_\phi = 3/2$."
+        r"$P^* = 3$ and $D^*_\phi = 3/2$. So the lower side of (10) is $5/2 > 3/2$."
     ),
 )
 def lower_bound_mixed_norms() -> Stated:

@@ -8,10 +8,10 @@ from powerproof.verify import Exhibit, Run, Statement, claim
 
 EQUIVARIANT = {s: Arm(s, "ul", equivariant=True) for s in (WEAK_10, STRONG_10)}
 DENSE = {
-    WEAK_10: {"UL": Arm(WEAK_10, "ul"), "SSL": Arm(WEAK_10, "ssl", "high", 100)},
+    WEAK_10: {"UL": Arm(WEAK_10, "ul"), "regularised SSL, high": Arm(WEAK_10, "ssl", "high", 100)},
     STRONG_10: {
         "UL": Arm(STRONG_10, "ul", tuned=True),
-        "SSL": Arm(STRONG_10, "ssl", "high", 400, tuned=True),
+        "regularised SSL, high": Arm(STRONG_10, "ssl", "high", 400, tuned=True),
     },
 }
 BEST_PUBLISHED = {WEAK_10: 2.64, STRONG_10: 1.78}

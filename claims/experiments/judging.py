@@ -20,8 +20,8 @@ ROUNDING = (
     "code of its reference [2], and the tables also give the rates without rounding."
 )
 BETTER_LABELS = (
-    "Our high-quality labels are better than the paper's (see `strong_labels`), which favours the "
-    "learners that use them."
+    "Our high-quality labels have higher rates than the paper's (see `strong_labels`), which "
+    "favours the learners that use them."
 )
 OUR_CHOICES = f"{ROUNDING} {BETTER_LABELS}"
 

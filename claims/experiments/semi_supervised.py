@@ -74,7 +74,8 @@ def figure_5(run: Run) -> list[Exhibit]:
     for scenario, arms in FIGURE_5.items():
         series = [
             exhibits.with_intervals(
-                learner, {a.labelled: outcome(plan, a).rate for a in arms if a.learner == learner}
+                f"{learner}, high",
+                {a.labelled: outcome(plan, a).rate for a in arms if a.learner == learner},
             )
             for learner in dict.fromkeys(arm.learner for arm in arms)
         ]
@@ -87,7 +88,7 @@ def figure_5(run: Run) -> list[Exhibit]:
 
 
 @claim(
-    title="with our better labels, SSL beats UL under strong interference",
+    title="with our high-quality labels, SSL beats UL under strong interference",
     source="Song, Figure 4",
     origin="paper",
     part_of="Figure 4",
@@ -104,7 +105,7 @@ def strong_ssl_beats_ul(*, run: Run) -> Statement:
 
 
 @claim(
-    title="pre-training on our better labels helps little",
+    title="pre-training on our high-quality labels helps little",
     source="Song, Figure 4",
     origin="paper",
     part_of="Figure 4",
@@ -120,7 +121,7 @@ def pretraining_helps_little(*, run: Run) -> Statement:
 
 
 @claim(
-    title="with our better labels, regularising beats pre-training",
+    title="with our high-quality labels, regularising beats pre-training",
     source="Song, Figure 4",
     expect=Predicted("supported"),
     reading=f"The paper implies this, and does not state it. {READING}",
@@ -132,7 +133,7 @@ def regularising_beats_pretraining(*, run: Run) -> Statement:
 
 
 @claim(
-    title="our better labels give a better SSL",
+    title="our high-quality labels give a better SSL",
     source="Song, Figure 4",
     origin="paper",
     part_of="Figure 4",
@@ -146,13 +147,14 @@ def ssl_label_quality(*, run: Run) -> Statement:
 
 
 @claim(
-    title="SSL on 1% of our better labels does as well as SL with rounded outputs",
+    title="with rounded outputs, SSL on 1% of our high-quality labels comes within 0.05 bit/s/Hz "
+    "of SL",
     source="Song, section I",
     origin="paper",
     part_of="Section I, that 1% of the labels suffice",
     expect=Predicted("undecided"),
-    reading="In a pilot, SSL reached the published SL, but trailed our SL with the same settings "
-    f"by about the 0.05 that is allowed. {READING}",
+    reading="The paper says only 'similar performance', which we take to mean within 0.05 "
+    f"bit/s/Hz. A slightly wider gap would not show the authors wrong. {READING}",
     prepare=preparing([SSL, SL]),
 )
 def few_labels_suffice(*, run: Run) -> dict[str, Statement]:
@@ -166,7 +168,7 @@ def few_labels_suffice(*, run: Run) -> dict[str, Statement]:
 
 
 @claim(
-    title="more of our better labels help SSL, for 10 users",
+    title="more of our high-quality labels help SSL, for 10 users",
     source="Song, Figure 5(a)",
     origin="paper",
     part_of="Figure 5",
@@ -181,7 +183,7 @@ def more_labels_help(*, run: Run) -> Statement:
 
 
 @claim(
-    title="more of our better labels help SSL, for 20 users",
+    title="more of our high-quality labels help SSL, for 20 users",
     source="Song, Figure 5(b)",
     origin="paper",
     part_of="Figure 5",

@@ -30,6 +30,10 @@ WMMSE_WEAK = {WEAK_5: 2.06, WEAK_10: 2.74}
 LOW_QUALITY = {STRONG_10: 1.65, STRONG_20: 1.88}
 HIGH_QUALITY = {STRONG_10: 1.87, STRONG_20: 2.00}
 EARLY_STOPS = (3, 5, 10, 20, 100)
+OFFSET = (
+    "At K = 10 our WMMSE is above the paper's by about as much, so that lead may come from the "
+    "channels that were drawn."
+)
 
 
 def channels(plan: Plan, scenario: Scenario, quality: Quality) -> Draw:
@@ -148,8 +152,8 @@ def wmmse_weak(*, run: Run) -> dict[str, Statement]:
         "supported" if run.full and not run.max_steps else ("supported", "undecided")
     ),
     reading="The test of the high-quality labels is one-sided, and does not reproduce their rates. "
-    "Ours are within 1% of the optimum, and so better than the paper's: about 1.91 against 1.87 "
-    "for 10 users, and 2.15 against 2.00 for 20.",
+    "Ours are within 1% of the optimum, and above the paper's: about 1.91 against 1.87 "
+    f"for 10 users, and 2.15 against 2.00 for 20. {OFFSET}",
     exhibits=strong_exhibits,
 )
 def strong_labels(*, run: Run) -> dict[str, Statement]:
@@ -170,11 +174,11 @@ def strong_labels(*, run: Run) -> dict[str, Statement]:
 
 
 @claim(
-    title="the strongest link alone beats the published high-quality labels",
+    title="the strongest link alone beats the published rates of the high-quality labels",
     source="Ours",
     reading="Noise and power limit are 1, and cross amplitudes ten times the direct ones. The "
     "published means are taken as exact: at K = 10 the lead is only 0.04 bit/s/Hz, inside the "
-    "0.05 that we allow published figures elsewhere.",
+    f"0.05 that we allow published figures elsewhere. {OFFSET}",
 )
 def strongest_link_beats_labels(*, run: Run) -> dict[str, Statement]:
     """Under strong interference, switching on only the link with the largest direct gain does

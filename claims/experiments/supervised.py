@@ -102,7 +102,7 @@ def better_labels_win(run: Run, scenario: Scenario) -> dict[str, Statement]:
 
 
 @claim(
-    title="with rounded outputs and our better labels, SL reaches Table I for 10 users",
+    title="with rounded outputs and our high-quality labels, SL reaches Table I for 10 users",
     source=SOURCE,
     origin="paper",
     part_of="Table I",
@@ -123,7 +123,7 @@ def supervised_levels(*, run: Run) -> dict[str, Statement]:
 
 
 @claim(
-    title="with rounded outputs and our better labels, SL reaches Table I for 20 users",
+    title="with rounded outputs and our high-quality labels, SL reaches Table I for 20 users",
     source=SOURCE,
     origin="paper",
     part_of="Table I",
@@ -139,7 +139,7 @@ def supervised_levels_20_users(*, run: Run) -> dict[str, Statement]:
 
 
 @claim(
-    title="our better labels give a better network, for 10 users",
+    title="our high-quality labels give a better network, for 10 users",
     source=SOURCE,
     origin="paper",
     part_of="Table I",
@@ -153,7 +153,7 @@ def label_quality(*, run: Run) -> dict[str, Statement]:
 
 
 @claim(
-    title="our better labels give a better network, for 20 users",
+    title="our high-quality labels give a better network, for 20 users",
     source=SOURCE,
     origin="paper",
     part_of="Table I",
@@ -167,7 +167,7 @@ def label_quality_20_users(*, run: Run) -> dict[str, Statement]:
 
 
 @claim(
-    title="our better labels are also imitated better",
+    title="our high-quality labels are also imitated better",
     source=SOURCE,
     origin="paper",
     part_of="Table I",
@@ -227,7 +227,7 @@ def head_start(run: Run, scenario: Scenario) -> Statement:
 
 
 @claim(
-    title="with rounded outputs, our better labels are learned faster, for 10 users",
+    title="with rounded outputs, our high-quality labels are learned faster, for 10 users",
     source="Song, Figure 3(a)",
     origin="paper",
     part_of="Figure 3",
@@ -242,7 +242,7 @@ def better_labels_train_faster(*, run: Run) -> Statement:
 
 
 @claim(
-    title="with rounded outputs, our better labels are learned faster, for 20 users",
+    title="with rounded outputs, our high-quality labels are learned faster, for 20 users",
     source="Song, Figure 3(b)",
     origin="paper",
     part_of="Figure 3",

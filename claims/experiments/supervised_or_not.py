@@ -16,8 +16,8 @@ UL = Arm(STRONG_10, "ul")
 SL = Arm(STRONG_10, "sl", "high", 50_000)
 SL_ON_WMMSE = Arm(STRONG_10, "sl", "low", 50_000)
 FIGURE_1 = {
-    "weak": {"UL": Arm(WEAK_10, "ul"), "SL, WMMSE's labels": Arm(WEAK_10, "sl", "low", 20_000)},
-    "strong": {"UL": UL, "SL, WMMSE's labels": SL_ON_WMMSE, "SL, high-quality labels": SL},
+    "weak": {"UL": Arm(WEAK_10, "ul"), "SL, low-quality labels": Arm(WEAK_10, "sl", "low", 20_000)},
+    "strong": {"UL": UL, "SL, low-quality labels": SL_ON_WMMSE, "SL, high-quality labels": SL},
 }
 SMALLEST_SL = Arm(STRONG_10, "sl", "high", 30_000)
 ARMS = [*(arm for group in FIGURE_1.values() for arm in group.values()), SMALLEST_SL]
@@ -64,14 +64,16 @@ def shares(run: Run) -> list[Table]:
 
 
 @claim(
-    title="with rounded outputs, SL gets 92% of the rate of our better labels",
+    title="with rounded outputs, SL gets 89% to 95% of the rate of our high-quality labels",
     source="Our reading of Song, Figure 1",
     part_of="Figure 1",
     expect=Predicted("supported"),
     reading=WHICH_SHARE,
     erratum="Is the 92% in the caption of Figure 1 a share of WMMSE's rate, or of the "
     "high-quality labels'? Table I has 1.72 / 1.87 = 92.0% for the labels, and 84% for SL on "
-    "WMMSE's own labels.",
+    "WMMSE's own labels. Also, is the figure for 2 users (section III) or 10 (the caption)? And is "
+    "strong interference ten times the power (the caption) or the amplitude (section V)? Only the "
+    "amplitude fits Table I.",
     grade="question",
     prepare=prepare,
     exhibits=shares,
@@ -90,7 +92,7 @@ def strong_sl_nears_wmmse(*, run: Run) -> Statement:
 
 
 @claim(
-    title="with rounded outputs and our better labels, SL beats UL under strong interference",
+    title="with rounded outputs and our high-quality labels, SL beats UL under strong interference",
     source=SOURCE,
     origin="paper",
     part_of="Figure 1",

@@ -74,7 +74,8 @@ def gradient_is_lipschitz(*, tighten: int = 1) -> Stated:
 
 
 @claim(
-    title="the one-step bound is better for consistent labels",
+    title="with the rank that its proof assumes, the one-step bound is better for consistent "
+    "labels",
     source="Song, Claim 4, (59)-(66)",
     part_of="Claim 4",
     origin="paper",
@@ -207,7 +208,7 @@ def quadratic_form(*, factor: int = 4) -> Stated:
     "and (62) would have its 1/2 (`spurious_half`), so the two probably have one cause. The bound "
     "in (59) survives.",
     erratum="(59)(iv) and (62) fit a loss with a factor 1/2, which (3) does not have. Make (iv) an "
-    "inequality, and remove the 1/2 from each line of (62) after the first.",
+    "inequality, and remove the leading 1/2 from each line of (62) after the first.",
     grade="misprint",
     by_hand=r"The gradient of (3) in the outputs is $2 (f_L^0 - y)$. So by (55) the squared "
     r"gradient in $W_2$ is $4 (f_L^0 - y)^T A_0^T A_0 (f_L^0 - y)$.",
@@ -248,12 +249,12 @@ def spurious_half(r: Array, values: Array, turn: Term, eta: Term) -> Stated:
 @claim(
     over=FACTORS | {"eta": (0, "1/100"), "least": ("1/10", "1/2")},
     title=r"the factors are in order, with $\beta'$ as our copy defines it after (66)",
-    source="Song, after (66)",
+    source="Our copy of Song, after (66)",
     expect="refuted",
     repaired_by=bound_ordering,
-    origin="paper",
     reading="Our copy was read by OCR and may be damaged here, so this is a question and not a "
-    r"finding. In the witness, `least` is $\lambda$.",
+    "finding.",
+    symbols={"least": r"\lambda", "eps": r"\epsilon", "eps2": r"\epsilon_2"},
     erratum=r"Should the definition of $\beta'$ start with $1 - \eta \lambda/2$, as (66) does? Our "
     r"copy has $1 - \lambda$, where $\lambda$ is the least non-zero eigenvalue.",
     grade="question",
@@ -270,13 +271,12 @@ def beta_prime_as_printed(eta: Term, least: Term, eps: Term, eps2: Term) -> Stat
 @claim(
     over={"outputs": array(2, UNIT)},
     title="the residual has no part along the other eigenvectors, as our copy of (64) has it",
-    source="Song, the second line of (64)",
-    origin="paper",
+    source="Our copy of Song, the second line of (64)",
     expect="refuted",
     repaired_by=bound_ordering,
     reading="Our copy was read by OCR and may be damaged here, so this is a question and not a "
     "finding. The two equal samples have the labels (0, 1) and (1, 1), which differ for one user "
-    "as the proof supposes, and both get the same `outputs`.",
+    "as the proof supposes.",
     erratum=r"Should the second line of (64) end at $i = n_L$, and the minimum in (65) and (66) "
     r"start at $i = n_L + 1$? Our copy has $N n_L$ for $n_L$ in each.",
     grade="question",
@@ -285,7 +285,10 @@ def beta_prime_as_printed(eta: Term, least: Term, eps: Term, eps2: Term) -> Stat
     "the others are not all $0$.",
 )
 def index_range_as_printed(outputs: Array) -> Stated:
-    r"""$f_L^0 - y'$ is orthogonal to $v_2$ to $v_{N n_L}$: it is a multiple of $v_1$."""
+    r"""$f_L^0 - y'$ is orthogonal to $v_2$ to $v_{N n_L}$: it is a multiple of $v_1$.
+
+    Both samples get the same `outputs`.
+    """
     residual = vec(np.array([outputs, outputs]) - np.array([[0, 1], [1, 1]]))
     along_v1 = np.array([1, -1, 0, 0]) * (residual[0] - residual[1]) / 2
     rest = named("squared part off the first eigenvector", squared_norm([residual - along_v1]))

@@ -166,12 +166,10 @@ def clash_can_be_faster(*, last_layer: Any = (1, "1/2")) -> Stated:
     expect="refuted",
     repaired_by=loss_floor,
     reading="Claim 4's printed inequalities hold: see `bound_ordering`. Only its gloss fails, if "
-    '"decreases faster" compares the losses themselves, each relative to its start. On most '
-    "random networks the consistent labels do win (`clash_is_often_faster`). The counterexample "
-    "is two copies of (1, 10, 10, 2), labelled (0, 1) twice, or (0, 1) and (1, 0). The activation "
-    "is the identity, $W_1$ has the one non-zero entry w, $W_2$ is 0, and $W_3$ has the diagonal "
-    "`scales`; Coq takes w = 1/2 and the diagonal (1, 1/2). Assumption 3 is not a hypothesis of "
-    r"Claim 4, and cannot be: a repeated sample makes $\lambda_F = 0$.",
+    '"decreases faster" compares the losses themselves, each relative to its start. On about 69% '
+    "of our small random networks the consistent labels do win (`clash_is_often_faster`). "
+    "Assumption 3 is not a hypothesis of Claim 4, and cannot be: a repeated sample makes "
+    r"$\lambda_F = 0$.",
     erratum="In Claim 4, say that the upper bound is better for consistent labels, or that "
     "clashing labels leave a floor under the loss. The first step can be faster with either.",
     grade="error",
@@ -185,6 +183,10 @@ def decreases_faster(w: Term, scales: Array) -> Stated:
     r"""Under the hypotheses of Claim 4, with the rank that its proof assumes, each small enough
     step makes $f_{sup}(\Theta^1)/f_{sup}(\Theta^0)$ smaller with consistent labels than with
     clashing ones.
+
+    The cross-check has two copies of (1, 10, 10, 2), labelled (0, 1) twice, or (0, 1) and (1, 0).
+    The activation is the identity, $W_1$ has the one non-zero entry w, $W_2$ is 0, and $W_3$ has
+    the diagonal `scales`. Coq takes w = 1/2 and the diagonal (1, 1/2).
     """
     weights = [np.outer([1, 0, 0, 0], [1, 0]) * w, np.zeros((2, 2), int), np.diag(scales)]
     consistent = named("rate with consistent labels", initial_rate(CONSISTENT, weights))

@@ -137,7 +137,7 @@ def bad_local_minimum(*, channels: Any = AMPLITUDES, reach: Any = "1/25") -> Sta
 
 
 @claim(
-    title="the landscape has the maxima that Figure 2 shows",
+    title="the landscape has the maxima that the caption of Figure 2 names",
     source="Song, Figure 2",
     origin="paper",
     faults={"weak interference": {"channels": WEAK_CROSS}, "wrong corner": {"highest": (1, 0)}},

@@ -26,8 +26,9 @@ from powerproof.verify import (
 
 
 @claim(
-    title="the learner comes close to water-filling",
+    title="with our own settings, the learner comes close to water-filling",
     source="Eisen, Figure 1",
+    part_of="Figure 1",
     origin="paper",
     depends_on=[water_filling, water_filling_closed_forms],
     reading=(

@@ -113,17 +113,18 @@ def x_update_corrected(*, as_printed: bool = False) -> Stated:
 
 
 @claim(
-    title="(13) as printed is a gradient step",
+    title="(13), as our copy has it, is a gradient step",
     source="Eisen, (13)",
     origin="paper",
     expect="refuted",
     repaired_by=x_update_corrected,
     reading=(
-        "Our copy ends (13) with $-x_k$. The text above it asks for the gradient of (5), so this "
-        "is a misprint, and says nothing about the code that the authors ran."
+        "The text above (13) asks for the gradient of (5). Our copy is machine-read, and this one "
+        "symbol may be damaged. If it is printed so, it is a misprint, and says nothing about the "
+        "code that the authors ran."
     ),
-    erratum=r"In (13), replace the last $x_k$ by $\lambda_k$.",
-    grade="misprint",
+    erratum=r"Should (13) end with $-\lambda_k$? Our copy has $-x_k$.",
+    grade="question",
     by_hand=(
         r"The terms of (5) in $x$ are $g_0(x) + \mu^T g(x) - \lambda^T x$, and the gradient of the "
         r"last is $-\lambda$."
@@ -149,17 +150,17 @@ def x_direction(weight: Any, x: Term, price: Any, as_printed: bool = False) -> A
 
 
 @claim(
-    title="(13) as printed reports more than the optimum",
+    title="(13), as our copy has it, reports more than the optimum",
     source="Eisen, (13) and (16)",
     depends_on=[water_filling_closed_forms],
     argument=(
-        "The closed forms vanish as h grows, so they are the means under water-filling, and give "
-        "the dual function of (16). Its value at any price is an upper bound on P*."
+        "The mean power and rate of water-filling give the dual function of (16). Its value at any "
+        "price is an upper bound on P*."
     ),
     faults={"(13) corrected": {"as_printed": False}},
 )
 def printed_update_overstates(*, as_printed: bool = True) -> Stated:
-    """On (16) with budget 20, the printed (13) comes to rest only where $g_0(x) > P^*$.
+    """On (16) with budget 20, our copy's (13) comes to rest only where $g_0(x) > P^*$.
 
     It rests at $x = w$ whatever the policy does, and so reports 20.
     """

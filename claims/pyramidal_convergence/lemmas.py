@@ -257,9 +257,8 @@ def jacobian_is_lipschitz(*, tighten: int = 1, power: int = 1) -> Stated:
     expect="refuted",
     repaired_by=jacobian_is_lipschitz,
     reading="The sum in (47) has L terms, and (42) bounds each. The proof needs only some "
-    "constant, so nothing else is lost. The network has 20 layers that are the identity, and the "
-    "step takes `move` off the first entry of each. The one sample is (10, 1, 1, 1) / 100,000. "
-    r"The activation is the identity, and we allow $\beta = 1$ and $\beta' = 1/4$.",
+    "constant, so nothing else is lost. (47) is written for two iterates. Its proof uses nothing "
+    "about them, so we test it on any two sets of weights.",
     erratum="Multiply the last line of (47) by L.",
     grade="misprint",
     by_hand=r"Take $K = 2$, $N = 1$, $h = 10^{-5} (10, 1, 1, 1)$, the identity activation, and "
@@ -272,6 +271,10 @@ def dropped_factor_l() -> Stated:
     r"""$\|J^a - J^b\| \le \sqrt{L} \|h\|_F R (1 + L \beta \|h\|_F R + \beta' \|h\|_F R)
     \|\Theta^a - \Theta^b\|$. Here R = 1, and we test the first row of $J^a - J^b$, which is no
     longer than the matrix's norm.
+
+    The network has 20 layers that are the identity, and $\Theta^b$ takes `move` off the first entry
+    of each. The one sample is (10, 1, 1, 1) / 100,000. The activation is the identity, and we allow
+    $\beta = 1$ and $\beta' = 1/4$.
     """
     depth, h, network = 20, FAINT * exact("1e-5"), Network(output=Sigmoid(), functions=TERMS)
 

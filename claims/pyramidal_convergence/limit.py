@@ -62,7 +62,7 @@ def zero_loss_in_the_limit(*, stretch: int = 1) -> Stated:
 @claim(
     title="with stationary labels, supervised descent ends at a stationary point of (4)",
     source="Song, the paragraph after Claim 3",
-    part_of="The remark after Claim 3",
+    part_of="Song, the remark after Claim 3",
     depends_on=[zero_loss_in_the_limit, inclusion],
     faults={"labels a tenth too low": {"dim": 0.9}},
     reading="The paper draws this conclusion in words. We add that some channel is not 0, and "

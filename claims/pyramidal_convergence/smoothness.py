@@ -69,16 +69,15 @@ def lemma_3_along_segment(*, divisor: int = 2) -> Stated:
     repaired_by=lemma_3_along_segment,
     reading="The lemma fixes x and y and assumes the bound for that pair, and (45) and (58) supply "
     "it for that pair alone. If it is assumed for all pairs, the lemma is the standard one. "
-    "The proof's constants do hold along the segment, so nothing else is lost. The witness "
-    "is $f(t) = a t^2 + b t^3$ from x = 0 to y = 1, with C = c.",
+    "The proof's constants do hold along the segment, so nothing else is lost.",
     erratum="In Lemma 3, assume the Lipschitz bound at every point between x and y.",
     grade="gap",
     by_hand=r"Take $f(t) = 3 t^2 - 2 t^3$, $x = 0$, $y = 1$ and $C = 1$. Then $f'(x) = f'(y) = 0$, "
     r"but the left side of (43) is $1$ and the right side is $1/2$.",
 )
 def lemma_3_end_points(a: Term, b: Term, c: Term) -> Stated:
-    r"""If $|f'(y) - f'(x)| \le C |y - x|$, then (43) holds. Here $f(t) = a t^2 + b t^3$, x = 0 and
-    y = 1.
+    r"""If $|f'(y) - f'(x)| \le C |y - x|$, then (43) holds. Here $f(t) = a t^2 + b t^3$, x = 0,
+    y = 1 and C = c.
     """
     at_x = cubic_slope(a, b, 0)
     return scoped(
@@ -137,9 +136,7 @@ def full_hessian_step(*, tighten: int = 1) -> Stated:
     origin="paper",
     expect="refuted",
     repaired_by=full_hessian_step,
-    reading="(49) lists only the unmixed second derivatives. Conclusion (52) is still true. In "
-    "Coq's counterexample two users have all gains 1, and the powers go from (1, 1) to (0.9, 0.9). "
-    "The cross-check takes a very short move, from powers p in the direction v, with gains g.",
+    reading="(49) lists only the unmixed second derivatives. Conclusion (52) is still true.",
     erratum="Use the whole Hessian in (49), and an inequality in (50): the mean value theorem "
     "gives no equality for a vector.",
     grade="gap",
@@ -151,6 +148,9 @@ def full_hessian_step(*, tighten: int = 1) -> Stated:
 def diagonal_hessian_step(g: Array, p: Array, v: Array) -> Stated:
     r"""Between any powers p and q there is a point where the rate's Hessian H has
     $\|\nabla R(p) - \nabla R(q)\| \le \|\mathrm{diag}(H)\| \, \|p - q\|$.
+
+    In Coq's counterexample two users have all gains 1, and the powers go from (1, 1) to (0.9, 0.9).
+    The cross-check takes a very short move, from powers p in the direction v, with gains g.
     """
     problem = power_control(2)
     hessian = as_terms(problem.hessian, (problem.gains, g), (problem.powers, p))
