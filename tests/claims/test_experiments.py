@@ -28,8 +28,8 @@ from powerproof.verify.methods.running import run_experiment
 
 FULL = Run(full=True)
 FLAT, RISING = [1, 1, 1, 1], [0.7, 0.8, 0.9, 1]
-SPREAD = np.tile([0.3, -0.3, 0.2, -0.2], 3)
-JITTER = np.tile([0.002, -0.002, 0.001, -0.001], 3)
+SPREAD = np.tile([0.3, -0.3, 0.2, -0.2], 9)
+JITTER = np.tile([0.002, -0.002, 0.001, -0.001], 9)
 
 
 def invented(rate, shape=FLAT, soft=1.0):
@@ -132,7 +132,7 @@ def test_the_table_says_which_levels_were_not_reached(monkeypatch):
 def test_every_size_of_table_i_gets_the_same_number_of_epochs():
     plan = Plan(full=True)
     epochs = {(arm.scenario.users, plan.steps(arm) * 200 / arm.labelled) for arm in TABLE_I}
-    assert epochs == {(10, 100), (20, 20)}
+    assert epochs == {(10, 100), (20, 40)}
 
 
 def test_the_full_plan_has_the_papers_sizes_and_the_small_one_says_that_it_is_small():
@@ -161,7 +161,7 @@ def test_a_study_scores_on_test_channels_and_is_then_cached(tmp_path):
     assert (first.rates["soft"] != first.rate).all()
     assert len(set(first.rate)) == 3
     assert (first.rate <= first.solvers["upper"]).all()
-    best = optimum(Draw(STRONG_5, "test", 101, 50).gains()).rate.mean()
+    best = optimum(Draw(STRONG_5, "test", 1001, 50).gains()).rate.mean()
     assert first.solvers["optimum"][1] == pytest.approx(best, abs=0.01)
     np.testing.assert_array_equal(again.rate, first.rate)
     assert runners[1].computed == 0
