@@ -113,6 +113,10 @@ def strong_ssl_beats_ul(*, run: Run) -> Statement:
     reading="The paper says only that there is no 'significant improvement', which we take to mean "
     "at most 0.05 bit/s/Hz. We pre-train for 300 steps. A larger gain with our choices means that "
     f"we do not reproduce the remark, and not that it was wrong with the paper's. {READING}",
+    erratum="With our settings, pre-training on 400 labels raises the rate of UL for 10 users by "
+    "about 0.4 bit/s/Hz, though regularising does better still. Please give the learning rate, "
+    "the epochs and the pre-training that were used for Figure 4.",
+    grade="unreproduced",
     prepare=prepare_figure_4,
 )
 def pretraining_helps_little(*, run: Run) -> Statement:
@@ -154,7 +158,8 @@ def ssl_label_quality(*, run: Run) -> Statement:
     part_of="Section I, that 1% of the labels suffice",
     expect=Predicted("undecided"),
     reading="The paper says only 'similar performance', which we take to mean within 0.05 "
-    f"bit/s/Hz. A slightly wider gap would not show the authors wrong. {READING}",
+    "bit/s/Hz. SSL reaches the published SL, and trails ours by just about that margin. A "
+    f"slightly wider gap would not show the authors wrong. {READING}",
     prepare=preparing([SSL, SL]),
 )
 def few_labels_suffice(*, run: Run) -> dict[str, Statement]:

@@ -109,7 +109,7 @@ def better_labels_win(run: Run, scenario: Scenario) -> dict[str, Statement]:
     expect=Predicted("supported"),
     reading=LEVELS,
     erratum="Were the outputs rounded to on or off for Table I, as in the code of reference [2]? "
-    "With rounding we reproduce the entries for 10 users, and without it we fall 0.35 to 0.49 "
+    "With rounding we reproduce the entries for 10 users, and without it we fall 0.36 to 0.49 "
     "bit/s/Hz short. Please also give the learning rate and the number of epochs.",
     grade="question",
     prepare=prepare,
@@ -127,8 +127,10 @@ def supervised_levels(*, run: Run) -> dict[str, Statement]:
     source=SOURCE,
     origin="paper",
     part_of="Table I",
-    expect=Predicted("supported"),
-    reading=LEVELS,
+    expect=Predicted("supported", found="undecided"),
+    reading="We predicted supported and found undecided. Four of the six rates are reached. With "
+    "100,000 low-quality labels ours is short by just about the 0.05 that is allowed, and with "
+    f"200,000 it is within 0.01, but on too few seeds. {LEVELS}",
     prepare=prepare,
 )
 def supervised_levels_20_users(*, run: Run) -> dict[str, Statement]:

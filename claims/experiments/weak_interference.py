@@ -80,8 +80,8 @@ def weak_ul_matches_ssl(*, run: Run) -> dict[str, Statement]:
     source=SOURCE,
     expect=Predicted("undecided"),
     reading="The order of the table's entries, which the text does not comment on, with 100 steps "
-    "of WMMSE. In a pilot both learners were ahead, but by just "
-    f"about the 0.01 bit/s/Hz that we ask for. {ROUNDING}",
+    "of WMMSE. Both learners are ahead, but by just about "
+    f"the 0.01 bit/s/Hz that we ask for. {ROUNDING}",
     prepare=prepare,
 )
 def weak_learners_beat_wmmse(*, run: Run) -> dict[str, Statement]:

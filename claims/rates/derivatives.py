@@ -101,7 +101,7 @@ def gradient(*, closed_form: Callable[..., Array] = formulas.rate_gradient) -> S
         slopes = as_terms([x.rate.diff(power) for power in x.powers], *bindings)
         return implies(positive(n), equal(closed_form(g, p, n, w), slopes))
 
-    def along_a_line(K: Term, g: Array, p: Array, w: Array, n: Array, d: Array, t: Term) -> Formula:
+    def along_a_line(K: Term, g: Array, p: Array, w: Array, n: Array, d: Array, t: Term) -> Any:
         moved = Links(K, g, p + t * d, w, n)
         return derivative(moved.rate(), t) == total(lambda k: moved.slope(k) * d[k], K)
 

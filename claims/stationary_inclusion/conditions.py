@@ -9,7 +9,6 @@ from powerproof.numerics import formulas
 from powerproof.numerics.formulas import Array
 from powerproof.numerics.symbolic import power_control
 from powerproof.verify import (
-    Formula,
     Stated,
     Term,
     array,
@@ -41,13 +40,13 @@ def stationarity(*, sign: int = 1) -> Stated:
         upper: Array,
         d: Array,
         t: Term,
-    ) -> Formula:
+    ) -> Any:
         moved = p + t * d
         sum_rate = Links(K, g, moved, w, n).rate()
         slope = derivative(lagrangian(-sum_rate, moved, sign * lower, sign * upper), t)
         return slope == -derivative(sum_rate, t) + (upper - lower) @ d
 
-    def as_coded(g: Array, p: Array, lower: Array, upper: Array) -> Formula:
+    def as_coded(g: Array, p: Array, lower: Array, upper: Array) -> Any:
         problem = power_control(2)
         kkt = problem.kkt
         values = (problem.gains, g), (problem.powers, p), (kkt.lower, lower), (kkt.upper, upper)

@@ -26,7 +26,7 @@ Definition epsilon_is_half_the_range : Prop :=
   universal problem norm_sup (parameterised problem (network_policy net)) epsilon ->
   1 / 2 <= epsilon.
 
-(** The sentence after Definition 1, for "some epsilon under 1/2": the constant 1/2 gives 1/2. *)
+(** The sentence after Definition 1. An epsilon of 1/2 would say nothing, so it must be less. *)
 Definition fixed_network_is_universal : Prop :=
   forall problem : Problem R, all_unit_policies problem -> is_uniform (fading problem) ->
   exists net epsilon, monotone_output net /\ epsilon < 1 / 2 /\
