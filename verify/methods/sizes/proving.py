@@ -20,6 +20,7 @@ from powerproof.verify.kernel.terms import (
     ordered,
 )
 from powerproof.verify.methods import universal
+from powerproof.verify.methods.algebraic.reading import unnamed
 from powerproof.verify.methods.sizes import bounds, facts, hypotheses
 from powerproof.verify.methods.sizes.arguments import Argument, Way, by_scalars, proving
 from powerproof.verify.methods.sizes.bounds import ORDERS
@@ -223,17 +224,13 @@ def _by_counting(effort: Effort, argument: Argument) -> bool:
 
 def _without_kinks(goal: Formula) -> list[Formula]:
     """Both comparisons that |a| <= c, max(a, b) <= c or c <= min(a, b) stands for."""
-    left, right = (_unnamed(side) for side in goal.args)
+    left, right = map(unnamed, goal.args)
     if goal.op != "eq" and left.op in ("abs", "max") and series_in(left):
         sides = left.args if left.op == "max" else (left.args[0], -left.args[0])
         return [Formula(goal.op, side, right) for side in sides]
     if goal.op != "eq" and right.op == "min":
         return [Formula(goal.op, left, side) for side in right.args]
     return []
-
-
-def _unnamed(term: Term) -> Term:
-    return _unnamed(term.args[0]) if term.op == "named" else term
 
 
 def _restatements(argument: Argument) -> Iterator[Formula]:
